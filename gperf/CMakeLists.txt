@@ -1,0 +1,35 @@
+find_program(GPERF gperf REQUIRED)
+find_program(AWK awk REQUIRED)
+
+set(table ${CMAKE_CURRENT_SOURCE_DIR}/syscalls.csv)
+set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate.awk)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+
+# The table's digest is its version, and part of every key.
+file(SHA256 ${table} digest)
+string(SUBSTRING ${digest} 0 12 table_version)
+
+function(generate file output)
+  add_custom_command(OUTPUT ${file}
+    COMMAND ${AWK} -v output=${output} -v version=${table_version} -f ${generator} ${table} > ${file}
+    DEPENDS ${table} ${generator} VERBATIM)
+endfunction()
+
+generate(syscall_table.h header)
+generate(syscall_table.c tables)
+set(sources syscall_table.h syscall_table.c)
+
+file(STRINGS ${table} heading REGEX "^name,")
+string(REPLACE "," ";" columns ${heading})
+list(POP_FRONT columns)
+foreach(column ${columns})
+  generate(hash_${column}.gperf ${column})
+  add_custom_command(OUTPUT hash_${column}.c
+    COMMAND ${GPERF} --multiple-iterations=4 --output-file=hash_${column}.c hash_${column}.gperf
+    DEPENDS hash_${column}.gperf VERBATIM)
+  list(APPEND sources hash_${column}.c)
+endforeach()
+
+add_library(scbpf_table OBJECT ${sources})
+target_include_directories(scbpf_table PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(scbpf_table PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

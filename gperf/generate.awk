@@ -1,0 +1,80 @@
+# Turns syscalls.csv into sources. `output` is "header", "tables" or the name of a column, which
+# gives that column's gperf input.
+#
+# A syscall's slot is the rank of its number within its column. Slots are dense, so the library
+# indexes arrays with them. No output holds a pointer, so none needs a relocation.
+
+BEGIN { FS = ","; rows = 0 }
+/^#/ { next }
+$1 == "name" { columns = NF - 1; for (c = 1; c <= columns; c++) column[c] = $(c + 1); next }
+{ name[++rows] = $1; for (c = 1; c <= columns; c++) cell[rows, c] = $(c + 1) }
+
+# Fills slot_of[number] and row_of[slot]. Of two names for one number, the first stands for it.
+function rank(c,    r, i, count, seen, sorted) {
+    count = 0
+    for (r = 1; r <= rows; r++) {
+        if (cell[r, c] == "" || cell[r, c] in seen) continue
+        seen[cell[r, c]] = r
+        for (i = count++; i > 0 && sorted[i - 1] + 0 > cell[r, c] + 0; i--) sorted[i] = sorted[i - 1]
+        sorted[i] = cell[r, c]
+    }
+    for (i = 0; i < count; i++) { row_of[i] = seen[sorted[i]]; slot_of[sorted[i]] = i }
+    return count
+}
+
+function header(    c) {
+    print "#pragma once\n#include <stddef.h>\n#include <stdint.h>\n"
+    printf "#define TABLE_VERSION \"%s\"\n#define TABLE_NAME_COUNT %d\n\nenum column {\n", version, rows
+    for (c = 1; c <= columns; c++) printf "    COLUMN_%s,\n", toupper(column[c])
+    print "};\n\nstruct table_row {\n    uint32_t number;\n    uint16_t name;\n};\n"
+    for (c = 1; c <= columns; c++) printf "int scb_slot_%s(const char *, size_t);\n", column[c]
+    print "int scb_table_slot(enum column column, const char *name, size_t length);"
+    print "const struct table_row *scb_table_rows(enum column column, uint32_t *count);"
+    print "const char *scb_table_name(size_t index);"
+}
+
+function tables(    r, c, s, count) {
+    print "#include \"syscall_table.h\"\n\nstatic const struct names {"
+    for (r = 1; r <= rows; r++) printf "    char n%d[%d];\n", r, length(name[r]) + 1
+    print "} names = {"
+    for (r = 1; r <= rows; r++) printf "    \"%s\",\n", name[r]
+    print "};\n\nstatic const uint16_t offsets[] = {"
+    for (r = 1; r <= rows; r++) printf "    offsetof(struct names, n%d),\n", r
+    print "};\n\nconst char *scb_table_name(size_t index)\n{"
+    print "    return (const char *)&names + offsets[index];\n}\n"
+    for (c = 1; c <= columns; c++) {
+        count[c] = rank(c)
+        printf "static const struct table_row rows_%s[] = {\n", column[c]
+        for (s = 0; s < count[c]; s++) printf "    {%s, %d},\n", cell[row_of[s], c], row_of[s] - 1
+        print "};\n"
+    }
+    print "const struct table_row *scb_table_rows(enum column column, uint32_t *count)\n{"
+    for (c = 1; c <= columns; c++)
+        printf "    if (column == COLUMN_%s) {\n        *count = %d;\n        return rows_%s;\n    }\n",
+            toupper(column[c]), count[c], column[c]
+    print "    *count = 0;\n    return NULL;\n}\n"
+    print "int scb_table_slot(enum column column, const char *name, size_t length)\n{"
+    print "    switch (column) {"
+    for (c = 1; c <= columns; c++)
+        printf "    case COLUMN_%s:\n        return scb_slot_%s(name, length);\n", toupper(column[c]), column[c]
+    print "    }\n    return -1;\n}"
+}
+
+function hash(c,    r) {
+    rank(c)
+    print "%language=ANSI-C\n%struct-type\n%readonly-tables\n%pic\n%enum"
+    print "%define initializer-suffix ,0\n%define lookup-function-name find"
+    print "%{\n#include <string.h>\n#include \"syscall_table.h\""
+    print "struct word;\nstatic const struct word *find(const char *, size_t);\n%}"
+    print "struct word { int16_t name; uint16_t slot; };\n%%"
+    for (r = 1; r <= rows; r++)
+        if (cell[r, c] != "") printf "%s, %d\n", name[r], slot_of[cell[r, c]]
+    printf "%%%%\nint scb_slot_%s(const char *name, size_t length)\n{\n", column[c]
+    print "    const struct word *word = find(name, length);\n    return word ? word->slot : -1;\n}"
+}
+
+END {
+    if (output == "header") header()
+    if (output == "tables") tables()
+    for (c = 1; c <= columns; c++) if (output == column[c]) hash(c)
+}
