@@ -1,0 +1,43 @@
+add_library(scbpf_objects OBJECT
+  compile.c context.c filter.c load.c
+  base/arena.c base/codec.c base/file.c base/report.c base/text.c
+  names/abi.c names/capabilities.c names/errnos.c names/syscalls.c names/verdict.c
+  profile/builder.c profile/document.c profile/json.c profile/read_json.c profile/read_structs.c
+  profile/target.c profile/template.c
+  policy/encode.c policy/order.c policy/policy.c policy/rule.c
+  store/directory.c store/hash.c store/item.c store/key.c store/lock.c store/manage.c
+  store/record.c store/seal.c store/session.c store/shard.c store/warm.c
+  engine/checked.c engine/engine.c engine/libseccomp.c engine/verbatim.c
+  graph/dispatch.c graph/graph.c graph/lift.c graph/lower.c
+  emit/assembler.c emit/emit.c emit/plan.c
+  proof/bdd.c proof/machine.c proof/meaning.c proof/prove.c proof/sweep.c proof/validate.c
+  inspect/explain.c inspect/lint.c inspect/programs.c inspect/syscalls.c)
+set_target_properties(scbpf_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(scbpf_objects
+  PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(scbpf_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+target_compile_definitions(scbpf_objects PRIVATE
+  BUILT_IN_SYSTEM_DIR="${SCBPF_SYSTEM_DIR}" BUILT_IN_CACHE_DIR="${SCBPF_CACHE_DIR}"
+  $<$<BOOL:${SCBPF_SANITIZE}>:ARENA_CHUNK_SIZE=0>)
+target_link_libraries(scbpf_objects PUBLIC scbpf_table PkgConfig::DEPS PRIVATE scbpf_warnings)
+
+set(objects $<TARGET_OBJECTS:scbpf_objects> $<TARGET_OBJECTS:scbpf_table>)
+add_library(scbpf SHARED ${objects})
+add_library(scbpf_static STATIC ${objects})
+foreach(library scbpf scbpf_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME scbpf)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE PkgConfig::DEPS)
+endforeach()
+
+set(map ${CMAKE_CURRENT_SOURCE_DIR}/scbpf.map)
+set_target_properties(scbpf PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${map})
+# Binding now keeps the dynamic linker out of scbpf_load, which runs between fork and exec.
+target_link_options(scbpf PRIVATE
+  LINKER:--version-script=${map} LINKER:-z,relro,-z,now LINKER:-Bsymbolic-functions LINKER:--as-needed)
+
+install(TARGETS scbpf scbpf_static)
+install(FILES ${PROJECT_SOURCE_DIR}/include/scbpf.h TYPE INCLUDE)

@@ -1,0 +1,59 @@
+/* Every diagnostic: its name here, permanent code, severity, errno if it stops a call, and remedy.
+ * Entries store the code, so one may be added but never renamed. See docs/diagnostics.md. */
+#pragma once
+
+/* clang-format off */
+#define DIAGNOSTIC_CODES(X) \
+    X(NOT_JSON, "not-json", ERROR, EINVAL, "correct the syntax there, and save the file as UTF-8") \
+    X(NO_PROFILE, "no-profile", ERROR, EINVAL, "give a seccomp profile, or a config.json that has linux.seccomp") \
+    X(BASE_PROFILE, "base-profile", ERROR, EINVAL, "merge the base profile's rules into this one, or use the file that the operator writes to the node") \
+    X(MISSING_KEY, "missing-key", ERROR, EINVAL, "add the key") \
+    X(AMBIGUOUS_KEY, "ambiguous-key", ERROR, EINVAL, "keep one of the two keys") \
+    X(BAD_TYPE, "bad-type", ERROR, EINVAL, "write the value as the type that is expected") \
+    X(OUT_OF_RANGE, "out-of-range", ERROR, EINVAL, "use a value in the range") \
+    X(UNKNOWN_ACTION, "unknown-action", ERROR, EINVAL, "use SCMP_ACT_ and one of ALLOW, ERRNO, KILL, KILL_PROCESS, KILL_THREAD, LOG, NOTIFY, TRACE, TRAP") \
+    X(UNKNOWN_OPERATOR, "unknown-operator", ERROR, EINVAL, "use SCMP_CMP_ and one of EQ, NE, LT, LE, GT, GE, MASKED_EQ") \
+    X(UNKNOWN_ABI, "unknown-abi", ERROR, EINVAL, "use one of libseccomp's names, such as SCMP_ARCH_X86_64 or SCMP_ARCH_AARCH64") \
+    X(UNKNOWN_FLAG, "unknown-flag", ERROR, EINVAL, "use SECCOMP_FILTER_FLAG_ and one of TSYNC, LOG, SPEC_ALLOW, WAIT_KILLABLE_RECV") \
+    X(UNKNOWN_ERRNO, "unknown-errno", ERROR, EINVAL, "use a name from errno(3), such as EPERM, or a number") \
+    X(BAD_ARGUMENT, "bad-argument", ERROR, EINVAL, "") \
+    X(BAD_PROGRAM, "bad-program", ERROR, EINVAL, "check that this is a raw seccomp program, in the byte order of the target") \
+    X(UNSUPPORTED_PROGRAM, "unsupported-program", ERROR, EOPNOTSUPP, "read it with scbpf disasm instead") \
+    X(LIMIT_EXCEEDED, "limit-exceeded", ERROR, E2BIG, "make the profile smaller") \
+    X(TOO_COMPLEX, "too-complex", ERROR, E2BIG, "use fewer different masks and fewer overlapping conditions on one syscall") \
+    X(PROGRAM_TOO_LONG, "program-too-long", ERROR, E2BIG, "use fewer conditions, ranges in place of lists of values, or fewer architectures") \
+    X(ENGINE_REFUSED, "engine-refused", ERROR, EOPNOTSUPP, "use the default engine, checked") \
+    X(PROOF_FAILED, "proof-failed", ERROR, EPROTO, "this is a bug in scbpf: please report it with the profile") \
+    X(OUT_OF_MEMORY, "out-of-memory", ERROR, ENOMEM, "") \
+    X(STORE_FAILED, "store-failed", ERROR, EIO, "") \
+    X(STORE_FULL, "store-full", ERROR, ENOSPC, "warm fewer profiles, or prune the store's stale entries") \
+    X(STORE_LAYOUT, "store-layout", ERROR, EOPNOTSUPP, "run the target's own build of scbpf, for example under qemu-user") \
+    X(UNKNOWN_KEY, "unknown-key", WARNING, EINVAL, "correct or remove the key; start it with _ to keep it as a comment") \
+    X(UNKNOWN_SYSCALL, "unknown-syscall", WARNING, EINVAL, "correct or remove the name; for a C library function, name the syscall that it makes") \
+    X(UNKNOWN_SELECTOR, "unknown-selector", WARNING, EINVAL, "use Docker's spelling, such as amd64, arm64 or CAP_SYS_ADMIN") \
+    X(TEMPLATE_KEY, "template-key", WARNING, EINVAL, "resolve the template before it goes into config.json") \
+    X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "remove the errno, or use SCMP_ACT_ERRNO") \
+    X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "with SCMP_CMP_MASKED_EQ, put the mask in value and the expected bits in valueTwo; otherwise remove valueTwo") \
+    X(REPEATED_INDEX, "repeated-index", WARNING, EINVAL, "if any one may hold, write a rule for each; if all must hold, use one SCMP_CMP_MASKED_EQ or list the values that pass") \
+    X(DEAD_RULE, "dead-rule", WARNING, EINVAL, "remove the syscall from the rule that should not apply") \
+    X(OVERLAP, "overlap", WARNING, EINVAL, "narrow the conditions until no call matches both rules") \
+    X(DROPPED_RULE, "dropped-rule", WARNING, EINVAL, "take these calls out of the other rule, or the syscall out of this one") \
+    X(NEVER_MATCHES, "never-matches", WARNING, EINVAL, "correct or remove the rule") \
+    X(ALWAYS_MATCHES, "always-matches", WARNING, EINVAL, "separate rules are alternatives: write conditions for the calls that should match, or remove them") \
+    X(MULTIPLEXER_CONDITION, "multiplexer-condition", WARNING, EINVAL, "give the multiplexer an unconditional rule whose action is not the default, or leave that architecture out") \
+    X(NOTIFY_DEADLOCK, "notify-deadlock", WARNING, EINVAL, "name the syscalls to notify, and leave write out") \
+    X(LIBSECCOMP_WRONG, "libseccomp-wrong", WARNING, EINVAL, "use the default engine, checked") \
+    X(CHECK_INCOMPLETE, "check-incomplete", WARNING, EINVAL, "fix the other warnings, or simplify the rules, and check again") \
+    X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_CORRECTED, "libseccomp-corrected", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_UNKNOWN, "libseccomp-unknown", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_WITHHELD, "libseccomp-withheld", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_UNUSED, "libseccomp-unused", NOTE, EINVAL, "") \
+    X(CACHE_TROUBLE, "cache-trouble", NOTE, EINVAL, "")
+/* clang-format on */
+
+enum code {
+#define X(name, code, severity, error, remedy) CODE_##name,
+    DIAGNOSTIC_CODES(X)
+#undef X
+};

@@ -1,0 +1,15 @@
+/* The limits that docs/limits.md states. */
+#pragma once
+
+enum {
+    LIMIT_NESTING = 32,
+    LIMIT_CONTAINERS = 65536,       /* json-c spends most of a kilobyte on each object */
+    LIMIT_ENTRIES = 16384,          /* elements of "syscalls" */
+    LIMIT_NAMES = 65536,            /* in all entries together */
+    LIMIT_ENTRY_CONDITIONS = 256,   /* elements of one "args" */
+    LIMIT_CONDITIONAL_RULES = 8192, /* one for each name, and each alternative of its conditions */
+    LIMIT_DEPTH = 160,              /* words and masks tested on one path; bounds recursion */
+    LIMIT_WORK = 2000000, /* steps in one stage: ordering, lowering, proving or checking */
+    LIMIT_DIAGRAM_NODES = 1 << 20,
+    LIMIT_DIAGNOSTICS = 1000,
+};

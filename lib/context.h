@@ -1,0 +1,26 @@
+/* The caller's settings, and what is left of its last call. */
+#pragma once
+
+#include "base/report.h"
+#include "store/directory.h"
+
+struct scbpf_context {
+    struct store cache, system;
+    void (*log)(void *data, enum scbpf_log_level level, const char *message);
+    void *log_data;
+
+    struct arena call;
+    const struct scbpf_diagnostic *diagnostics;
+    const char *error;
+
+    char paths[];
+};
+
+/* Every public function that takes a context runs between these. The report's arena is the
+ * context's, and outlives the call only if that fails. scb_call_end() returns `result`. */
+int scb_call_begin(struct scbpf_context *context, struct report *report);
+int scb_call_end(struct scbpf_context *context, const struct report *report, int result);
+
+/* NULL unless `source` names a store that is turned on. */
+const struct store *scb_context_store(const struct scbpf_context *context,
+                                      enum scbpf_source source);

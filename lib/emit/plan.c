@@ -1,0 +1,82 @@
+#include "emit/plan.h"
+
+#include <stdbool.h>
+
+#include "base/bits.h"
+
+enum {
+    LONGEST_CHAIN = 6,      /* of jeq in a run, which are tried one after another */
+    INSTRUCTION = 64,       /* its cost, against 1 for each step down a chain */
+    SYSCALL_SPAN = 64,      /* numbers past an ABI's last are not all tried at load time */
+    CHECKED_EACH_TIME = 64, /* a syscall whose arguments are tested walks its path on every call */
+};
+
+struct cut {
+    uint32_t cost; /* of all the edges before this one */
+    uint32_t first;
+    node_id target;
+};
+
+static bool holds_one_value(const struct node *node, const struct edge *edges, uint32_t i)
+{
+    uint64_t second;
+    if (!next_match((uint64_t)edges[i].from + 1, ~(uint64_t)node->mask, 0, &second))
+        return true;
+    return i + 1 < node->edge_count && edges[i + 1].from == second;
+}
+
+/* Offers each run that starts at `first` and has this target. */
+static void extend(const struct node *node, const struct edge *edges, struct cut *cuts,
+                   uint32_t first, node_id target)
+{
+    uint32_t cost = cuts[first].cost + INSTRUCTION;
+    uint32_t chain = 0;
+    for (uint32_t i = first; i < node->edge_count; i++) {
+        if (edges[i].to != target) {
+            if (++chain > LONGEST_CHAIN || !holds_one_value(node, edges, i))
+                return;
+            cost += INSTRUCTION + chain;
+        }
+        if (!cuts[i + 1].cost || cost < cuts[i + 1].cost)
+            cuts[i + 1] = (struct cut){cost, first, target};
+    }
+}
+
+static uint64_t weight_of(const struct graph *graph, const struct node *node,
+                          const struct edge *edges, uint32_t i)
+{
+    if (node->word != WORD_NUMBER)
+        return 1;
+    const uint64_t width = i + 1 < node->edge_count ? edges[i + 1].from - edges[i].from : 0;
+    const uint8_t next = graph->nodes.items[edges[i].to].word;
+    return (width > SYSCALL_SPAN * 4 ? 0 : width) + 1 +
+           (next >= WORD_ARGS && next != WORD_LEAF ? CHECKED_EACH_TIME : 0);
+}
+
+struct run *scb_plan_runs(const struct graph *graph, const struct node *node, size_t *count)
+{
+    const struct edge *edges = graph->edges.items + node->first_edge;
+    struct cut *cuts = NEW(graph->arena, struct cut, node->edge_count + 1);
+    if (!cuts)
+        return NULL;
+    for (uint32_t first = 0; first < node->edge_count; first++) {
+        /* A run's target is that of one of its edges, with only single values before it. */
+        for (uint32_t i = first; i < node->edge_count && i <= first + LONGEST_CHAIN; i++) {
+            extend(node, edges, cuts, first, edges[i].to);
+            if (!holds_one_value(node, edges, i))
+                break;
+        }
+    }
+
+    *count = 0;
+    for (uint32_t end = node->edge_count; end; end = cuts[end].first)
+        ++*count;
+    struct run *runs = NEW(graph->arena, struct run, *count);
+    size_t at = *count;
+    for (uint32_t end = node->edge_count; runs && end; end = cuts[end].first) {
+        runs[--at] = (struct run){cuts[end].first, end, cuts[end].target, 0};
+        for (uint32_t i = cuts[end].first; i < end; i++)
+            runs[at].weight += weight_of(graph, node, edges, i);
+    }
+    return runs;
+}

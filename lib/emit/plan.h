@@ -1,0 +1,16 @@
+/*
+ * Plans the search over one node's edges. They are cut into runs: within a run, every edge either
+ * goes to the run's target or holds a single value, which costs one jeq and no boundary.
+ */
+#pragma once
+
+#include "graph/graph.h"
+
+struct run {
+    uint32_t first, end; /* edges of the node */
+    node_id target;
+    uint64_t weight; /* how often the kernel is expected to come this way */
+};
+
+/* Gives the runs that need the fewest instructions, or NULL when memory runs out. */
+struct run *scb_plan_runs(const struct graph *graph, const struct node *node, size_t *count);

@@ -1,0 +1,119 @@
+/* Lifts libseccomp's program for each ABI, and corrects it from the policy. */
+#include <errno.h>
+
+#include "engine/engine.h"
+#include "engine/libseccomp.h"
+#include "graph/lift.h"
+#include "proof/machine.h"
+#include "proof/meaning.h"
+#include "proof/validate.h"
+
+/* For each ABI. libseccomp's time grows with the square of this, and lifting recurses on it. */
+enum { CONDITION_BUDGET = 192 };
+
+/* Each syscall that did not come from libseccomp, by its index in the table of names. */
+enum outcome { ADOPTED, UNKNOWN, WITHHELD, CORRECTED };
+
+struct corrector {
+    struct graph *graph;
+    const struct policy *policy;
+    uint8_t outcomes[TABLE_NAME_COUNT];
+};
+
+/* Graphs that test different masks of one word can differ and still agree on every call. */
+static int is_wrong(const struct corrector *corrector, const struct program *program,
+                    uint32_t number, bool *wrong)
+{
+    SCOPED_ARENA arena = {0};
+    struct bdds bdds;
+    struct machine machine;
+    TRY(scb_bdds_init(&bdds, &arena));
+    TRY(scb_machine_init(&machine, &bdds, program));
+    struct meaning meaning = {&bdds, corrector->policy};
+    const uint32_t arch = program->abi->public.audit_arch;
+    const bdd wanted = scb_meaning_ask(&meaning, arch, number).verdicts;
+    *wrong = scb_machine_run(&machine, arch, number).verdicts != wanted && !bdds.error;
+    return bdds.error == -ENOMEM ? -ENOMEM : 0;
+}
+
+static int correct(struct corrector *corrector, size_t index, const struct export *export,
+                   const node_id *lifted, node_id *bodies)
+{
+    const struct syscall_table table = corrector->policy->abis[index].table;
+    for (uint32_t slot = 0; slot < table.count; slot++) {
+        uint8_t *outcome = &corrector->outcomes[table.rows[slot].name];
+        const uint8_t withheld = export->withheld[index][slot];
+        /* Equal graphs are one node, so where libseccomp is right there is nothing to swap. */
+        if (lifted[slot] == bodies[slot])
+            continue;
+        bool wrong = false;
+        if (withheld == GIVEN)
+            TRY(is_wrong(corrector, &export->program, table.rows[slot].number, &wrong));
+        if (wrong)
+            *outcome = CORRECTED;
+        else if (withheld != GIVEN && *outcome == ADOPTED)
+            *outcome = withheld == WITHHELD_UNKNOWN ? UNKNOWN : WITHHELD;
+    }
+    return 0;
+}
+
+/* -EOPNOTSUPP, with the reason in export->trouble, if libseccomp is of no use for this ABI. */
+static int check_abi(struct corrector *corrector, size_t index, node_id *bodies,
+                     struct export *export)
+{
+    struct graph *graph = corrector->graph;
+    const struct abi_policy *part = &corrector->policy->abis[index];
+    if (abi_is_swapped(part->abi)) {
+        scb_append(&export->trouble, "some releases export the other byte order wrongly");
+        return -EOPNOTSUPP;
+    }
+    TRY(scb_libseccomp_export(corrector->policy, index, 1, CONDITION_BUDGET, graph->arena, export));
+    if (!scb_analysable(&export->program, &export->trouble))
+        return -EOPNOTSUPP;
+    node_id *lifted = NEW(graph->arena, node_id, part->table.count);
+    if (!lifted)
+        return -ENOMEM;
+    graph->steps = 0;
+    const int result = scb_lift(graph, &export->program, lifted);
+    if (result == 0 || result == -ENOMEM)
+        return result ? result : correct(corrector, index, export, lifted, bodies);
+    graph->error = 0;
+    scb_append(&export->trouble, "its program is too complex to lift");
+    return -EOPNOTSUPP;
+}
+
+static int note(const struct corrector *corrector, enum outcome outcome, enum code code,
+                const char *what, struct report *findings)
+{
+    struct text names = {0};
+    for (size_t i = 0; i < TABLE_NAME_COUNT; i++)
+        if (corrector->outcomes[i] == outcome)
+            scb_append(&names, "%s%s", names.length ? ", " : "", scb_table_name(i));
+    if (!names.length)
+        return 0;
+    return scb_report(findings, code, NULL, "libseccomp %s %s, so scbpf compiled them itself: %s",
+                      scb_libseccomp_version_text(scb_libseccomp_version()).chars, what,
+                      names.chars);
+}
+
+int scb_adopt_libseccomp(struct graph *graph, const struct policy *policy, struct bodies *bodies,
+                         struct report *findings)
+{
+    struct corrector corrector = {graph, policy, {0}};
+    for (size_t i = 0; i < policy->abi_count; i++) {
+        struct export export = {0};
+        const int result = check_abi(&corrector, i, bodies->of[i], &export);
+        if (result != -EOPNOTSUPP)
+            TRY(result);
+        else
+            TRY(scb_report(findings, CODE_LIBSECCOMP_UNUSED, NULL,
+                           "%s was compiled without libseccomp: %s",
+                           policy->abis[i].abi->public.name, export.trouble.chars));
+    }
+    TRY(note(&corrector, CORRECTED, CODE_LIBSECCOMP_CORRECTED, "gets these syscalls wrong",
+             findings));
+    TRY(note(&corrector, UNKNOWN, CODE_LIBSECCOMP_UNKNOWN, "does not know these syscalls",
+             findings));
+    return note(&corrector, WITHHELD, CODE_LIBSECCOMP_WITHHELD,
+                "cannot safely be given the rules of these syscalls", findings);
+}

@@ -1,0 +1,198 @@
+#include "graph/graph.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/bits.h"
+#include "base/limits.h"
+
+/* A remembered result of scb_graph_fill(). */
+struct filled {
+    node_id outer, hole, inner, result;
+};
+
+static node_id fail(struct graph *graph, int error)
+{
+    if (!graph->error)
+        graph->error = error;
+    return 0;
+}
+
+static uint32_t mix(uint32_t hash, uint32_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b1U;
+    return hash ^ hash >> 15;
+}
+
+/* Node 0 is a placeholder, so that 0 can mean an empty place in the index. */
+static int resize_index(struct graph *graph, size_t size)
+{
+    node_id *index = NEW(graph->arena, node_id, size);
+    struct filled *filled = NEW(graph->arena, struct filled, size);
+    if (!index || !filled)
+        return -ENOMEM;
+    for (node_id id = 1; id < graph->nodes.count; id++) {
+        size_t at = graph->nodes.items[id].hash & (size - 1);
+        while (index[at])
+            at = (at + 1) & (size - 1);
+        index[at] = id;
+    }
+    graph->index = index;
+    graph->filled = filled;
+    graph->index_size = size;
+    return 0;
+}
+
+int scb_graph_init(struct graph *graph, struct arena *arena)
+{
+    *graph = (struct graph){.arena = arena};
+    TRY(RESERVE(arena, &graph->nodes, 64));
+    TRY(RESERVE(arena, &graph->edges, 512));
+    TRY(RESERVE(arena, &graph->pending, 256));
+    graph->nodes.items[graph->nodes.count++] = (struct node){.word = WORD_LEAF};
+    return resize_index(graph, 128);
+}
+
+static node_id intern(struct graph *graph, struct node node, const struct edge *edges)
+{
+    node.hash = mix(mix(0, node.word), node.mask);
+    for (uint32_t i = 0; i < node.edge_count; i++)
+        node.hash = mix(mix(node.hash, edges[i].from), edges[i].to);
+    const size_t bytes = node.edge_count * sizeof *edges;
+
+    if (graph->nodes.count * 2 > graph->index_size &&
+        resize_index(graph, graph->index_size * 2) < 0)
+        return fail(graph, -ENOMEM);
+    size_t at = node.hash & (graph->index_size - 1);
+    for (; graph->index[at]; at = (at + 1) & (graph->index_size - 1)) {
+        const struct node *other = &graph->nodes.items[graph->index[at]];
+        if (other->hash == node.hash && other->word == node.word && other->mask == node.mask &&
+            other->edge_count == node.edge_count &&
+            memcmp(graph->edges.items + other->first_edge, edges, bytes) == 0)
+            return graph->index[at];
+    }
+
+    node.first_edge = (uint32_t)graph->edges.count;
+    if (RESERVE(graph->arena, &graph->edges, node.edge_count) < 0 ||
+        PUSH(graph->arena, &graph->nodes, node) < 0)
+        return fail(graph, -ENOMEM);
+    memcpy(graph->edges.items + graph->edges.count, edges, bytes);
+    graph->edges.count += node.edge_count;
+    return graph->index[at] = (node_id)graph->nodes.count - 1;
+}
+
+node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
+{
+    return intern(graph, (struct node){.word = WORD_LEAF, .mask = verdict}, graph->pending.items);
+}
+
+void scb_graph_edge(struct graph *graph, uint32_t from, node_id to)
+{
+    if (++graph->steps > LIMIT_WORK / 4)
+        fail(graph, -E2BIG);
+    else if (PUSH(graph->arena, &graph->pending, ((struct edge){from, to})) < 0)
+        fail(graph, -ENOMEM);
+}
+
+/* Starts each edge at a value that the mask can give, then drops empty and redundant ones. */
+static uint32_t normalise(struct edge *edges, size_t count, uint32_t mask)
+{
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t from;
+        if (!next_match(edges[i].from, ~(uint64_t)mask, 0, &from))
+            break;
+        if (kept && edges[kept - 1].from == from)
+            kept--;
+        if (!kept || edges[kept - 1].to != edges[i].to)
+            edges[kept++] = (struct edge){(uint32_t)from, edges[i].to};
+    }
+    return kept;
+}
+
+node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32_t mask)
+{
+    struct edge *edges = graph->pending.items + mark;
+    const size_t count = graph->pending.count - mark;
+    graph->pending.count = mark;
+    if (graph->error)
+        return 0;
+    struct node node = {.word = (uint8_t)word, .mask = mask};
+    node.edge_count = normalise(edges, count, mask);
+    if (node.edge_count == 1)
+        return edges[0].to;
+    for (uint32_t i = 0; i < node.edge_count; i++)
+        if (graph->nodes.items[edges[i].to].depth >= node.depth)
+            node.depth = graph->nodes.items[edges[i].to].depth + 1U;
+    return node.depth > LIMIT_DEPTH ? fail(graph, -E2BIG) : intern(graph, node, edges);
+}
+
+node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uint32_t value,
+                          node_id below, node_id at, node_id above)
+{
+    const size_t mark = graph->pending.count;
+    scb_graph_edge(graph, 0, below);
+    scb_graph_edge(graph, value, at);
+    if (value < UINT32_MAX)
+        scb_graph_edge(graph, value + 1, above);
+    return scb_graph_finish(graph, mark, word, mask);
+}
+
+/* Within a word, wider masks come first. */
+static uint64_t rank(const struct node *node)
+{
+    return (uint64_t)node->word << 32 | ~node->mask;
+}
+
+/* Walks a node's edges; a node that does not test the variable acts as one edge to itself. */
+struct cursor {
+    node_id to;
+    uint32_t next, end;
+};
+
+static struct cursor cursor_on(const struct graph *graph, node_id id, const struct node *variable)
+{
+    const struct node *node = &graph->nodes.items[id];
+    if (rank(node) != rank(variable))
+        return (struct cursor){id, 0, 0};
+    return (struct cursor){0, node->first_edge, node->first_edge + node->edge_count};
+}
+
+/* Moves to the edge that holds `value`, and gives the value at which the next one starts. */
+static uint64_t seek(const struct graph *graph, struct cursor *cursor, uint64_t value)
+{
+    const struct edge *edges = graph->edges.items;
+    if (cursor->next < cursor->end && edges[cursor->next].from == value)
+        cursor->to = edges[cursor->next++].to;
+    return cursor->next < cursor->end ? edges[cursor->next].from : UINT64_MAX;
+}
+
+static struct filled *memory_of(const struct graph *graph, node_id outer, node_id inner)
+{
+    return &graph->filled[mix(mix(0, outer), inner) & (graph->index_size - 1)];
+}
+
+node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id inner)
+{
+    const struct node *nodes = graph->nodes.items;
+    if (graph->error || nodes[outer].word == WORD_LEAF)
+        return outer == hole ? inner : outer;
+    const struct filled *known = memory_of(graph, outer, inner);
+    if (known->outer == outer && known->hole == hole && known->inner == inner)
+        return known->result;
+
+    const struct node variable = nodes[rank(&nodes[inner]) < rank(&nodes[outer]) ? inner : outer];
+    struct cursor a = cursor_on(graph, outer, &variable);
+    struct cursor b = cursor_on(graph, inner, &variable);
+    const size_t mark = graph->pending.count;
+    for (uint64_t from = 0; from != UINT64_MAX && !graph->error;) {
+        const uint64_t a_ends = seek(graph, &a, from);
+        const uint64_t b_ends = seek(graph, &b, from);
+        scb_graph_edge(graph, (uint32_t)from, scb_graph_fill(graph, a.to, hole, b.to));
+        from = a_ends < b_ends ? a_ends : b_ends;
+    }
+    const node_id result = scb_graph_finish(graph, mark, variable.word, variable.mask);
+    if (!graph->error)
+        *memory_of(graph, outer, inner) = (struct filled){outer, hole, inner, result};
+    return result;
+}

@@ -1,0 +1,203 @@
+/* Says which rule decides a call, and why the others do not. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "context.h"
+#include "names/verdict.h"
+#include "proof/meaning.h"
+
+struct candidate {
+    struct rule rule;
+    const struct multiplexed *call; /* if the rule names a call that goes through this syscall */
+    enum scbpf_role role;
+    size_t rank; /* among the rules that are tried */
+};
+
+struct explainer {
+    struct profile profile;
+    struct policy policy;
+    struct arena *arena;
+    const struct scbpf_call *call;
+    bool with_args;
+    void (*each)(void *data, const struct scbpf_case *item);
+    void *data;
+
+    const struct abi *abi;
+    int slot;
+    VECTOR(struct candidate) candidates;
+};
+
+static int gather_name(struct explainer *explainer, uint32_t entry, const char *name)
+{
+    const struct multiplexed *call = NULL;
+    if (slot_of_name(explainer->abi, name) != explainer->slot) {
+        call = scb_multiplexed_find(name);
+        if (!call ||
+            slot_of_name(explainer->abi, multiplexer_name(call->multiplexer)) != explainer->slot)
+            return 0;
+    }
+    for (uint32_t i = 0; i < alternatives(&explainer->profile.entries[entry]); i++) {
+        struct candidate candidate = {scb_rule_of(&explainer->profile, entry, i), call, 0, 0};
+        if (call)
+            TRY(scb_rule_multiplex(&candidate.rule, call, explainer->arena));
+        TRY(PUSH(explainer->arena, &explainer->candidates, candidate));
+    }
+    return 0;
+}
+
+static int gather(struct explainer *explainer)
+{
+    for (uint32_t number = 0; number < explainer->profile.entry_count; number++) {
+        const struct entry *entry = &explainer->profile.entries[number];
+        for (uint32_t i = 0; i < entry->name_count; i++)
+            if (entry->names[i].text)
+                TRY(gather_name(explainer, number, entry->names[i].text));
+    }
+    return 0;
+}
+
+/* Finds a candidate among the rules that the policy kept. */
+static enum scbpf_role role_of(const struct explainer *explainer, struct rule_list kept,
+                               struct candidate *candidate)
+{
+    const struct rule *rule = &candidate->rule;
+    if (explainer->profile.entries[rule->entry].left_out)
+        return SCBPF_ROLE_LEFT_OUT;
+    if (rule->verdict == explainer->profile.default_verdict)
+        return SCBPF_ROLE_DROPPED;
+    if (explainer->with_args &&
+        !scb_rule_matches(rule, explainer->call->args, abi_width(explainer->abi)))
+        return SCBPF_ROLE_NO_MATCH;
+    if (!rule->count)
+        return SCBPF_ROLE_DECIDES;
+    for (; candidate->rank < kept.count; candidate->rank++) {
+        const struct rule *other = &kept.rules[candidate->rank];
+        if (other->entry == rule->entry && scb_compare_conditions(other, rule) == 0)
+            return SCBPF_ROLE_DECIDES;
+    }
+    return SCBPF_ROLE_OVERRULED;
+}
+
+static int compare_candidates(const void *first, const void *second)
+{
+    const struct candidate *a = first;
+    const struct candidate *b = second;
+    if ((a->role == SCBPF_ROLE_DECIDES) != (b->role == SCBPF_ROLE_DECIDES))
+        return a->role == SCBPF_ROLE_DECIDES ? -1 : 1;
+    if (a->role == SCBPF_ROLE_DECIDES && a->rank != b->rank)
+        return ORDER(a->rank, b->rank);
+    return a->rule.entry != b->rule.entry ? ORDER(a->rule.entry, b->rule.entry)
+                                          : scb_compare_conditions(&a->rule, &b->rule);
+}
+
+static void tell(const struct explainer *explainer, const struct candidate *candidate,
+                 const struct candidate *winner)
+{
+    const struct rule *rule = &candidate->rule;
+    struct text reason = {0};
+    if (candidate->role == SCBPF_ROLE_LEFT_OUT)
+        scb_append(&reason, "%s", explainer->profile.entries[rule->entry].left_out);
+    else if (candidate->role == SCBPF_ROLE_DROPPED)
+        scb_append(&reason, "its action is the default");
+    else if (candidate->role == SCBPF_ROLE_OVERRULED && winner)
+        scb_append(&reason, "%s wins",
+                   scb_path_text(ENTRY_PATH(&explainer->profile, winner->rule.entry)).chars);
+    else if (candidate->role == SCBPF_ROLE_OVERRULED)
+        scb_append(&reason, "another rule always wins");
+    const struct text path = scb_path_text(ENTRY_PATH(&explainer->profile, rule->entry));
+    struct text conditions = scb_conditions_text(rule, " and ");
+    if (candidate->call)
+        scb_append(&conditions, " (%s)", candidate->call->name);
+    explainer->each(explainer->data,
+                    &(struct scbpf_case){candidate->role, rule->verdict, path.chars,
+                                         conditions.chars, reason.chars});
+}
+
+/* Reports what a call gets when no rule decides it. */
+static int tell_otherwise(struct explainer *explainer, bool covered)
+{
+    const struct scbpf_call *call = explainer->call;
+    uint32_t verdict = explainer->policy.default_verdict;
+    const char *key = "defaultAction";
+    const char *reason =
+        explainer->candidates.count ? "no rule that applies matches" : "no rule names this syscall";
+    if (!explainer->candidates.count || !covered) {
+        struct bdds bdds;
+        TRY(scb_bdds_init(&bdds, explainer->arena));
+        const struct region region = scb_meaning_ask(&(struct meaning){&bdds, &explainer->policy},
+                                                     call->audit_arch, call->number);
+        TRY(bdds.error);
+        verdict = scb_bdd_evaluate(&bdds, region.verdicts, NULL);
+    }
+    if (!covered && (call->number != NO_SYSCALL || verdict == SECCOMP_RET_KILL_THREAD)) {
+        key = "architectures";
+        reason = "the filter does not cover this architecture";
+    } else if (verdict != explainer->policy.default_verdict) {
+        key = "syscalls";
+        reason = "the enosys option covers numbers above every syscall that the profile names";
+    }
+    const struct text path = scb_path_text(MEMBER(explainer->profile.root, key));
+    explainer->each(explainer->data,
+                    &(struct scbpf_case){SCBPF_ROLE_DECIDES, verdict, path.chars, "", reason});
+    return 0;
+}
+
+static int explain(struct explainer *explainer)
+{
+    const struct scbpf_call *call = explainer->call;
+    explainer->abi = abi_of(scbpf_abi_of_call(call->audit_arch, call->number));
+    const struct abi_policy *part = scb_policy_part(&explainer->policy, explainer->abi);
+    if (!part || !scbpf_syscall_name(&explainer->abi->public, call->number))
+        return tell_otherwise(explainer, part != NULL);
+
+    explainer->slot = (int)scb_slot_from(part->table, call->number);
+    TRY(gather(explainer));
+    struct candidate *candidates = explainer->candidates.items;
+    const size_t count = explainer->candidates.count;
+    const struct rule_list kept = scb_rules_of(part, (uint32_t)explainer->slot);
+    for (size_t i = 0; i < count; i++)
+        candidates[i].role = role_of(explainer, kept, &candidates[i]);
+    if (count)
+        qsort(candidates, count, sizeof *candidates, compare_candidates);
+
+    const struct candidate *winner = NULL;
+    size_t i = 0;
+    for (; !winner && i < count && candidates[i].role == SCBPF_ROLE_DECIDES; i++) {
+        tell(explainer, &candidates[i], NULL);
+        if (explainer->with_args || !candidates[i].rule.count)
+            winner = &candidates[i];
+    }
+    if (!winner)
+        TRY(tell_otherwise(explainer, true));
+    for (; i < count; i++) {
+        if (candidates[i].role == SCBPF_ROLE_DECIDES)
+            candidates[i].role = SCBPF_ROLE_OVERRULED;
+        tell(explainer, &candidates[i], winner);
+    }
+    return 0;
+}
+
+static int read_and_explain(struct explainer *explainer, struct span json,
+                            const struct scbpf_target *given, struct report *report)
+{
+    if (!json.data || !explainer->call || !explainer->each)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "json, call and each must not be NULL");
+    struct target target;
+    TRY(scb_target_resolve(&target, given, true, report));
+    TRY(scb_read_json(&explainer->profile, json, &target, report));
+    TRY(scb_policy_build(&explainer->policy, &explainer->profile, target.enosys, report->arena,
+                         report));
+    return explain(explainer);
+}
+
+int scbpf_explain(struct scbpf_context *context, const char *json, size_t length,
+                  const struct scbpf_target *target, const struct scbpf_call *call, bool with_args,
+                  void (*each)(void *data, const struct scbpf_case *item), void *data)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    struct explainer explainer = {
+        .arena = report.arena, .call = call, .with_args = with_args, .each = each, .data = data};
+    return scb_call_end(context, &report,
+                        read_and_explain(&explainer, (struct span){json, length}, target, &report));
+}

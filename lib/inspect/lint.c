@@ -1,0 +1,220 @@
+#include "inspect/lint.h"
+
+#include <errno.h>
+
+#include "inspect/syscalls.h"
+#include "names/verdict.h"
+#include "policy/order.h"
+#include "proof/meaning.h"
+
+struct linter {
+    const struct profile *profile;
+    struct report *report;
+    struct syscall_index index;
+    struct bdds bdds;
+};
+
+/* One name in one entry. */
+struct site {
+    uint32_t number;
+    const struct entry *entry;
+    const char *name;
+    const struct path *path;
+    struct syscall *syscall;
+};
+
+static struct text verdict_text(const struct linter *linter, uint32_t verdict)
+{
+    return scb_verdict_text(linter->profile->target, verdict);
+}
+
+static bool is_dropped(const struct linter *linter, const struct entry *entry)
+{
+    return entry->verdict == linter->profile->default_verdict;
+}
+
+static bdd entry_calls(struct linter *linter, uint32_t number, const struct abi *abi)
+{
+    bdd calls = BDD_NONE;
+    for (uint32_t i = 0; i < alternatives(&linter->profile->entries[number]); i++) {
+        const struct rule rule = scb_rule_of(linter->profile, number, i);
+        calls = scb_bdd_choose(&linter->bdds, scb_rule_calls(&linter->bdds, &rule, abi), BDD_ALL,
+                               calls);
+    }
+    return calls;
+}
+
+/* Works out a syscall's verdicts from the rules that name it. */
+static int analyse(struct linter *linter, struct syscall *syscall)
+{
+    const struct profile *profile = linter->profile;
+    struct arena *arena = linter->bdds.arena;
+    VECTOR(struct rule) rules = {0};
+    for (const struct mention *at = syscall->first; at && !syscall->unconditional; at = at->next) {
+        const struct entry *entry = &profile->entries[at->entry];
+        for (uint32_t i = 0; i < alternatives(entry) && !is_dropped(linter, entry); i++)
+            TRY(PUSH(arena, &rules, scb_rule_of(profile, at->entry, i)));
+    }
+    TRY(scb_order_rules(rules.items, &rules.count, abi_width(syscall->abi), arena));
+    syscall->analysed = true;
+    syscall->rules = (struct rule_list){rules.items, rules.count};
+    syscall->verdicts = scb_rules_verdicts(&linter->bdds, syscall->rules, syscall->abi,
+                                           syscall->unconditional ? syscall->unconditional->verdict
+                                                                  : profile->default_verdict);
+    return linter->bdds.error;
+}
+
+/* The entry that decides a call which some rule matches. */
+static uint32_t winner_of(const struct linter *linter, const struct syscall *syscall,
+                          const uint64_t *args)
+{
+    if (syscall->unconditional)
+        return (uint32_t)(syscall->unconditional - linter->profile->entries);
+    const struct rule *rule = syscall->rules.rules;
+    while (!scb_rule_matches(rule, args, abi_width(syscall->abi)))
+        rule++;
+    return rule->entry;
+}
+
+static int report_conflict(struct linter *linter, const struct site *site, bdd lost, bool all_lost)
+{
+    uint64_t args[OPERAND_COUNT];
+    scb_bdd_example(&linter->bdds, lost, args);
+    const uint32_t winner = winner_of(linter, site->syscall, args);
+    const uint32_t verdict = linter->profile->entries[winner].verdict;
+    struct text outcome = scb_call_text(site->name, args);
+    scb_append(&outcome, " gets %s from %s, not %s", verdict_text(linter, verdict).chars,
+               scb_path_text(ENTRY_PATH(linter->profile, winner)).chars,
+               verdict_text(linter, site->entry->verdict).chars);
+
+    if (is_dropped(linter, site->entry))
+        return scb_report(linter->report, CODE_DROPPED_RULE, site->path,
+                          "this rule is dropped, because its action is the default: %s",
+                          outcome.chars);
+    const char *why = "the more restrictive action wins";
+    if (site->syscall->unconditional)
+        why = "the first rule without conditions beats every other";
+    else if (action_of(verdict) == action_of(site->entry->verdict))
+        why = "the first of two such actions wins";
+    return scb_report(linter->report, all_lost ? CODE_DEAD_RULE : CODE_OVERLAP, site->path,
+                      "this rule %s %s, because %s: %s",
+                      all_lost ? "never decides" : "loses some calls of", site->name, why,
+                      outcome.chars);
+}
+
+static int check_conflicts(struct linter *linter, const struct site *site, bdd calls)
+{
+    struct bdds *bdds = &linter->bdds;
+    struct syscall *syscall = site->syscall;
+    if (!syscall->analysed && (syscall->mixed_verdicts || !syscall->unconditional)) {
+        TRY(analyse(linter, syscall));
+        const bdd fallback = scb_bdd_value(bdds, linter->profile->default_verdict);
+        if (!syscall->unconditional && !syscall->any_of && syscall->verdicts != fallback &&
+            scb_bdd_is_value(bdds, syscall->verdicts))
+            TRY(scb_report(
+                linter->report, CODE_ALWAYS_MATCHES, site->path,
+                "the conditions on %s restrict nothing: every call matches a rule and gets %s",
+                site->name,
+                verdict_text(linter, scb_bdd_evaluate(bdds, syscall->verdicts, NULL)).chars));
+    }
+    if (!syscall->mixed_verdicts)
+        return 0;
+    const bdd others =
+        scb_bdd_differ(bdds, syscall->verdicts, scb_bdd_value(bdds, site->entry->verdict));
+    const bdd lost = bdd_both(bdds, calls, others);
+    TRY(bdds->error);
+    return lost == BDD_NONE ? 0 : report_conflict(linter, site, lost, lost == calls);
+}
+
+static int check_multiplexer(struct linter *linter, const struct site *site)
+{
+    const struct multiplexed *call = scb_multiplexed_find(site->name);
+    const struct abi *abi = scb_index_multiplexing(&linter->index, call);
+    const struct entry *unconditional = site->syscall->unconditional;
+    if (!abi || is_dropped(linter, site->entry) || (unconditional && unconditional != site->entry))
+        return 0;
+    const char *name = multiplexer_name(call->multiplexer);
+    const struct syscall *multiplexer = scb_index_find(&linter->index, name);
+    const struct entry *own = multiplexer ? multiplexer->unconditional : NULL;
+    if (!own && !unconditional)
+        return scb_report(linter->report, CODE_MULTIPLEXER_CONDITION, site->path,
+                          "on %s this rule also gives %s to %s(%d), where its conditions cannot "
+                          "check the arguments of %s",
+                          abi->public.name, verdict_text(linter, site->entry->verdict).chars, name,
+                          call->call, site->name);
+    if (!own || site->syscall->noted || (unconditional && own->verdict == site->entry->verdict))
+        return 0;
+    site->syscall->noted = true;
+    return scb_report(linter->report, CODE_MULTIPLEXER_OPEN, site->path,
+                      "on %s, %s has a rule of its own, so every %s made through it gets %s",
+                      abi->public.name, name, site->name, verdict_text(linter, own->verdict).chars);
+}
+
+static int check_site(struct linter *linter, struct site *site)
+{
+    site->syscall = scb_index_find(&linter->index, site->name);
+    if (!site->syscall && !scb_syscall_exists(site->name))
+        return scb_report(linter->report, CODE_UNKNOWN_SYSCALL, site->path,
+                          "no architecture has a syscall %s, so this name does nothing%s",
+                          scb_quote(site->name).chars,
+                          scb_suggestion(scbpf_syscall_nearest(site->name)).chars);
+    if (!site->syscall || site->entry->left_out)
+        return 0;
+    if (site->entry->verdict == SECCOMP_RET_USER_NOTIF && strcmp(site->name, "write") == 0)
+        TRY(scb_report(linter->report, CODE_NOTIFY_DEADLOCK, site->path,
+                       "a runtime may write to hand the listener over, and would wait for ever; "
+                       "runc refuses NOTIFY on write"));
+    const bdd calls = site->entry->condition_count
+                          ? entry_calls(linter, site->number, site->syscall->abi)
+                          : BDD_ALL;
+    TRY(linter->bdds.error);
+    if (calls == BDD_NONE)
+        return scb_report(linter->report, CODE_NEVER_MATCHES, site->path,
+                          "no call of %s can meet this rule's conditions", site->name);
+    TRY(check_conflicts(linter, site, calls));
+    return check_multiplexer(linter, site);
+}
+
+static int check_entry(struct linter *linter, uint32_t number)
+{
+    const struct profile *profile = linter->profile;
+    const struct entry *entry = &profile->entries[number];
+    if (entry->any_of && !entry->left_out && !is_dropped(linter, entry)) {
+        const bdd calls = entry_calls(linter, number, profile->target);
+        TRY(linter->bdds.error);
+        const struct rule all = {entry->conditions, entry->condition_count, 0, 0, 0};
+        TRY(scb_report(
+            linter->report, CODE_REPEATED_INDEX, MEMBER(ENTRY_PATH(profile, number), "args"),
+            "an index is repeated, so AND becomes OR: this rule gives %s if %s%s",
+            verdict_text(linter, entry->verdict).chars, scb_conditions_text(&all, " or ").chars,
+            calls == BDD_ALL ? ", which is every call" : ""));
+    }
+    for (uint32_t i = 0; i < entry->name_count && !scb_report_full(linter->report); i++) {
+        struct site site = {number, entry, entry->names[i].text, NAME_PATH(profile, number, i),
+                            NULL};
+        if (site.name)
+            TRY(check_site(linter, &site));
+    }
+    return 0;
+}
+
+int scb_lint(const struct profile *profile, struct report *report)
+{
+    SCOPED_ARENA arena = {0};
+    struct linter linter = {.profile = profile, .report = report};
+    TRY(scb_index_syscalls(&linter.index, profile, &arena));
+    TRY(scb_bdds_init(&linter.bdds, &arena));
+    if (profile->default_verdict == SECCOMP_RET_USER_NOTIF)
+        TRY(scb_report(report, CODE_NOTIFY_DEADLOCK, MEMBER(profile->root, "defaultAction"),
+                       "the calls that hand the listener over would wait for ever; runc refuses "
+                       "NOTIFY as the default action"));
+    for (uint32_t number = 0; number < profile->entry_count; number++) {
+        const int result = check_entry(&linter, number);
+        if (result == -E2BIG)
+            return scb_report(report, CODE_CHECK_INCOMPLETE, ENTRY_PATH(profile, number),
+                              "the conditions are too complex to check for mistakes from here on; "
+                              "the filter itself is proved");
+        TRY(result);
+    }
+    return 0;
+}

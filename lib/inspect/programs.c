@@ -1,0 +1,132 @@
+/* Checks and compares programs that come from anywhere. */
+#include <errno.h>
+
+#include "context.h"
+#include "names/syscalls.h"
+#include "proof/machine.h"
+#include "proof/validate.h"
+
+struct differ {
+    struct bdds bdds;
+    void (*each)(void *data, const struct scbpf_difference *difference);
+    void *data;
+};
+
+static int open_program(struct program *program, const struct scbpf_abi *abi, struct span bytes,
+                        struct report *report)
+{
+    *program = (struct program){bytes.data, bytes.size / sizeof(struct sock_filter),
+                                abi ? abi_of(abi) : scb_abi_native()};
+    struct text problem = {0};
+    if (!bytes.data && bytes.size)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "the program is NULL");
+    if (bytes.size % sizeof(struct sock_filter))
+        scb_append(&problem, "its %zu bytes are not a whole number of 8-byte instructions",
+                   bytes.size);
+    else if (scb_valid(program, &problem))
+        return 0;
+    return FAIL(report, CODE_BAD_PROGRAM, NULL, "not a seccomp program for %s: %s",
+                program->abi->public.name, problem.chars);
+}
+
+int scbpf_validate(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program,
+                   size_t size)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    struct program opened;
+    return scb_call_end(context, &report,
+                        open_program(&opened, abi, (struct span){program, size}, &report));
+}
+
+/* Cuts a range of numbers into single syscalls and the gaps between them. */
+static void report_by_name(const struct differ *differ, struct scbpf_difference difference)
+{
+    const uint32_t arch = difference.example.audit_arch;
+    const uint32_t last = difference.last_number;
+    for (;; difference.example.number = difference.last_number + 1) {
+        const uint32_t number = difference.example.number;
+        difference.abi =
+            arch == difference.last_audit_arch ? scbpf_abi_of_call(arch, number) : NULL;
+        difference.syscall = scbpf_syscall_name(difference.abi, number);
+        difference.last_number = difference.syscall ? number : last;
+        if (difference.abi && !difference.syscall) {
+            const struct syscall_table table = table_of(abi_of(difference.abi));
+            const uint32_t next = scb_slot_from(table, number);
+            if (next < table.count)
+                narrow(&difference.last_number, table.rows[next].number - 1);
+            if (abi_of(difference.abi)->id == ABI_X86_64 && number < X32_BIT)
+                narrow(&difference.last_number, X32_BIT - 1);
+        }
+        differ->each(differ->data, &difference);
+        if (difference.last_number == last)
+            return;
+    }
+}
+
+/* Takes an example of one pair of verdicts at a time, until no differing call is left. */
+static int report_pairs(void *data, const struct disagreement *found)
+{
+    struct differ *differ = data;
+    struct bdds *bdds = &differ->bdds;
+    bdd calls = scb_bdd_differ(bdds, found->verdicts[0], found->verdicts[1]);
+    while (calls != BDD_NONE && !bdds->error) {
+        uint64_t operands[OPERAND_COUNT];
+        scb_bdd_example(bdds, calls, operands);
+        struct scbpf_difference difference = {
+            .example = {found->arch, found->number, {0}, operands[OPERAND_COUNT - 1]},
+            .last_audit_arch = found->last_arch,
+            .last_number = found->last_number};
+        memcpy(difference.example.args, operands, sizeof difference.example.args);
+        bdd others = BDD_NONE;
+        for (size_t i = 0; i < 2; i++) {
+            difference.verdicts[i] = scb_bdd_evaluate(bdds, found->verdicts[i], operands);
+            const bdd verdict = scb_bdd_value(bdds, difference.verdicts[i]);
+            others = scb_bdd_choose(bdds, scb_bdd_differ(bdds, found->verdicts[i], verdict),
+                                    BDD_ALL, others);
+        }
+        difference.for_all_args = others == BDD_NONE;
+        calls = bdd_both(bdds, calls, others);
+        TRY(bdds->error);
+        report_by_name(differ, difference);
+    }
+    return bdds->error;
+}
+
+static int diff(struct differ *differ, const struct scbpf_abi *abi, const struct span bytes[2],
+                struct report *report)
+{
+    if (!differ->each)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "each must not be NULL");
+    SCOPED_ARENA arena = {0};
+    struct program programs[2];
+    struct machine machines[2];
+    TRY(scb_bdds_init(&differ->bdds, &arena));
+    for (size_t i = 0; i < 2; i++) {
+        struct text problem = {0};
+        TRY(open_program(&programs[i], abi, bytes[i], report));
+        if (!scb_analysable(&programs[i], &problem))
+            return FAIL(report, CODE_UNSUPPORTED_PROGRAM, NULL,
+                        "the %s program cannot be analysed: %s", i ? "second" : "first",
+                        problem.chars);
+        TRY(scb_machine_init(&machines[i], &differ->bdds, &programs[i]));
+    }
+    const struct subject subjects[] = {{scb_machine_run, &machines[0]},
+                                       {scb_machine_run, &machines[1]}};
+    const int result = scb_sweep(&differ->bdds, subjects, report_pairs, differ);
+    if (result == -E2BIG)
+        return FAIL(report, CODE_TOO_COMPLEX, NULL,
+                    "the programs are too complex to compare within the work limit");
+    return result;
+}
+
+int scbpf_diff(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program_a,
+               size_t size_a, const void *program_b, size_t size_b,
+               void (*each)(void *data, const struct scbpf_difference *difference), void *data)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    struct differ differ = {.each = each, .data = data};
+    const struct span bytes[] = {{program_a, size_a}, {program_b, size_b}};
+    return scb_call_end(context, &report, diff(&differ, abi, bytes, &report));
+}

@@ -1,0 +1,79 @@
+#include "inspect/syscalls.h"
+
+#include <errno.h>
+
+const struct abi *scb_index_multiplexing(const struct syscall_index *index,
+                                         const struct multiplexed *call)
+{
+    for (size_t i = 0; call && i < index->abi_count; i++)
+        if (slot_of_name(index->abis[i], multiplexer_name(call->multiplexer)) >= 0)
+            return index->abis[i];
+    return NULL;
+}
+
+/* Two names for one number share a place. Calls that exist only inside a multiplexer come last. */
+static struct syscall **place_of(const struct syscall_index *index, const char *name,
+                                 const struct abi **abi)
+{
+    for (size_t i = 0; i < index->abi_count; i++) {
+        *abi = index->abis[i];
+        const int slot = slot_of_name(*abi, name);
+        if (slot >= 0)
+            return &index->by_name[table_of(*abi).rows[slot].name];
+    }
+    const struct multiplexed *call = scb_multiplexed_find(name);
+    *abi = scb_index_multiplexing(index, call);
+    return *abi ? &index->by_name[TABLE_NAME_COUNT + (call - scb_multiplexed)] : NULL;
+}
+
+struct syscall *scb_index_find(const struct syscall_index *index, const char *name)
+{
+    const struct abi *abi;
+    struct syscall **place = place_of(index, name, &abi);
+    return place ? *place : NULL;
+}
+
+static int add_mention(struct syscall_index *index, const char *name, uint32_t number,
+                       struct arena *arena)
+{
+    const struct abi *abi;
+    struct syscall **place = place_of(index, name, &abi);
+    if (!place)
+        return 0;
+    if (!*place)
+        *place = NEW(arena, struct syscall, 1);
+    struct syscall *syscall = *place;
+    struct mention *mention = NEW(arena, struct mention, 1);
+    if (!syscall || !mention)
+        return -ENOMEM;
+    mention->entry = number;
+    *(syscall->last ? &syscall->last->next : &syscall->first) = mention;
+    syscall->last = mention;
+    syscall->abi = abi;
+
+    const struct entry *entries = index->profile->entries;
+    const struct entry *entry = &entries[number];
+    syscall->mixed_verdicts |= entry->verdict != entries[syscall->first->entry].verdict;
+    syscall->any_of |= entry->any_of;
+    if (!syscall->unconditional && !entry->condition_count &&
+        entry->verdict != index->profile->default_verdict)
+        syscall->unconditional = entry;
+    return 0;
+}
+
+int scb_index_syscalls(struct syscall_index *index, const struct profile *profile,
+                       struct arena *arena)
+{
+    index->profile = profile;
+    index->abi_count = scb_covered_abis(profile, index->abis);
+    index->by_name = NEW(arena, struct syscall *, TABLE_NAME_COUNT + MULTIPLEXED_COUNT);
+    if (!index->by_name)
+        return -ENOMEM;
+    for (uint32_t number = 0; number < profile->entry_count; number++) {
+        const struct entry *entry = &profile->entries[number];
+        for (uint32_t i = 0; i < entry->name_count && !entry->left_out; i++)
+            if (entry->names[i].text)
+                TRY(add_mention(index, entry->names[i].text, number, arena));
+    }
+    return 0;
+}

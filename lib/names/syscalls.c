@@ -1,0 +1,91 @@
+#include "names/syscalls.h"
+
+#include <errno.h>
+
+#include "base/text.h"
+
+#define SOCKET(name, call)                                                                         \
+    {                                                                                              \
+        name, MUX_SOCKETCALL, call                                                                 \
+    }
+#define IPC(name, call)                                                                            \
+    {                                                                                              \
+        name, MUX_IPC, call                                                                        \
+    }
+
+/* The numbers of <linux/net.h> and <linux/ipc.h>. */
+const struct multiplexed scb_multiplexed[MULTIPLEXED_COUNT] = {
+    SOCKET("socket", 1),      SOCKET("bind", 2),        SOCKET("connect", 3),
+    SOCKET("listen", 4),      SOCKET("accept", 5),      SOCKET("getsockname", 6),
+    SOCKET("getpeername", 7), SOCKET("socketpair", 8),  SOCKET("send", 9),
+    SOCKET("recv", 10),       SOCKET("sendto", 11),     SOCKET("recvfrom", 12),
+    SOCKET("shutdown", 13),   SOCKET("setsockopt", 14), SOCKET("getsockopt", 15),
+    SOCKET("sendmsg", 16),    SOCKET("recvmsg", 17),    SOCKET("accept4", 18),
+    SOCKET("recvmmsg", 19),   SOCKET("sendmmsg", 20),   IPC("semop", 1),
+    IPC("semget", 2),         IPC("semctl", 3),         IPC("semtimedop", 4),
+    IPC("msgsnd", 11),        IPC("msgrcv", 12),        IPC("msgget", 13),
+    IPC("msgctl", 14),        IPC("shmat", 21),         IPC("shmdt", 22),
+    IPC("shmget", 23),        IPC("shmctl", 24),
+};
+
+const struct multiplexed *scb_multiplexed_find(const char *name)
+{
+    for (size_t i = 0; i < MULTIPLEXED_COUNT; i++) {
+        const char *other = scb_multiplexed[i].name;
+        if (name[0] == other[0] && name[1] == other[1] && strcmp(name, other) == 0)
+            return &scb_multiplexed[i];
+    }
+    return NULL;
+}
+
+uint32_t scb_slot_from(struct syscall_table table, uint32_t number)
+{
+    uint32_t low = 0;
+    uint32_t high = table.count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (table.rows[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool scb_syscall_exists(const char *name)
+{
+    for (size_t id = 0; id < ABI_COUNT; id++)
+        if (slot_of_name(&scb_abis[id], name) >= 0)
+            return true;
+    return false;
+}
+
+int scbpf_syscall_number(const struct scbpf_abi *abi, const char *name, uint32_t *number)
+{
+    if (!abi || !name || !number)
+        return -EINVAL;
+    const int slot = slot_of_name(abi_of(abi), name);
+    if (slot < 0)
+        return -ENOENT;
+    *number = table_of(abi_of(abi)).rows[slot].number;
+    return 0;
+}
+
+const char *scbpf_syscall_name(const struct scbpf_abi *abi, uint32_t number)
+{
+    if (!abi)
+        return NULL;
+    const struct syscall_table table = table_of(abi_of(abi));
+    const uint32_t slot = scb_slot_from(table, number);
+    if (slot == table.count || table.rows[slot].number != number)
+        return NULL;
+    return scb_table_name(table.rows[slot].name);
+}
+
+const char *scbpf_syscall_nearest(const char *name)
+{
+    struct nearest nearest = {.word = name};
+    for (size_t i = 0; name && i < TABLE_NAME_COUNT; i++)
+        scb_offer(&nearest, scb_table_name(i));
+    return nearest.best;
+}

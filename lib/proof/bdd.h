@@ -1,0 +1,74 @@
+/*
+ * Reduced, ordered binary decision diagrams over the bits of a call's arguments, with numbers at
+ * their ends. Two are the same function exactly when they are the same diagram. A set of calls is
+ * a diagram that ends in 0 and 1.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+typedef uint32_t bdd;
+
+enum { BDD_NONE, BDD_ALL };
+
+/* Six arguments, then the instruction pointer. */
+enum { OPERAND_COUNT = 7 };
+
+struct bdd_node {
+    uint32_t variable;
+    bdd if_clear, if_set; /* at an end, both hold its value */
+};
+
+struct bdds {
+    struct arena *arena;
+    VECTOR(struct bdd_node) nodes;
+    bdd *index;
+    struct bdd_result *results;
+    size_t index_size;
+    size_t steps;
+    int error; /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
+};
+
+/* Some bits of an operand, read as a number: (operand >> shift) & mask. */
+struct bit_field {
+    uint64_t mask;
+    uint8_t operand;
+    uint8_t shift;
+};
+
+int scb_bdds_init(struct bdds *bdds, struct arena *arena);
+
+/* Counts work against the limit; false once there is an error. */
+bool scb_bdds_work(struct bdds *bdds, size_t steps);
+
+bdd scb_bdd_value(struct bdds *bdds, uint32_t value);
+
+/* The calls whose field is below, at or above `value`, as each of the three is asked for. */
+bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, bool below, bool at,
+                    bool above);
+
+/* `inside` for the calls of the set, and `outside` for the others. */
+bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside);
+
+/* The calls on which two diagrams differ. */
+bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b);
+
+/* The least call of a set that is not empty. */
+void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND_COUNT]);
+
+uint32_t scb_bdd_evaluate(const struct bdds *bdds, bdd diagram,
+                          const uint64_t operands[OPERAND_COUNT]);
+bool scb_bdd_is_value(const struct bdds *bdds, bdd diagram);
+
+static inline bdd bdd_both(struct bdds *bdds, bdd a, bdd b)
+{
+    return scb_bdd_choose(bdds, a, b, BDD_NONE);
+}
+
+static inline bdd bdd_without(struct bdds *bdds, bdd set, bdd removed)
+{
+    return scb_bdd_choose(bdds, removed, BDD_NONE, set);
+}

@@ -1,0 +1,169 @@
+#include "store/directory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/file.h>
+
+/* What stat reports for an owner that the caller's user namespace does not map. */
+enum { OVERFLOW_UID = 65534 };
+
+/* The kernel's fixed inode number for the first user namespace. */
+#define FIRST_USER_NAMESPACE 0xeffffffdU
+
+int scb_trouble(struct text *why, int error, const char *action, const char *name)
+{
+    scb_append(why, "cannot %s %s: %s", action, name, strerror(error));
+    return -error;
+}
+
+struct text scb_about_store(const struct store *store, const char *what, const char *detail)
+{
+    struct text text = {0};
+    scb_append(&text, "%s %.160s: %s%s",
+               store->source == SCBPF_SOURCE_SYSTEM ? "system store" : "cache",
+               scb_printable(store->path).chars, what, detail);
+    return text;
+}
+
+bool scb_in_user_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/user", &status) == 0 && status.st_ino != FIRST_USER_NAMESPACE;
+}
+
+const char *scb_distrust(const struct stat *status, const struct store *store)
+{
+    if (status->st_mode & (S_IWGRP | S_IWOTH))
+        return "is writable by its group or by others";
+    /* This comes first: a caller that is itself unmapped would seem to own every such file. */
+    if (status->st_uid == OVERFLOW_UID && scb_in_user_namespace())
+        return store->built_in ? NULL : "has an owner outside this user namespace";
+    if (status->st_uid != 0 && status->st_uid != geteuid())
+        return "is owned by neither the caller nor root";
+    return NULL;
+}
+
+/* The mode is set again because the umask may have narrowed it. */
+static int make_directory(int parent, const char *name, mode_t mode)
+{
+    if (mkdirat(parent, name, mode) < 0)
+        return errno == EEXIST ? 0 : -errno;
+    SCOPED_FD made = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return made < 0 || fchmod(made, mode) < 0 ? -errno : 0;
+}
+
+static int make_root(const struct store *store, mode_t mode)
+{
+    const int result = make_directory(AT_FDCWD, store->path, mode);
+    char path[PATH_MAX];
+    if (result != -ENOENT || !store->make_parents || strlen(store->path) >= sizeof path)
+        return result;
+    stpcpy(path, store->path);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) && slash[1]; *slash = '/') {
+        *slash = '\0';
+        TRY(make_directory(AT_FDCWD, path, 0755));
+    }
+    return make_directory(AT_FDCWD, store->path, mode);
+}
+
+/* Opens the root, or with `parent` the format's directory inside it. */
+static int open_level(const struct store *store, int parent, bool create, struct text *why)
+{
+    const bool is_root = parent == AT_FDCWD;
+    const char *name = is_root ? store->path : FORMAT_DIR;
+    const char *shown = is_root ? "the directory" : FORMAT_DIR;
+    const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (is_root ? 0 : O_NOFOLLOW);
+    SCOPED_FD fd = openat(parent, name, flags);
+    if (fd < 0 && errno == ENOENT && !create)
+        return -ENOENT;
+    if (fd < 0 && errno == ENOENT) {
+        const mode_t mode = store->source == SCBPF_SOURCE_SYSTEM ? 0755 : 0700;
+        const int made = is_root ? make_root(store, mode) : make_directory(parent, name, mode);
+        if (made < 0)
+            return scb_trouble(why, -made, "create", shown);
+        fd = openat(parent, name, flags);
+    }
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return scb_trouble(why, errno, "open", shown);
+    const char *reason = scb_distrust(&status, store);
+    if (reason) {
+        scb_append(why, "%s %s", shown, reason);
+        return -EPERM;
+    }
+    return take_fd(&fd);
+}
+
+int scb_directory_open(struct directory *directory, const struct store *store, bool create,
+                       struct text *why)
+{
+    SCOPED_FD root = open_level(store, AT_FDCWD, create, why);
+    TRY(root);
+    const int shards = open_level(store, root, create, why);
+    TRY(shards);
+    *directory = (struct directory){store, take_fd(&root), shards, false};
+    return 0;
+}
+
+void scb_directory_close(struct directory *directory)
+{
+    /* A child that another thread forked would keep the lock past the close. */
+    if (directory->locked)
+        flock(directory->shards, LOCK_UN);
+    close_fd(&directory->root);
+    close_fd(&directory->shards);
+    directory->locked = false;
+}
+
+int scb_each_name(int fd, int (*each)(void *data, const char *name), void *data, struct text *why)
+{
+    SCOPED_FD own = openat(fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *stream = own < 0 ? NULL : fdopendir(own);
+    if (!stream)
+        return scb_trouble(why, errno, "list", "the directory");
+    take_fd(&own);
+    int result = 0;
+    while (result >= 0) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream);
+        if (!entry) {
+            result = errno ? scb_trouble(why, errno, "list", "the directory") : 0;
+            break;
+        }
+        result = each(data, entry->d_name);
+    }
+    closedir(stream);
+    return result;
+}
+
+int scb_remove(int fd, const char *name)
+{
+    if (unlinkat(fd, name, 0) == 0 || (errno == EISDIR && unlinkat(fd, name, AT_REMOVEDIR) == 0))
+        return 0;
+    return errno == ENOENT ? 0 : -errno;
+}
+
+static struct file_name name_with(char separator, unsigned index, const char *suffix)
+{
+    struct file_name name = {FORMAT_DIR};
+    char *end = name.chars + strlen(FORMAT_DIR);
+    *end++ = separator;
+    for (int shift = 8; shift >= 0; shift -= 4)
+        *end++ = "0123456789abcdef"[index >> shift & 15];
+    stpcpy(end, suffix);
+    return name;
+}
+
+struct file_name scb_shard_name(unsigned index)
+{
+    return name_with('/', index, ".mdb");
+}
+
+/* Drafts lie in the root, which is small, so looking for abandoned ones is cheap. */
+struct file_name scb_draft_name(unsigned index, enum draft draft)
+{
+    return name_with('.', index, draft == DRAFT_NEW ? ".new" : ".warm");
+}

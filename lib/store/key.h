@@ -1,0 +1,38 @@
+/* Keys. The head says how a program was made, and the body what from. */
+#pragma once
+
+#include "profile/target.h"
+#include "store/hash.h"
+
+/* Raise this with any change to the programs or diagnostics that an input gives, or to the
+ * policy's encoding: entries of other generators are never served. */
+enum { GENERATOR_VERSION = 1 };
+
+enum { KEY_TEXT_SIZE = 2 * sizeof(struct hash) + 1 };
+
+struct key {
+    struct span head, body;
+    struct hash hash;
+};
+
+struct key_head {
+    enum scbpf_item_kind kind; /* POLICY or TEXT */
+    uint32_t generator;
+    const char *table;
+    const char *abi;
+    enum scbpf_engine engine;
+    bool enosys;
+    uint32_t libseccomp;     /* 0 for engine direct */
+    struct span known_names; /* for engine libseccomp */
+};
+
+/* The key points at `body`, which is an encoded policy or a profile's text. */
+int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target *target,
+                 struct span body, struct arena *arena);
+
+bool scb_key_read_head(struct span encoded, struct key_head *head);
+
+/* Why this build would never look for such a key, or "". */
+const char *scb_key_staleness(const struct key_head *head);
+
+void scb_key_text(const struct hash *hash, char text[KEY_TEXT_SIZE]);

@@ -1,0 +1,272 @@
+/* Lists, prunes and clears a store. Each is a walk over its shards. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/sized.h"
+#include "context.h"
+#include "store/item.h"
+#include "store/lock.h"
+#include "store/shard.h"
+
+/* An entry's place in the order of age. */
+struct age {
+    uint64_t stored_at;
+    char key[KEY_TEXT_SIZE];
+    uint64_t disk_size;
+};
+
+struct walk {
+    struct directory directory;
+    struct text why;
+    bool present[SHARD_COUNT];
+
+    bool everything;          /* selects every item; otherwise `prune` does */
+    struct scbpf_prune prune; /* its dry_run applies either way */
+    uint64_t now;
+    bool has_cutoff;
+    struct age cutoff; /* the newest entry that max_size selects */
+
+    void (*each)(void *data, const struct scbpf_item *item);
+    void *data;
+};
+
+static struct age age_of(const struct scbpf_item *item)
+{
+    struct age age = {item->stored_at, "", item->disk_size};
+    stpcpy(age.key, item->key);
+    return age;
+}
+
+static int newest_first(const void *first, const void *second)
+{
+    const struct age *a = first;
+    const struct age *b = second;
+    return a->stored_at != b->stored_at ? ORDER(b->stored_at, a->stored_at)
+                                        : strcmp(a->key, b->key);
+}
+
+static bool prune_selects(const struct walk *walk, const struct scbpf_item *item)
+{
+    const struct scbpf_prune *prune = &walk->prune;
+    const struct age age = age_of(item);
+    return item->kind == SCBPF_ITEM_DAMAGED || item->kind == SCBPF_ITEM_LEFT_OVER ||
+           (prune->stale && *item->problem) ||
+           (prune->max_age && item->stored_at && item->stored_at < walk->now &&
+            walk->now - item->stored_at > prune->max_age) ||
+           (walk->has_cutoff && newest_first(&age, &walk->cutoff) >= 0);
+}
+
+static void tell(const struct walk *walk, const struct item *item)
+{
+    if (walk->each)
+        walk->each(walk->data, &item->public);
+}
+
+static void tell_left_over(void *walk, const char *name, size_t size)
+{
+    struct item item;
+    scb_item_of_file(&item, SCBPF_ITEM_LEFT_OVER, name, "its writer died", size);
+    tell(walk, &item);
+}
+
+/* Reports the selected records of a shard, and leaves the others in `records`. */
+static int select_records(struct walk *walk, const struct shard *shard, unsigned index,
+                          record_list *records)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < records->count; i++)
+        total += records->items[i].value.size + 1;
+    uint64_t passed = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < records->count; i++) {
+        struct item item;
+        TRY(scb_item_of_record(&item, &records->items[i], index));
+        /* Rounded so that the shares add up to the file. */
+        const uint64_t before = shard->file_size * passed / total;
+        passed += item.public.size + 1;
+        item.public.disk_size = shard->file_size * passed / total - before;
+        if (walk->everything || prune_selects(walk, &item.public))
+            tell(walk, &item);
+        else
+            records->items[kept++] = records->items[i];
+    }
+    records->count = kept;
+    return 0;
+}
+
+static int visit_shard(struct walk *walk, unsigned index)
+{
+    const struct directory *directory = &walk->directory;
+    const struct file_name name = scb_shard_name(index);
+    /* Clearing only unlinks, so it need not wait for a writer. */
+    SCOPED_LOCK lock = NO_LOCK;
+    if (!walk->prune.dry_run && !walk->everything)
+        TRY(scb_lock_shard(&lock, directory, index, &walk->why));
+    SCOPED_SHARD shard;
+    const int opened = scb_shard_open(&shard, directory, index, &walk->why);
+    if (opened < 0 && opened != -EBADMSG)
+        return opened == -ENOENT ? 0 : opened;
+    if (opened == -EBADMSG) {
+        struct item item;
+        scb_item_of_file(&item, SCBPF_ITEM_DAMAGED, name.chars, walk->why.chars, shard.file_size);
+        tell(walk, &item);
+        walk->why = (struct text){0};
+    }
+
+    SCOPED_ARENA arena = {0};
+    record_list records = {0};
+    TRY(scb_shard_records(&shard, &arena, &records));
+    const size_t before = records.count;
+    TRY(select_records(walk, &shard, index, &records));
+    if (walk->prune.dry_run || (before && records.count == before))
+        return 0;
+    if (!records.count) {
+        const int removed = scb_remove(directory->shards, LEAF(name));
+        return removed < 0 ? scb_trouble(&walk->why, -removed, "remove", name.chars) : 0;
+    }
+    TRY(scb_shard_write(directory, lock.fd, lock.draft.chars, index, &records, &walk->why));
+    if (fsync(lock.fd) < 0)
+        return scb_trouble(&walk->why, errno, "write", lock.draft.chars);
+    TRY(scb_shard_publish(directory, lock.draft.chars, index, &walk->why));
+    lock.published = true;
+    return 0;
+}
+
+static int note_shard(void *data, const char *name)
+{
+    struct walk *walk = data;
+    const unsigned index = (unsigned)(strtoul(name, NULL, 16) % SHARD_COUNT);
+    const struct file_name expected = scb_shard_name(index);
+    walk->present[index] |= strcmp(name, LEAF(expected)) == 0;
+    return 0;
+}
+
+/* One shard that cannot be changed does not stop the others; the first failure is reported. */
+static int walk_store(struct walk *walk)
+{
+    TRY(scb_sweep_drafts(&walk->directory, !walk->prune.dry_run, tell_left_over, walk, &walk->why));
+    TRY(scb_each_name(walk->directory.shards, note_shard, walk, &walk->why));
+    int result = 0;
+    struct text why = {0};
+    for (unsigned index = 0; index < SHARD_COUNT; index++) {
+        walk->why = (struct text){0};
+        const int visited = walk->present[index] ? visit_shard(walk, index) : 0;
+        if (visited < 0 && result == 0) {
+            result = visited;
+            why = walk->why;
+        }
+    }
+    walk->why = why;
+    return result;
+}
+
+struct survey {
+    const struct walk *pruning;
+    struct arena *arena;
+    VECTOR(struct age) ages;
+    int error;
+};
+
+static void note_age(void *data, const struct scbpf_item *item)
+{
+    struct survey *survey = data;
+    if (!survey->error && !prune_selects(survey->pruning, item))
+        survey->error = PUSH(survey->arena, &survey->ages, age_of(item));
+}
+
+/* Finds the newest entry that must go for the rest to fit max_size. */
+static int find_cutoff(struct walk *walk)
+{
+    SCOPED_ARENA arena = {0};
+    walk->has_cutoff = false;
+    struct survey survey = {.pruning = walk, .arena = &arena};
+    struct walk listing = {.directory = walk->directory,
+                           .everything = true,
+                           .prune.dry_run = true,
+                           .each = note_age,
+                           .data = &survey};
+    const int result = walk_store(&listing);
+    walk->why = listing.why;
+    TRY(result);
+    TRY(survey.error);
+    if (survey.ages.count)
+        qsort(survey.ages.items, survey.ages.count, sizeof *survey.ages.items, newest_first);
+    uint64_t total = 0;
+    for (size_t i = 0; i < survey.ages.count && !walk->has_cutoff; i++) {
+        walk->cutoff = survey.ages.items[i];
+        total += walk->cutoff.disk_size;
+        walk->has_cutoff = total > walk->prune.max_size;
+    }
+    return 0;
+}
+
+static int open_and_walk(struct walk *walk, const struct store *store)
+{
+    const int opened = scb_directory_open(&walk->directory, store, false, &walk->why);
+    if (opened < 0)
+        return opened == -ENOENT ? 0 : opened;
+    if (store->source == SCBPF_SOURCE_SYSTEM && !walk->prune.dry_run)
+        TRY(scb_lock_store(&walk->directory, &walk->why));
+    if (!walk->prune.max_size)
+        return walk_store(walk);
+    /* What stays in a shard inherits its overhead, so one round may not be enough. */
+    for (int round = 0; round < 16; round++) {
+        TRY(find_cutoff(walk));
+        if (round && !walk->has_cutoff)
+            break;
+        TRY(walk_store(walk));
+        if (walk->prune.dry_run)
+            break;
+    }
+    return 0;
+}
+
+static int manage(struct scbpf_context *context, enum scbpf_source source, struct walk *walk,
+                  const struct scbpf_prune *prune, struct report *report)
+{
+    if (source != SCBPF_SOURCE_CACHE && source != SCBPF_SOURCE_SYSTEM)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "there is no store %d", (int)source);
+    if (!walk->everything && READ_SIZED(&walk->prune, dry_run, prune) < 0)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL,
+                    "prune has a wrong size, or sets a member that this release lacks");
+    const struct store *store = scb_context_store(context, source);
+    if (!store)
+        return 0;
+    walk->directory = CLOSED_DIRECTORY;
+    walk->now = (uint64_t)time(NULL);
+    const int result = open_and_walk(walk, store);
+    scb_directory_close(&walk->directory);
+    if (result == 0 || result == -ENOMEM)
+        return result;
+    return FAIL(report, CODE_STORE_FAILED, NULL, "%s",
+                scb_about_store(store, walk->why.chars, "").chars);
+}
+
+static int call(struct scbpf_context *context, enum scbpf_source source, struct walk *walk,
+                const struct scbpf_prune *prune)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    return scb_call_end(context, &report, manage(context, source, walk, prune, &report));
+}
+
+int scbpf_store_list(struct scbpf_context *context, enum scbpf_source store,
+                     void (*each)(void *data, const struct scbpf_item *item), void *data)
+{
+    struct walk walk = {.everything = true, .prune.dry_run = true, .each = each, .data = data};
+    return call(context, store, &walk, NULL);
+}
+
+int scbpf_store_prune(struct scbpf_context *context, enum scbpf_source store,
+                      const struct scbpf_prune *prune,
+                      void (*each)(void *data, const struct scbpf_item *item), void *data)
+{
+    return call(context, store, &(struct walk){.each = each, .data = data}, prune);
+}
+
+int scbpf_store_clear(struct scbpf_context *context, enum scbpf_source store,
+                      void (*each)(void *data, const struct scbpf_item *item), void *data)
+{
+    return call(context, store, &(struct walk){.everything = true, .each = each, .data = data},
+                NULL);
+}

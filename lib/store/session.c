@@ -1,0 +1,214 @@
+#include "store/session.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "store/lock.h"
+#include "store/shard.h"
+
+struct session scb_session_begin(const struct scbpf_context *context, struct report *notes)
+{
+    return (struct session){
+        context, notes, {CLOSED_DIRECTORY, UNTRIED}, {CLOSED_DIRECTORY, UNTRIED}, {-1, -1}, false};
+}
+
+void scb_session_end(struct session *session)
+{
+    struct text unreported = {0};
+    if (session->wrote)
+        scb_sweep_drafts(&session->cache.directory, true, NULL, NULL, &unreported);
+    scb_directory_close(&session->system.directory);
+    scb_directory_close(&session->cache.directory);
+}
+
+static void trace(const struct session *session, const struct store *store, const char *what,
+                  const struct hash *hash)
+{
+    const struct scbpf_context *context = session->context;
+    if (!context->log)
+        return;
+    char key[KEY_TEXT_SIZE] = "";
+    if (hash)
+        scb_key_text(hash, key);
+    context->log(context->log_data, SCBPF_LOG_TRACE, scb_about_store(store, what, key).chars);
+}
+
+static void trouble(const struct session *session, const struct store *store, const char *what,
+                    const char *why)
+{
+    const struct scbpf_context *context = session->context;
+    const struct text message = scb_about_store(store, what, why);
+    if (context->log)
+        context->log(context->log_data, SCBPF_LOG_TROUBLE, message.chars);
+    /* A note that there is no memory for must not cost the caller its filter. */
+    if (scb_report(session->notes, CODE_CACHE_TROUBLE, NULL, "%s", message.chars) < 0)
+        return;
+}
+
+static bool open_store(struct session *session, struct opened *opened, const struct store *store,
+                       bool create)
+{
+    if (!store->path || opened->state == OPEN || opened->state == IGNORED ||
+        (opened->state == ABSENT && !create))
+        return opened->state == OPEN;
+    struct text why = {0};
+    const int result = scb_directory_open(&opened->directory, store, create, &why);
+    opened->state = result == 0 ? OPEN : result == -ENOENT && !create ? ABSENT : IGNORED;
+    if (opened->state == ABSENT)
+        trace(session, store, "it has no " FORMAT_DIR " directory", NULL);
+    else if (opened->state == IGNORED)
+        trouble(session, store, "ignored: ", why.chars);
+    return opened->state == OPEN;
+}
+
+/* -ENOENT for a miss and -EBADMSG for damage. */
+static int find_in(struct session *session, const struct directory *directory,
+                   enum scbpf_item_kind kind, const struct key *key,
+                   int (*take)(void *data, const struct stored *stored), void *data)
+{
+    const struct store *store = directory->store;
+    const bool text = kind == SCBPF_ITEM_TEXT;
+    struct text why = {0};
+    SCOPED_SHARD shard;
+    int result = scb_shard_open(&shard, directory, shard_of(&key->hash), &why);
+    if (result < 0 && result != -ENOENT) {
+        trouble(session, store, "missed: ", why.chars);
+        return result == -EBADMSG ? result : -ENOENT;
+    }
+    struct span value;
+    if (!scb_shard_get(&shard, &key->hash, &value)) {
+        trace(session, store, text ? "no entry for the text " : "no entry for the policy ",
+              &key->hash);
+        return -ENOENT;
+    }
+    struct stored stored;
+    const bool whole = scb_record_decode(value, &stored);
+    if (whole && !scb_record_is_for(&stored, key)) {
+        trace(session, store, "another input has the hash ", &key->hash);
+        return -ENOENT;
+    }
+    result = whole ? take(data, &stored) : -EBADMSG;
+    if (result == -EBADMSG)
+        trouble(session, store, "missed: ", "the entry is malformed");
+    else if (result == -ENOENT)
+        trace(session, store, "the kernel is too old for the text's entry ", &key->hash);
+    else if (result == 0)
+        trace(session, store, text ? "hit for the text " : "hit for the policy ", &key->hash);
+    return result;
+}
+
+int scb_session_find(struct session *session, enum scbpf_item_kind kind, const struct key *key,
+                     int (*take)(void *data, const struct stored *stored), void *data)
+{
+    const struct store *stores[] = {&session->context->system, &session->context->cache};
+    struct opened *opened[] = {&session->system, &session->cache};
+    for (size_t i = 0; i < COUNT_OF(stores); i++) {
+        if (!open_store(session, opened[i], stores[i], false))
+            continue;
+        const int result = find_in(session, &opened[i]->directory, kind, key, take, data);
+        if (result == -EBADMSG && opened[i] == &session->cache)
+            session->damaged[kind] = (int)shard_of(&key->hash);
+        if (result == 0 || result == -ENOMEM)
+            return result ? result : (int)stores[i]->source;
+    }
+    return SCBPF_SOURCE_COMPILED;
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    const int order = ORDER(scb_record_time(b), scb_record_time(a));
+    return order ? order : scb_record_compare(a, b);
+}
+
+/* Writes `record` and as many of the others as fit, dropping the oldest. */
+static int write_evicting(const struct lock *lock, unsigned index, const struct record *record,
+                          record_list *others, struct arena *arena, struct text *why)
+{
+    record_list kept = {0};
+    TRY(RESERVE(arena, &kept, others->count + 1));
+    if (others->count)
+        qsort(others->items, others->count, sizeof *others->items, newest_first);
+    for (size_t most = others->count;; most = kept.count - 2) {
+        size_t bytes = record->value.size;
+        kept.items[0] = *record;
+        kept.count = 1;
+        for (size_t i = 0; i < others->count && kept.count <= most; i++) {
+            if (scb_record_compare(&others->items[i], record) == 0)
+                continue;
+            bytes += others->items[i].value.size;
+            if (bytes > scb_shard_capacity(lock->directory->store))
+                break;
+            kept.items[kept.count++] = others->items[i];
+        }
+        const int result =
+            scb_shard_write(lock->directory, lock->fd, lock->draft.chars, index, &kept, why);
+        if (result != -EFBIG || kept.count == 1)
+            return result;
+    }
+}
+
+/* Puts a record into a shard; with none, only removes the shard if it is damaged. */
+static int update(const struct directory *directory, unsigned index, const struct record *record,
+                  struct text *why)
+{
+    SCOPED_LOCK lock = NO_LOCK;
+    TRY(scb_lock_shard(&lock, directory, index, why));
+    SCOPED_SHARD shard;
+    const int opened = scb_shard_open(&shard, directory, index, why);
+    if (opened < 0 && opened != -ENOENT && opened != -EBADMSG)
+        return opened;
+    *why = (struct text){0};
+    if (!record) {
+        const struct file_name name = scb_shard_name(index);
+        const int removed = opened == -EBADMSG ? scb_remove(directory->shards, LEAF(name)) : 0;
+        return removed < 0 ? scb_trouble(why, -removed, "remove", name.chars) : 0;
+    }
+
+    /* Another writer may just have stored the same. */
+    struct span value;
+    if (scb_shard_get(&shard, &record->hash, &value) && scb_same_bytes(value, record->value))
+        return 0;
+    SCOPED_ARENA arena = {0};
+    record_list others = {0};
+    TRY(scb_shard_records(&shard, &arena, &others));
+    TRY(write_evicting(&lock, index, record, &others, &arena, why));
+    TRY(scb_shard_publish(directory, lock.draft.chars, index, why));
+    lock.published = true;
+    return 0;
+}
+
+static void change(struct session *session, unsigned index, const struct record *record)
+{
+    const struct store *store = &session->context->cache;
+    if (!open_store(session, &session->cache, store, true))
+        return;
+    session->wrote = true;
+    for (size_t i = 0; i < COUNT_OF(session->damaged); i++)
+        if (session->damaged[i] == (int)index)
+            session->damaged[i] = -1;
+    struct text why = {0};
+    const int result = update(&session->cache.directory, index, record, &why);
+    if (result == -EFBIG && !why.length)
+        trouble(session, store, "not stored: ", "the entry is larger than a shard");
+    else if (result < 0)
+        trouble(session, store, "not stored: ", why.length ? why.chars : "out of memory");
+    else if (record)
+        trace(session, store, "stored ", &record->hash);
+}
+
+bool scb_session_can_put(const struct session *session)
+{
+    return session->context->cache.path && session->cache.state != IGNORED;
+}
+
+void scb_session_put(struct session *session, const struct record *record)
+{
+    change(session, shard_of(&record->hash), record);
+}
+
+void scb_session_heal(struct session *session)
+{
+    for (size_t i = 0; i < COUNT_OF(session->damaged); i++)
+        if (session->damaged[i] >= 0)
+            change(session, (unsigned)session->damaged[i], NULL);
+}

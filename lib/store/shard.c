@@ -1,0 +1,217 @@
+#include "store/shard.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "store/seal.h"
+
+enum {
+    CACHE_PAGES = 32,
+    SYSTEM_PAGES = 512,
+    LARGEST_PAGE = 32768, /* LMDB's pages are the system's, up to this */
+    SEAL_ROOM = 64,
+};
+
+size_t scb_shard_capacity(const struct store *store)
+{
+    const size_t page = (size_t)getpagesize();
+    return (page < LARGEST_PAGE ? page : LARGEST_PAGE) *
+           (store->source == SCBPF_SOURCE_SYSTEM ? SYSTEM_PAGES : CACHE_PAGES);
+}
+
+static int lmdb_trouble(struct text *why, int error, const char *action, const char *name)
+{
+    scb_append(why, "cannot %s %s: %s", action, name, mdb_strerror(error));
+    return error > 0 ? -error : -EBADMSG;
+}
+
+static int open_path(struct shard *shard, const char *path, unsigned flags, size_t map_size)
+{
+    int error = mdb_env_create(&shard->env);
+    if (!error && map_size)
+        error = mdb_env_set_mapsize(shard->env, map_size);
+    if (!error)
+        error = mdb_env_open(shard->env, path, flags | MDB_NOSUBDIR | MDB_NOLOCK, 0600);
+    if (error)
+        scb_shard_close(shard);
+    return error;
+}
+
+static void path_of_descriptor(char *path, int fd)
+{
+    char digits[16] = {0};
+    char *first = &digits[sizeof digits - 1];
+    do
+        *--first = (char)('0' + fd % 10);
+    while ((fd /= 10) != 0);
+    stpcpy(stpcpy(path, "/proc/thread-self/fd/"), first);
+}
+
+/* LMDB opens files only by name. /proc names the very inode that was checked; where it is not
+ * mounted, the ordinary name has to do, and must turn out to be that inode. */
+static int open_inode(struct shard *shard, const struct directory *directory, const char *name,
+                      int fd, const struct stat *checked, unsigned flags, size_t map_size)
+{
+    char path[PATH_MAX];
+    path_of_descriptor(path, fd);
+    int error = open_path(shard, path, flags, map_size);
+    if ((error == ENOENT || error == EACCES) &&
+        snprintf(path, sizeof path, "%s/%s", directory->store->path, name) < (int)sizeof path)
+        error = open_path(shard, path, flags, map_size);
+    if (error)
+        return error;
+
+    int opened;
+    struct stat status;
+    error = mdb_env_get_fd(shard->env, &opened);
+    if (!error && (fcntl(opened, F_SETFD, FD_CLOEXEC) < 0 || fstat(opened, &status) < 0))
+        return errno;
+    if (!error && (status.st_dev != checked->st_dev || status.st_ino != checked->st_ino))
+        return ESTALE;
+    if (!error)
+        error = mdb_txn_begin(shard->env, NULL, flags & MDB_RDONLY, &shard->txn);
+    return error ? error : mdb_dbi_open(shard->txn, NULL, 0, &shard->dbi);
+}
+
+static int reject(struct text *why, const char *name, const char *problem)
+{
+    scb_append(why, "%s %s", name, problem);
+    return -EBADMSG;
+}
+
+int scb_shard_open(struct shard *shard, const struct directory *directory, unsigned index,
+                   struct text *why)
+{
+    *shard = (struct shard){0};
+    const struct file_name name = scb_shard_name(index);
+    SCOPED_FD fd = openat(directory->shards, LEAF(name),
+                          O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 && errno == ENOENT)
+        return -ENOENT;
+    if (fd < 0 && (errno == ELOOP || errno == ENXIO || errno == EACCES))
+        return reject(why, name.chars,
+                      errno == EACCES ? "is not readable" : "is not a regular file");
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return scb_trouble(why, errno, "open", name.chars);
+    if (!S_ISREG(status.st_mode))
+        return reject(why, name.chars, "is not a regular file");
+    shard->file_size = (size_t)status.st_size;
+    const char *problem = scb_distrust(&status, directory->store);
+    if (problem || status.st_size > SYSTEM_PAGES * LARGEST_PAGE + SEAL_ROOM)
+        return reject(why, name.chars, problem ? problem : "is too large for a shard");
+
+    const int sealed = scb_seal_verify(fd, shard->file_size, index, &problem);
+    if (sealed == -EBADMSG)
+        return reject(why, name.chars, problem);
+    if (sealed < 0)
+        return scb_trouble(why, -sealed, "read", name.chars);
+    const int error = open_inode(shard, directory, name.chars, fd, &status, MDB_RDONLY, 0);
+    if (error)
+        scb_shard_close(shard);
+    return error ? lmdb_trouble(why, error, "open", name.chars) : 0;
+}
+
+void scb_shard_close(struct shard *shard)
+{
+    if (shard->txn)
+        mdb_txn_abort(shard->txn);
+    if (shard->env)
+        mdb_env_close(shard->env);
+    shard->txn = NULL;
+    shard->env = NULL;
+}
+
+static MDB_val value_of(const void *data, size_t size)
+{
+    return (MDB_val){size, unconst(data)};
+}
+
+bool scb_shard_get(const struct shard *shard, const struct hash *hash, struct span *value)
+{
+    MDB_val key = value_of(hash, sizeof *hash);
+    MDB_val found;
+    if (!shard->txn || mdb_get(shard->txn, shard->dbi, &key, &found) != 0)
+        return false;
+    *value = (struct span){found.mv_data, found.mv_size};
+    return true;
+}
+
+int scb_shard_records(const struct shard *shard, struct arena *arena, record_list *records)
+{
+    MDB_cursor *cursor;
+    if (!shard->txn)
+        return 0;
+    if (mdb_cursor_open(shard->txn, shard->dbi, &cursor) != 0)
+        return -ENOMEM;
+    int result = 0;
+    for (MDB_val key, value; !result && mdb_cursor_get(cursor, &key, &value, MDB_NEXT) == 0;) {
+        struct record record = {.value = {value.mv_data, value.mv_size}};
+        memcpy(&record.hash, key.mv_data,
+               key.mv_size < sizeof record.hash ? key.mv_size : sizeof record.hash);
+        result = PUSH(arena, records, record);
+    }
+    mdb_cursor_close(cursor);
+    return result;
+}
+
+/* One transaction into an empty file, in the order of the keys: equal records, equal bytes. */
+static int fill(struct shard *shard, record_list *records)
+{
+    qsort(records->items, records->count, sizeof *records->items, scb_record_compare);
+    for (const struct record *at = records->items; at < records->items + records->count; at++) {
+        MDB_val key = value_of(&at->hash, sizeof at->hash);
+        MDB_val value = value_of(at->value.data, at->value.size);
+        const int error = mdb_put(shard->txn, shard->dbi, &key, &value, MDB_APPEND);
+        if (error)
+            return error;
+    }
+    MDB_txn *txn = shard->txn;
+    shard->txn = NULL;
+    return mdb_txn_commit(txn);
+}
+
+int scb_shard_write(const struct directory *directory, int fd, const char *draft, unsigned index,
+                    record_list *records, struct text *why)
+{
+    const size_t capacity = scb_shard_capacity(directory->store);
+    if (!scb_may_write(capacity + SEAL_ROOM)) {
+        scb_append(why, "cannot write %s: the file size limit is too low", draft);
+        return -EPERM;
+    }
+    const mode_t mode = file_mode(directory->store);
+    struct stat status;
+    if (fstat(fd, &status) < 0 || (status.st_size && ftruncate(fd, 0) < 0) ||
+        ((status.st_mode & ALLPERMS) != mode && fchmod(fd, mode) < 0))
+        return scb_trouble(why, errno, "write", draft);
+
+    /* No sync: what a crash tears, the seal catches. */
+    struct shard shard = {0};
+    int error = open_inode(&shard, directory, draft, fd, &status, MDB_NOSYNC, capacity);
+    if (!error)
+        error = fill(&shard, records);
+    scb_shard_close(&shard);
+    if (error)
+        return error == MDB_MAP_FULL ? -EFBIG : lmdb_trouble(why, error, "write", draft);
+
+    const off_t size = lseek(fd, 0, SEEK_END);
+    const int sealed = size < 0 ? -errno : scb_seal_write(fd, (size_t)size, index);
+    return sealed < 0 ? scb_trouble(why, -sealed, "write", draft) : 0;
+}
+
+int scb_shard_publish(const struct directory *directory, const char *draft, unsigned index,
+                      struct text *why)
+{
+    const struct file_name name = scb_shard_name(index);
+    if (renameat(directory->root, draft, directory->shards, LEAF(name)) == 0)
+        return 0;
+    if (errno == EISDIR && scb_remove(directory->shards, LEAF(name)) == 0 &&
+        renameat(directory->root, draft, directory->shards, LEAF(name)) == 0)
+        return 0;
+    return scb_trouble(why, errno, "replace", name.chars);
+}
