@@ -1,0 +1,17 @@
+find_package(Threads REQUIRED)
+pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
+
+add_executable(scbpf_cli
+  main.c calls.c diagnostics.c files.c handover.c json.c options.c setup.c terminal.c
+  commands/annotate.c commands/cache.c commands/check.c commands/compile.c commands/diff.c
+  commands/disasm.c commands/explain.c commands/resolve.c commands/run.c commands/warm.c)
+target_include_directories(scbpf_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(scbpf_cli PRIVATE scbpf PkgConfig::JSON Threads::Threads scbpf_warnings)
+set_target_properties(scbpf_cli PROPERTIES OUTPUT_NAME scbpf)
+
+# Outside /usr the command finds its own library wherever the tree is moved.
+if(NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(scbpf_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+endif()
+install(TARGETS scbpf_cli)

@@ -1,0 +1,48 @@
+#include "calls.h"
+
+#include <inttypes.h>
+#include <linux/seccomp.h>
+#include <string.h>
+
+#include "options.h"
+#include "terminal.h"
+
+bool parse_syscall_number(const char *text, uint32_t *number)
+{
+    uint64_t wide;
+    if (!parse_number(text, &wide) || (text[0] == '-' ? -wide > INT32_MAX : wide > UINT32_MAX))
+        return false;
+    *number = (uint32_t)wide;
+    return true;
+}
+
+int complain_of_name(const struct scbpf_abi *abi, const char *name)
+{
+    const char *nearest = scbpf_syscall_nearest(name);
+    if (abi && nearest && strcmp(nearest, name) == 0)
+        return complain("%s has no syscall %s; 'scbpf resolve --all %s' shows which ABIs do",
+                        abi->name, name, name);
+    if (nearest)
+        return complain("there is no syscall \"%s\" (did you mean \"%s\"?)", name, nearest);
+    return complain("there is no syscall \"%s\"", name);
+}
+
+char *call_text(const char *name, const uint64_t args[6], size_t least)
+{
+    size_t count = 6;
+    while (count > least && !args[count - 1])
+        count--;
+    char list[6 * sizeof ", 0xffffffffffffffff"] = "";
+    for (size_t i = 0, length = 0; i < count; i++)
+        length += (size_t)snprintf(list + length, sizeof list - length,
+                                   args[i] < 4096 ? "%s%" PRIu64 : "%s0x%" PRIx64, i ? ", " : "",
+                                   args[i]);
+    return text_of("%s(%s)", name, list);
+}
+
+void show_verdict(FILE *stream, const struct scbpf_abi *abi, uint32_t verdict, int width)
+{
+    char text[SCBPF_VERDICT_SIZE];
+    const bool runs = verdict == SECCOMP_RET_ALLOW || verdict == SECCOMP_RET_LOG;
+    show(stream, runs ? GREEN : RED, "%-*s", width, scbpf_verdict_text(abi, verdict, text));
+}

@@ -1,0 +1,97 @@
+#include <errno.h>
+#include <linux/seccomp.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "handover.h"
+#include "setup.h"
+#include "terminal.h"
+
+/* As in env(1). */
+enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+static void note_passage(void *may_pass, const struct scbpf_case *item)
+{
+    *(bool *)may_pass |= item->role == SCBPF_ROLE_DECIDES &&
+                         (int32_t)item->verdict >= (int32_t)SECCOMP_RET_USER_NOTIF;
+}
+
+/* Under a filter that denies execve, even the complaint might not get out. */
+static bool may_execute(const struct setup *setup, const struct input *input)
+{
+    const struct scbpf_abi *own = scbpf_abi_find(NULL);
+    struct scbpf_call call = {.audit_arch = own->audit_arch};
+    bool may_pass = false;
+    return scbpf_syscall_number(own, "execve", &call.number) < 0 ||
+           scbpf_explain(setup->context, input->data, input->size, &setup->target, &call, false,
+                         note_passage, &may_pass) < 0 ||
+           may_pass;
+}
+
+/* Nothing is freed and no exit handler runs from here on: the filter may deny what they need. */
+_Noreturn static void load_and_execute(const struct scbpf_filter *filter, struct handover *handover,
+                                       const char **command)
+{
+    /* TSYNC would also cover the thread that hands the listener over, and exec ends that anyway. */
+    const uint32_t flags =
+        (scbpf_filter_flags(filter) & ~SCBPF_FLAG_TSYNC) | SCBPF_FLAG_NO_NEW_PRIVS;
+    int listener;
+    const int result =
+        scbpf_load(scbpf_filter_program(filter)->filter, size_of_program(filter), flags, &listener);
+    if (result < 0) {
+        complain("cannot load the filter: %s", scbpf_load_error(result));
+        _exit(EXIT_OWN_FAILURE);
+    }
+    if (listener >= 0)
+        finish_handover(handover, listener);
+    char *const *argv;
+    memcpy(&argv, &command, sizeof argv);
+    execvp(command[0], argv);
+    const int error = errno;
+    complain("cannot run %s: %s", command[0], strerror(error));
+    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static int run(const struct arguments *arguments)
+{
+    SCOPED_SETUP setup;
+    SCOPED_INPUT input = {0};
+    if (open_setup(&setup, arguments) || !read_input(&input, arguments->operands.items[0]))
+        return EXIT_OWN_FAILURE;
+    SCOPED_FILTER filter = compile_input(&setup, &input, SCBPF_WARNING);
+    if (!filter)
+        return EXIT_OWN_FAILURE;
+    if (setup.abi != scbpf_abi_find(NULL)) {
+        complain("a filter for %s cannot run on %s", setup.abi->name, scbpf_abi_find(NULL)->name);
+        return EXIT_OWN_FAILURE;
+    }
+    const bool notifies = scbpf_filter_flags(filter) & SCBPF_FLAG_NEW_LISTENER;
+    if (notifies && !scbpf_filter_listener_path(filter)) {
+        complain("%s uses SCMP_ACT_NOTIFY but has no listenerPath, so no listener could answer",
+                 input.name);
+        return EXIT_OWN_FAILURE;
+    }
+    if (!may_execute(&setup, &input)) {
+        complain("cannot run %s: %s denies execve", arguments->operands.items[1], input.name);
+        return EXIT_CANNOT_RUN;
+    }
+    struct handover handover;
+    if (notifies && !start_handover(&handover, filter, EXIT_OWN_FAILURE))
+        return EXIT_OWN_FAILURE;
+    load_and_execute(filter, &handover, arguments->operands.items + 1);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "PROFILE -- COMMAND [ARG...]",
+    .summary = "Run a command under a profile",
+    .details =
+        "Sets no_new_privs, loads the filter and becomes the command. Exits 125 if scbpf fails,\n"
+        "126 if the command cannot be run, and 127 if it is not found.\n",
+    .example = "scbpf run profile.json -- ls -l",
+    .options = WITH_TARGET | WITH_STORES | WITH(VERBOSE),
+    .least_operands = 2,
+    .most_operands = SIZE_MAX,
+    .trouble_status = EXIT_OWN_FAILURE,
+    .run = run,
+};

@@ -1,0 +1,234 @@
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "diagnostics.h"
+#include "setup.h"
+#include "terminal.h"
+
+/* Each of these multiplies the number of targets. */
+static const enum option_id axes[] = {OPT_ARCH, OPT_CAPS, OPT_KERNEL, OPT_ENGINE};
+enum { AXIS_COUNT = sizeof axes / sizeof *axes };
+
+struct warmer {
+    struct setup *setup;
+    struct scbpf_warm *batch;
+    json_object *paths;
+    size_t target_count;
+    json_object *filters;  /* what was compiled */
+    json_object *failures; /* what was not */
+    json_object *said;     /* a set, so that targets do not repeat a diagnostic */
+    bool shows_progress;
+};
+
+static void fail(struct warmer *warmer, const char *file, const char *error)
+{
+    json_object *failure = append(warmer->failures, new_object());
+    put_text(failure, "file", file);
+    put_text(failure, "error", error);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static void add_directory(struct warmer *warmer, const char *path)
+{
+    struct dirent **entries;
+    const int count = scandir(path, &entries, is_visible, alphasort);
+    if (count < 0) {
+        fail(warmer, path, strerror(errno));
+        complain("cannot read %s: %s", path, strerror(errno));
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        char *child = text_of("%s/%s", path, entries[i]->d_name);
+        const char *extension = strrchr(entries[i]->d_name, '.');
+        struct stat status;
+        if (lstat(child, &status) == 0 && S_ISDIR(status.st_mode))
+            add_directory(warmer, child);
+        else if (extension && strcasecmp(extension, ".json") == 0)
+            append(warmer->paths, json_object_new_string(child));
+        free(child);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static void add_operand(struct warmer *warmer, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISDIR(status.st_mode)) {
+        append(warmer->paths, json_object_new_string(path));
+        return;
+    }
+    const size_t before = json_object_array_length(warmer->paths);
+    add_directory(warmer, path);
+    if (json_object_array_length(warmer->paths) == before) {
+        fail(warmer, path, "it holds no .json file");
+        complain("%s holds no .json file", path);
+    }
+}
+
+/* Reads `index` as one digit for each axis. */
+static int choose_nth_target(struct setup *setup, size_t index)
+{
+    const char *values[AXIS_COUNT] = {0};
+    for (size_t i = 0; i < AXIS_COUNT; i++) {
+        const struct words *words = &setup->arguments->options[axes[i]];
+        if (words->count) {
+            values[i] = words->items[index % words->count];
+            index /= words->count;
+        }
+    }
+    return choose_target(setup, values[0], values[1], values[2], values[3]);
+}
+
+static void clear_progress(const struct warmer *warmer)
+{
+    if (warmer->shows_progress)
+        fputs("\r\033[K", stderr);
+    fflush(stderr);
+}
+
+static void say_once(struct warmer *warmer, const char *file, const struct scbpf_diagnostic *each)
+{
+    for (; each; each = each->next) {
+        if (each->severity == SCBPF_NOTE && !given(warmer->setup->arguments, OPT_VERBOSE))
+            continue;
+        char *identity = text_of("%s %s %s", file, each->path, each->message);
+        if (!json_object_object_get_ex(warmer->said, identity, NULL)) {
+            put(warmer->said, identity, NULL);
+            clear_progress(warmer);
+            print_diagnostic(file, each);
+        }
+        free(identity);
+    }
+}
+
+static bool warm_target(struct warmer *warmer, const struct input *input)
+{
+    const struct setup *setup = warmer->setup;
+    SCOPED_FILTER filter = NULL;
+    if (scbpf_warm_add(warmer->batch, input->data, input->size, &setup->target, &filter) < 0) {
+        say_once(warmer, input->name, scbpf_context_diagnostics(setup->context));
+        fail(warmer, input->name, scbpf_context_error(setup->context));
+        return false;
+    }
+    say_once(warmer, input->name, diagnostics_of(filter));
+    json_object *object = append(warmer->filters, new_object());
+    put_text(object, "file", input->name);
+    put_text(object, "arch", setup->abi->name);
+    put_text(object, "engine", engine_name(setup->target.engine));
+    put_text(object, "key", scbpf_filter_key(filter));
+    put_number(object, "instructions", scbpf_filter_program(filter)->len);
+    put_diagnostics(object, diagnostics_of(filter));
+    return true;
+}
+
+static void warm_profiles(struct warmer *warmer)
+{
+    const size_t count = json_object_array_length(warmer->paths);
+    for (size_t i = 0; i < count; i++) {
+        SCOPED_INPUT input;
+        bool good =
+            read_input(&input, json_object_get_string(json_object_array_get_idx(warmer->paths, i)));
+        if (!good)
+            fail(warmer, input.name, "it cannot be read");
+        for (size_t target = 0; good && target < warmer->target_count; target++) {
+            if (warmer->shows_progress) {
+                show(stderr, PLAIN, "[%zu/%zu] %.60s", i * warmer->target_count + target + 1,
+                     count * warmer->target_count, input.name);
+                fflush(stderr);
+            }
+            choose_nth_target(warmer->setup, target);
+            good = warm_target(warmer, &input);
+            clear_progress(warmer);
+        }
+    }
+}
+
+/* The store changes only if every profile was good. */
+static int finish(struct warmer *warmer)
+{
+    struct scbpf_context *context = warmer->setup->context;
+    const char *directory = scbpf_store_dir(context, SCBPF_SOURCE_SYSTEM);
+    const size_t profiles = json_object_array_length(warmer->paths);
+    const size_t bad = json_object_array_length(warmer->failures);
+    size_t added = 0;
+    int status = EXIT_SUCCESS;
+    if (bad) {
+        status = complain("%zu %s failed, so %s is unchanged", bad, plural(bad, "input", "inputs"),
+                          directory);
+    } else if (scbpf_warm_commit(warmer->batch, &added) < 0) {
+        print_diagnostics("scbpf", scbpf_context_diagnostics(context), SCBPF_ERROR);
+        fail(warmer, directory, scbpf_context_error(context));
+        status = EXIT_FAILURE;
+    }
+    if (given(warmer->setup->arguments, OPT_JSON)) {
+        json_object *result = new_object();
+        put_text(result, "system_dir", directory);
+        put_number(result, "profiles", profiles);
+        put_number(result, "targets", warmer->target_count);
+        put_number(result, "added", added);
+        put(result, "filters", json_object_get(warmer->filters));
+        put(result, "failures", json_object_get(warmer->failures));
+        print_json(result);
+    } else if (!status) {
+        show(stdout, PLAIN, "%s: warmed %zu %s for %zu %s, adding %zu %s", directory, profiles,
+             plural(profiles, "profile", "profiles"), warmer->target_count,
+             plural(warmer->target_count, "target", "targets"), added,
+             plural(added, "entry", "entries"));
+        putchar('\n');
+    }
+    return status;
+}
+
+static int warm(const struct arguments *arguments)
+{
+    SCOPED_SETUP setup;
+    int status = open_setup(&setup, arguments);
+    if (!status && (!given(arguments, OPT_SYSTEM_DIR) || !*value_of(arguments, OPT_SYSTEM_DIR)))
+        return misuse(arguments, "warm needs --system-dir DIR");
+    size_t targets = 1;
+    for (size_t i = 0; i < AXIS_COUNT; i++)
+        targets *= given(arguments, axes[i]) ? arguments->options[axes[i]].count : 1;
+    for (size_t i = 0; i < targets && !status; i++)
+        status = choose_nth_target(&setup, i);
+    if (status)
+        return status;
+
+    struct warmer warmer = {&setup,      NULL,        new_array(),  targets,
+                            new_array(), new_array(), new_object(), isatty(STDERR_FILENO)};
+    scbpf_warm_new(setup.context, &warmer.batch);
+    need(warmer.batch);
+    for (const char **operand = arguments->operands.items; *operand; operand++)
+        add_operand(&warmer, *operand);
+    warm_profiles(&warmer);
+    status = finish(&warmer);
+    scbpf_warm_free(warmer.batch);
+    json_object_put(warmer.paths);
+    json_object_put(warmer.filters);
+    json_object_put(warmer.failures);
+    json_object_put(warmer.said);
+    return status;
+}
+
+const struct command warm_command = {
+    .name = "warm",
+    .operands = "PROFILE|DIR... --system-dir DIR",
+    .summary = "Build the read-only system store of a node image",
+    .details =
+        "A directory stands for the .json files below it. Repeat --arch, --caps, --kernel or\n"
+        "--engine to warm every combination. If any profile is bad, nothing is written.\n",
+    .example = "scbpf warm profiles --arch amd64 --arch arm64 --system-dir rootfs/usr/lib/scbpf",
+    .options = WITH_TARGET | WITH(SYSTEM_DIR) | WITH(JSON) | WITH(VERBOSE),
+    .repeatable = WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(ENGINE),
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = warm,
+};
