@@ -1,4 +1,4 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
