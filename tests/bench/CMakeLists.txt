@@ -1,0 +1,31 @@
+if(SCBPF_SANITIZE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Bound at start, so that no contender is charged for the dynamic linker's lazy look-ups.
+foreach(meter time heap)
+  add_executable(probe_${meter} probe.c meter_${meter}.c)
+  target_link_libraries(probe_${meter} PRIVATE scbpf scbpf_fixtures scbpf_warnings)
+  target_link_options(probe_${meter} PRIVATE LINKER:-z,now)
+endforeach()
+
+function(add_empty_program name)
+  add_executable(start_${name} empty.c)
+  target_link_options(start_${name} PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(start_${name} PRIVATE ${ARGN})
+endfunction()
+
+add_empty_program(bare)
+add_empty_program(libseccomp ${pkgcfg_lib_DEPS_seccomp})
+add_empty_program(shared scbpf)
+
+find_library(LMDB_ARCHIVE liblmdb.a)
+find_library(JSON_ARCHIVE libjson-c.a)
+if(LMDB_ARCHIVE AND JSON_ARCHIVE)
+  add_empty_program(static -Wl,--undefined=scbpf_compile_json $<TARGET_FILE:scbpf_static>
+    ${LMDB_ARCHIVE} ${JSON_ARCHIVE} ${pkgcfg_lib_DEPS_seccomp} Threads::Threads)
+  add_dependencies(start_static scbpf_static)
+endif()
+
+scbpf_python_test(bench LABELS kernel)
