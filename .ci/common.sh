@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# Sourced by every script here. Leaves the shell in the repository's root.
+set -euo pipefail
+shopt -s nullglob
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+export BUILD_DIR=$PWD/build
+CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CMAKE_BUILD_PARALLEL_LEVEL CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
+# What the stages build and fetch. The variable is for the scripts that source this one.
+# shellcheck disable=SC2034
+STAGE_DIR=$BUILD_DIR/ci
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        die "this needs root, and there is no sudo: $*"
+    fi
+}
+
+apt_get() {
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 "$@"
+}
+
+# Installs the Debian packages that are missing.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here, so nothing is installed for you. If a step below fails," >&2
+        echo "install your distribution's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package; do
+        grep -qx installed <(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>&1) ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}"
+    apt_get update || echo "Some package lists could not be updated; trying with the rest." >&2
+    apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The same for files that list packages, one to a line.
+need_listed_packages() {
+    local packages
+    mapfile -t packages < <(grep -hEv '^(#|$)' "$@" /dev/null | sort -u)
+    need_packages "${packages[@]}"
+}
+
+need_test_packages() {
+    need_listed_packages .ci/packages.txt tests/packages.txt tests/*/packages.txt
+}
+
+# configure DIR [CMAKE_OPTION]...
+configure() {
+    if command -v ninja >/dev/null; then
+        local -x CMAKE_GENERATOR=Ninja
+    fi
+    cmake -S . -B "$@" --log-level=WARNING
+}
+
+# compile DIR [BUILD_OPTION]... Unless a terminal shows the progress, only trouble is printed.
+compile() {
+    if [[ -t 1 ]]; then
+        cmake --build "$@"
+    else
+        cmake --build "$@" | sed -E '/^\[[0-9]+\/[0-9]+\] /d'
+    fi
+}
+
+# build DIR [CMAKE_OPTION]...
+build() {
+    configure "$@"
+    compile "$1"
+}
+
+# run_tests DIR [CTEST_OPTION]...
+run_tests() {
+    (cd "$1" && ctest --output-on-failure --no-tests=error "${@:2}")
+}
+
+# The ordinary build, for stages that run alone. After .ci/test there is nothing left to do.
+need_build() {
+    need_test_packages
+    build "$BUILD_DIR" -DBUILD_TESTING=ON
+}
+
+# sources PATTERN... lists the project's files that match, committed or not.
+sources() {
+    git ls-files --cached --others --exclude-standard -- "$@"
+}
