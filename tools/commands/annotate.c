@@ -7,52 +7,141 @@
 #include "terminal.h"
 
 #define ANNOTATION "run.oci.seccomp_bpf_data"
+#define FAIL_UNKNOWN "run.oci.seccomp_fail_unknown_syscall"
+
+/* Where a member of an object stands in the text. The file is edited as text, because a trip
+ * through json-c would change large numbers, some escapes and the layout. */
+struct member {
+    size_t count;      /* of members with this key; the rest describes the last */
+    json_object *json; /* its value */
+    const char *brace, *previous_end, *key, *value, *end;
+    const char *last_end; /* of the object's last value, or just after the brace */
+};
 
 struct bundle {
     struct input input;
-    json_object *config;
-    json_object *annotations; /* NULL if there are none */
-    const char *annotation;   /* likewise */
+    json_object *config; /* NULL if the text is not a JSON object */
+    struct member annotations, annotation;
 };
 
 static void close_bundle(struct bundle *bundle)
 {
     free_input(&bundle->input);
     json_object_put(bundle->config);
+    json_object_put(bundle->annotations.json);
+    json_object_put(bundle->annotation.json);
 }
 
-/* Leaves `config` NULL if the text is not a JSON object. */
-static void parse_bundle(struct bundle *bundle)
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+static const char *skip_space(const struct input *input, const char *at)
+{
+    while (at < input->data + input->size && is_space(*at))
+        at++;
+    return at;
+}
+
+/* Parses the value at *at, and advances to just after it. */
+static json_object *take_value(const struct input *input, const char **at, int flags)
+{
+    const char *start = *at;
+    json_tokener *tokener = need(json_tokener_new());
+    json_tokener_set_flags(tokener, flags);
+    json_object *value =
+        json_tokener_parse_ex(tokener, start, (int)(input->data + input->size - start));
+    *at += json_tokener_get_parse_end(tokener);
+    json_tokener_free(tokener);
+    while (*at > start && is_space((*at)[-1]))
+        --*at;
+    return value;
+}
+
+/* The object at `brace` is known to parse. */
+static struct member find_member(const struct input *input, const char *brace, const char *name)
+{
+    struct member found = {.brace = brace, .last_end = brace + 1};
+    for (const char *at = skip_space(input, brace + 1); *at != '}'; at = skip_space(input, at)) {
+        const char *key_start = at = skip_space(input, at + (*at == ','));
+        json_object *key = need(take_value(input, &at, 0));
+        const char *value_start = at = skip_space(input, skip_space(input, at) + 1);
+        json_object *value = take_value(input, &at, 0);
+        need(value || *value_start == 'n' ? key : NULL); /* only null gives NULL */
+        if ((size_t)json_object_get_string_len(key) == strlen(name) &&
+            strcmp(json_object_get_string(key), name) == 0) {
+            json_object_put(found.json);
+            found = (struct member){.count = found.count + 1,
+                                    .json = json_object_get(value),
+                                    .brace = brace,
+                                    .previous_end = found.last_end,
+                                    .key = key_start,
+                                    .value = value_start,
+                                    .end = at};
+        }
+        found.last_end = at;
+        json_object_put(key);
+        json_object_put(value);
+    }
+    return found;
+}
+
+static int parse_bundle(struct bundle *bundle)
 {
     const struct input *input = &bundle->input;
     const size_t mark = input->size >= 3 && memcmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_tokener *tokener = need(json_tokener_new());
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    json_object *config =
-        json_tokener_parse_ex(tokener, input->data + mark, (int)(input->size - mark));
-    const bool whole = json_tokener_get_parse_end(tokener) == input->size - mark &&
-                       input->size <= SCBPF_JSON_LIMIT;
-    json_tokener_free(tokener);
-    if (!whole || !json_object_is_type(config, json_type_object)) {
+    const char *brace = skip_space(input, input->data + mark);
+    const char *end = brace;
+    json_object *config = take_value(input, &end, JSON_TOKENER_STRICT);
+    if (input->size > SCBPF_JSON_LIMIT || skip_space(input, end) != input->data + input->size ||
+        !json_object_is_type(config, json_type_object)) {
         json_object_put(config);
-        return;
+        return EXIT_SUCCESS;
     }
     bundle->config = config;
-    bundle->annotations = json_object_object_get(config, "annotations");
-    bundle->annotation =
-        json_object_get_string(json_object_object_get(bundle->annotations, ANNOTATION));
+    bundle->annotations = find_member(input, brace, "annotations");
+    if (bundle->annotations.json) {
+        if (!json_object_is_type(bundle->annotations.json, json_type_object))
+            return complain("%s: $.annotations: expected an object", input->name);
+        bundle->annotation = find_member(input, bundle->annotations.value, ANNOTATION);
+    }
+    if (bundle->annotations.count > 1 || bundle->annotation.count > 1)
+        return complain("%s: the key %s appears twice, and runtimes disagree on which counts",
+                        input->name, bundle->annotations.count > 1 ? "annotations" : ANNOTATION);
+    return EXIT_SUCCESS;
 }
 
-static int save(const struct bundle *bundle)
+/* Writes the file with `text` in place of the bytes from `start` up to `end`. */
+static int replace_text(const struct input *input, const char *start, const char *end,
+                        const char *text)
 {
-    const char *json = json_object_to_json_string_ext(
-        bundle->config,
-        JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
-    need(json ? bundle->config : NULL);
-    char *text = text_of("%s\n", json);
-    const bool written = write_output(bundle->input.name, text, strlen(text));
-    free(text);
+    char *edited = text_of("%.*s%s%.*s", (int)(start - input->data), input->data, text,
+                           (int)(input->data + input->size - end), end);
+    const bool written = write_output(input->name, edited, strlen(edited));
+    free(edited);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* A new member goes last, indented like the first. */
+static int set_member(const struct input *input, const struct member *member, const char *name,
+                      const char *value)
+{
+    if (member->count)
+        return replace_text(input, member->value, member->end, value);
+    const char *inside = member->brace + 1;
+    char *text = text_of("%s%.*s\"%s\": %s", member->last_end == inside ? "" : ",",
+                         (int)(skip_space(input, inside) - inside), inside, name, value);
+    const int status = replace_text(input, member->last_end, member->last_end, text);
+    free(text);
+    return status;
+}
+
+static int remove_member(const struct input *input, const struct member *member)
+{
+    const char *after = skip_space(input, member->end);
+    return *after == ',' ? replace_text(input, member->key, skip_space(input, after + 1), "")
+                         : replace_text(input, member->previous_end, member->end, "");
 }
 
 /* `filter` may be NULL. */
@@ -73,59 +162,77 @@ static int conclude(const struct setup *setup, const struct bundle *bundle, cons
     return EXIT_SUCCESS;
 }
 
-static int remove_annotation(const struct setup *setup, struct bundle *bundle)
+static bool has_profile(const struct bundle *bundle)
 {
-    if (!bundle->annotation)
-        return conclude(setup, bundle, "absent", NULL);
-    json_object_object_del(bundle->annotations, ANNOTATION);
-    if (json_object_object_length(bundle->annotations) == 0)
-        json_object_object_del(bundle->config, "annotations");
-    return save(bundle) || conclude(setup, bundle, "removed", NULL);
+    return json_object_object_get(json_object_object_get(bundle->config, "linux"), "seccomp");
 }
 
-static int update(const struct setup *setup, struct bundle *bundle, const char *program,
+static int remove_annotation(const struct setup *setup, const struct bundle *bundle)
+{
+    if (!bundle->annotation.count)
+        return conclude(setup, bundle, "absent", NULL);
+    const bool alone = json_object_object_length(bundle->annotations.json) == 1;
+    if (remove_member(&bundle->input, alone ? &bundle->annotations : &bundle->annotation))
+        return EXIT_FAILURE;
+    if (!has_profile(bundle))
+        complain("%s has no linux.seccomp, so it now runs without a filter", bundle->input.name);
+    return conclude(setup, bundle, "removed", NULL);
+}
+
+static int update(const struct setup *setup, const struct bundle *bundle, const char *program,
                   const struct scbpf_filter *filter)
 {
-    if (bundle->annotation && strcmp(bundle->annotation, program) == 0)
+    const char *old = json_object_get_string(bundle->annotation.json);
+    if (old && strcmp(old, program) == 0)
         return conclude(setup, bundle, "current", filter);
     if (given(setup->arguments, OPT_CHECK)) {
-        conclude(setup, bundle, bundle->annotation ? "stale" : "absent", filter);
+        conclude(setup, bundle, bundle->annotation.count ? "stale" : "absent", filter);
         return EXIT_FAILURE;
     }
-    if (!bundle->annotations)
-        bundle->annotations = put(bundle->config, "annotations", new_object());
-    put_text(bundle->annotations, ANNOTATION, program);
-    return save(bundle) || conclude(setup, bundle, "set", filter);
+    const bool first = !bundle->annotations.json;
+    char *value = text_of(first ? "{\"" ANNOTATION "\": \"%s\"}" : "\"%s\"", program);
+    const int status = first
+                           ? set_member(&bundle->input, &bundle->annotations, "annotations", value)
+                           : set_member(&bundle->input, &bundle->annotation, ANNOTATION, value);
+    free(value);
+    return status || conclude(setup, bundle, "set", filter);
 }
 
 /* The annotation must say what the runtime would have made of the profile. */
 static int check_meaning(const struct bundle *bundle, struct scbpf_filter *filter)
 {
-    if (!json_object_object_get(json_object_object_get(bundle->config, "linux"), "seccomp"))
-        return complain("%s is not a bundle's config.json: it has no linux.seccomp",
-                        bundle->input.name);
-    for (const struct scbpf_diagnostic *each = diagnostics_of(filter); each; each = each->next)
+    const char *name = bundle->input.name;
+    if (!has_profile(bundle))
+        return complain("%s is not a bundle's config.json: it has no linux.seccomp", name);
+    /* crun makes this check only while it compiles. */
+    const char *fail_unknown =
+        json_object_get_string(json_object_object_get(bundle->annotations.json, FAIL_UNKNOWN));
+    const bool checks_names = fail_unknown && strcmp(fail_unknown, "0") != 0;
+    for (const struct scbpf_diagnostic *each = diagnostics_of(filter); each; each = each->next) {
         if (strcmp(each->code, "template-key") == 0)
-            return complain("%s is not annotated: runtimes ignore the template key %s",
-                            bundle->input.name, each->path);
+            return complain("%s is not annotated: runtimes ignore the template key %s", name,
+                            each->path);
+        if (checks_names && (strcmp(each->code, "unknown-syscall") == 0 ||
+                             strcmp(each->code, "check-incomplete") == 0))
+            return complain("%s is not annotated: it sets " FAIL_UNKNOWN ", and %s has the "
+                            "warning %s",
+                            name, each->path, each->code);
+    }
     return EXIT_SUCCESS;
 }
 
 static int annotate_file(const struct setup *setup, const char *path)
 {
     __attribute__((cleanup(close_bundle))) struct bundle bundle = {0};
-    if (!read_input(&bundle.input, path))
+    if (!read_input(&bundle.input, path) || parse_bundle(&bundle))
         return EXIT_FAILURE;
-    parse_bundle(&bundle);
-    if (bundle.annotations && !json_object_is_type(bundle.annotations, json_type_object))
-        return complain("%s: $.annotations: expected an object", path);
     if (bundle.config && given(setup->arguments, OPT_REMOVE))
         return remove_annotation(setup, &bundle);
 
     /* For a file that did not parse, this says where it is broken. */
     SCOPED_FILTER filter = compile_input(setup, &bundle.input, SCBPF_WARNING);
     if (!filter || check_meaning(&bundle, filter)) {
-        if (bundle.annotation)
+        if (bundle.annotation.count)
             complain("crun still uses the old annotation; --remove takes it out");
         return EXIT_FAILURE;
     }
