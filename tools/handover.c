@@ -47,11 +47,19 @@ static bool send_listener(const struct handover *handover, int listener)
     control.header.cmsg_type = SCM_RIGHTS;
     memcpy(CMSG_DATA(&control.header), &listener, sizeof listener);
     struct iovec data = {handover->message, strlen(handover->message)};
-    const struct msghdr message = {.msg_iov = &data,
-                                   .msg_iovlen = 1,
-                                   .msg_control = &control,
-                                   .msg_controllen = sizeof control};
-    return sendmsg(handover->socket, &message, MSG_NOSIGNAL) == (ssize_t)data.iov_len;
+    struct msghdr message = {.msg_iov = &data,
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    while (data.iov_len) {
+        const ssize_t sent = sendmsg(handover->socket, &message, MSG_NOSIGNAL);
+        if (sent < 0)
+            return false;
+        data = (struct iovec){(char *)data.iov_base + sent, data.iov_len - (size_t)sent};
+        /* The descriptor goes with the first part only. */
+        message.msg_controllen = 0;
+    }
+    return true;
 }
 
 static void *wait_and_send(void *data)
