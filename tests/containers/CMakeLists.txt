@@ -1,0 +1,16 @@
+# The probe runs in a root without libraries, and a sanitizer's own syscalls would not get through.
+add_executable(container_probe probe.c)
+set_target_properties(container_probe PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS -static)
+target_link_libraries(container_probe PRIVATE scbpf_warnings)
+
+add_executable(container_resolve resolve.c)
+target_link_libraries(container_resolve PRIVATE scbpf_fixtures scbpf_warnings)
+set_target_properties(container_probe container_resolve PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+configure_file(bench.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scbpf-bench-containers @ONLY)
+
+scbpf_python_test(annotate)
+foreach(name run probe bubblewrap crun runc container_bench)
+  scbpf_python_test(${name} LABELS kernel)
+endforeach()

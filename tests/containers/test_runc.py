@@ -1,0 +1,59 @@
+"""A real, unmodified runc against --enosys. RUNC names another binary to test."""
+
+import errno
+import json
+import os
+
+import probing
+from bundles import PROBE
+from harness import SCBPF, profile, rule
+from runtime_case import RuntimeCase, default_answer, main, named_numbers, written_answer
+
+ENOSYS = f"errno {errno.ENOSYS}"
+
+
+class Runc(RuntimeCase):
+    def test_the_annotation_is_ignored(self):
+        seccomp = profile("ALLOW", rule("mkdir mkdirat", "ERRNO", errnoRet=errno.ENOSPC))
+        config = self.bundle(seccomp, "mkdir", "/tmp/new") / "config.json"
+        self.scbpf("annotate", config)
+        changed = json.loads(config.read_text())
+        changed["linux"]["seccomp"]["syscalls"][0]["errnoRet"] = errno.EMLINK
+        self.assertIn("Too many links", self.start(self.write(config, changed).parent).stderr)
+
+    def compare(self, seccomp):
+        # As Docker and Podman do. Before 1.2, runc gives ENOSYS only on the ABIs that are listed.
+        listed = {f"SCMP_ARCH_{probing.NATIVE.upper()}", *seccomp["architectures"]}
+        seccomp = {**seccomp, "architectures": sorted(listed)}
+        calls = self.calls_for(seccomp)
+        named, known = named_numbers(seccomp), self.known_numbers(seccomp)
+        default = default_answer(seccomp)
+
+        def explain(call, stock, ours):
+            abi, number = call.abi, call.number
+            if stock != (ENOSYS if number > max(known[abi]) else default):
+                return None
+            if number in named[abi] - known[abi] and ours == written_answer(seccomp, call.name):
+                return "libseccomp lacks the name, so runc drops its rule"
+            if number not in named[abi] and number < max(named[abi]) and ours == default:
+                return "libseccomp lacks a higher name, so runc's ENOSYS starts lower"
+            return None
+
+        stock = self.probe(self.bundle(seccomp, "probe"), calls)
+        path = self.write("profile.json", seccomp)
+        ours = probing.ask([*SCBPF, "run", "--enosys", path, "--", PROBE], calls)
+        self.assertEqual(ours[probing.Call(probing.NATIVE, 1024)], ENOSYS)
+        self.assert_explained(stock, ours, explain)
+
+    def test_probe_under_a_varied_profile(self):
+        self.compare(probing.VARIED)
+
+    def test_probe_under_dockers_profile(self):
+        self.compare(probing.real_profile(self, "moby-default-current.json"))
+
+    def test_probe_under_podmans_profile(self):
+        self.compare(probing.real_profile(self, "podman-default-current.json"))
+
+
+if __name__ == "__main__":
+    main(os.environ.get("RUNC", "runc"))
