@@ -71,6 +71,19 @@ class RuntimeCase(harness.Case):
             print(f"  {reason}: {' '.join(sorted(names))}")
 
 
+class Comparisons:
+    """For a case that defines compare()."""
+
+    def test_probe_under_a_varied_profile(self):
+        self.compare(probing.VARIED)
+
+    def test_probe_under_dockers_profile(self):
+        self.compare(probing.real_profile(self, "moby-default-current.json"))
+
+    def test_probe_under_podmans_profile(self):
+        self.compare(probing.real_profile(self, "podman-default-current.json"))
+
+
 def named_numbers(seccomp):
     names = {name for rule in seccomp["syscalls"] for name in rule["names"]}
     return {

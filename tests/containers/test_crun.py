@@ -10,7 +10,14 @@ import listener
 import probing
 from bundles import ANNOTATION
 from harness import profile, rule
-from runtime_case import RuntimeCase, default_answer, main, named_numbers, written_answer
+from runtime_case import (
+    Comparisons,
+    RuntimeCase,
+    default_answer,
+    main,
+    named_numbers,
+    written_answer,
+)
 
 FAIL_UNKNOWN = "run.oci.seccomp_fail_unknown_syscall"
 
@@ -19,7 +26,7 @@ def mkdir_fails(number, *rules, **more):
     return profile("ALLOW", rule("mkdir mkdirat", "ERRNO", errnoRet=number), *rules, **more)
 
 
-class Crun(RuntimeCase):
+class Crun(Comparisons, RuntimeCase):
     def annotated(self, seccomp, *command, **more):
         bundle = self.bundle(seccomp, *command, **more)
         self.scbpf("annotate", bundle)
@@ -70,6 +77,8 @@ class Crun(RuntimeCase):
         notify = rule("mkdir mkdirat", "NOTIFY")
         seccomp = profile("ALLOW", notify, listenerPath=str(path), listenerMetadata="hello")
         result = self.start(self.annotated(seccomp, "mkdir", "/tmp/new"))
+        if "NEW_LISTENER" in result.stderr and "is not supported" in result.stderr:
+            self.skipTest("this crun was built without listeners")
         self.assertIn("Too many links", result.stderr)
         state, number, _ = agent.result()
         self.assertEqual((state["metadata"], state["state"]["id"]), ("hello", self.runtime.name))
@@ -122,15 +131,6 @@ class Crun(RuntimeCase):
 
         stock = self.probe(self.bundle(seccomp, "probe"), calls)
         self.assert_explained(stock, self.probe(self.annotated(seccomp, "probe"), calls), explain)
-
-    def test_probe_under_a_varied_profile(self):
-        self.compare(probing.VARIED)
-
-    def test_probe_under_dockers_profile(self):
-        self.compare(probing.real_profile(self, "moby-default-current.json"))
-
-    def test_probe_under_podmans_profile(self):
-        self.compare(probing.real_profile(self, "podman-default-current.json"))
 
 
 if __name__ == "__main__":

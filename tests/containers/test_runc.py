@@ -7,12 +7,19 @@ import os
 import probing
 from bundles import PROBE
 from harness import SCBPF, profile, rule
-from runtime_case import RuntimeCase, default_answer, main, named_numbers, written_answer
+from runtime_case import (
+    Comparisons,
+    RuntimeCase,
+    default_answer,
+    main,
+    named_numbers,
+    written_answer,
+)
 
 ENOSYS = f"errno {errno.ENOSYS}"
 
 
-class Runc(RuntimeCase):
+class Runc(Comparisons, RuntimeCase):
     def test_the_annotation_is_ignored(self):
         seccomp = profile("ALLOW", rule("mkdir mkdirat", "ERRNO", errnoRet=errno.ENOSPC))
         config = self.bundle(seccomp, "mkdir", "/tmp/new") / "config.json"
@@ -44,15 +51,6 @@ class Runc(RuntimeCase):
         ours = probing.ask([*SCBPF, "run", "--enosys", path, "--", PROBE], calls)
         self.assertEqual(ours[probing.Call(probing.NATIVE, 1024)], ENOSYS)
         self.assert_explained(stock, ours, explain)
-
-    def test_probe_under_a_varied_profile(self):
-        self.compare(probing.VARIED)
-
-    def test_probe_under_dockers_profile(self):
-        self.compare(probing.real_profile(self, "moby-default-current.json"))
-
-    def test_probe_under_podmans_profile(self):
-        self.compare(probing.real_profile(self, "podman-default-current.json"))
 
 
 if __name__ == "__main__":
