@@ -1,8 +1,9 @@
 # Turns syscalls.csv into sources. `output` is "header", "tables" or the name of a column, which
 # gives that column's gperf input.
 #
-# A syscall's slot is the rank of its number within its column. Slots are dense, so the library
-# indexes arrays with them. No output holds a pointer, so none needs a relocation.
+# A column's hash gives a name's index in the table. That gives its slot in any column: the rank of
+# its number there. Slots are dense, so the library indexes arrays with them. No output holds a
+# pointer, so none needs a relocation.
 
 BEGIN { FS = ","; rows = 0 }
 /^#/ { next }
@@ -27,9 +28,10 @@ function header(    c) {
     printf "#define TABLE_VERSION \"%s\"\n#define TABLE_NAME_COUNT %d\n\nenum column {\n", version, rows
     for (c = 1; c <= columns; c++) printf "    COLUMN_%s,\n", toupper(column[c])
     print "};\n\nstruct table_row {\n    uint32_t number;\n    uint16_t name;\n};\n"
-    for (c = 1; c <= columns; c++) printf "int scb_slot_%s(const char *, size_t);\n", column[c]
-    print "int scb_table_slot(enum column column, const char *name, size_t length);"
+    for (c = 1; c <= columns; c++) printf "int scb_find_%s(const char *, size_t);\n", column[c]
+    print "int scb_table_find(enum column column, const char *name, size_t length);"
     print "const struct table_row *scb_table_rows(enum column column, uint32_t *count);"
+    print "const int16_t *scb_table_slots(enum column column);"
     print "const char *scb_table_name(size_t index);"
 }
 
@@ -46,31 +48,36 @@ function tables(    r, c, s, count) {
         count[c] = rank(c)
         printf "static const struct table_row rows_%s[] = {\n", column[c]
         for (s = 0; s < count[c]; s++) printf "    {%s, %d},\n", cell[row_of[s], c], row_of[s] - 1
+        printf "};\n\nstatic const int16_t slots_%s[] = {\n", column[c]
+        for (r = 1; r <= rows; r++) printf "    %d,\n", cell[r, c] == "" ? -1 : slot_of[cell[r, c]]
         print "};\n"
     }
+    print "const int16_t *scb_table_slots(enum column column)\n{"
+    for (c = 1; c <= columns; c++)
+        printf "    if (column == COLUMN_%s)\n        return slots_%s;\n", toupper(column[c]), column[c]
+    print "    return NULL;\n}\n"
     print "const struct table_row *scb_table_rows(enum column column, uint32_t *count)\n{"
     for (c = 1; c <= columns; c++)
         printf "    if (column == COLUMN_%s) {\n        *count = %d;\n        return rows_%s;\n    }\n",
             toupper(column[c]), count[c], column[c]
     print "    *count = 0;\n    return NULL;\n}\n"
-    print "int scb_table_slot(enum column column, const char *name, size_t length)\n{"
+    print "int scb_table_find(enum column column, const char *name, size_t length)\n{"
     print "    switch (column) {"
     for (c = 1; c <= columns; c++)
-        printf "    case COLUMN_%s:\n        return scb_slot_%s(name, length);\n", toupper(column[c]), column[c]
+        printf "    case COLUMN_%s:\n        return scb_find_%s(name, length);\n", toupper(column[c]), column[c]
     print "    }\n    return -1;\n}"
 }
 
 function hash(c,    r) {
-    rank(c)
     print "%language=ANSI-C\n%struct-type\n%readonly-tables\n%pic\n%enum"
     print "%define initializer-suffix ,0\n%define lookup-function-name find"
     print "%{\n#include <string.h>\n#include \"syscall_table.h\""
     print "struct word;\nstatic const struct word *find(const char *, size_t);\n%}"
-    print "struct word { int16_t name; uint16_t slot; };\n%%"
+    print "struct word { int16_t name; int16_t index; };\n%%"
     for (r = 1; r <= rows; r++)
-        if (cell[r, c] != "") printf "%s, %d\n", name[r], slot_of[cell[r, c]]
-    printf "%%%%\nint scb_slot_%s(const char *name, size_t length)\n{\n", column[c]
-    print "    const struct word *word = find(name, length);\n    return word ? word->slot : -1;\n}"
+        if (cell[r, c] != "") printf "%s, %d\n", name[r], r - 1
+    printf "%%%%\nint scb_find_%s(const char *name, size_t length)\n{\n", column[c]
+    print "    const struct word *word = find(name, length);\n    return word ? word->index : -1;\n}"
 }
 
 END {

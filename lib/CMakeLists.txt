@@ -1,17 +1,19 @@
 add_library(scbpf_objects OBJECT
+  # What a hit runs comes first, so that it lies on few pages.
   compile.c context.c filter.c load.c
   base/arena.c base/codec.c base/file.c base/report.c base/text.c
+  store/directory.c store/hash.c store/key.c store/record.c store/seal.c store/session.c
+  store/shard.c engine/libseccomp.c
   names/abi.c names/capabilities.c names/errnos.c names/syscalls.c names/verdict.c
-  profile/builder.c profile/document.c profile/json.c profile/read_json.c profile/read_structs.c
-  profile/target.c profile/template.c
   policy/encode.c policy/order.c policy/policy.c policy/rule.c
-  store/directory.c store/hash.c store/item.c store/key.c store/lock.c store/manage.c
-  store/record.c store/seal.c store/session.c store/shard.c store/warm.c
-  engine/checked.c engine/engine.c engine/libseccomp.c engine/verbatim.c
+  profile/target.c profile/builder.c profile/read_structs.c
+  profile/document.c profile/json.c profile/read_json.c profile/template.c
+  engine/checked.c engine/engine.c engine/verbatim.c
   graph/dispatch.c graph/graph.c graph/lift.c graph/lower.c
   emit/assembler.c emit/emit.c emit/plan.c
   proof/bdd.c proof/machine.c proof/meaning.c proof/prove.c proof/sweep.c proof/validate.c
-  inspect/explain.c inspect/lint.c inspect/programs.c inspect/syscalls.c)
+  inspect/explain.c inspect/lint.c inspect/programs.c inspect/syscalls.c
+  store/item.c store/lock.c store/manage.c store/warm.c)
 set_target_properties(scbpf_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(scbpf_objects
@@ -22,7 +24,7 @@ target_compile_definitions(scbpf_objects PRIVATE
   $<$<BOOL:${SCBPF_SANITIZE}>:ARENA_CHUNK_SIZE=0>)
 target_link_libraries(scbpf_objects PUBLIC scbpf_table PkgConfig::DEPS PRIVATE scbpf_warnings)
 
-set(objects $<TARGET_OBJECTS:scbpf_objects> $<TARGET_OBJECTS:scbpf_table>)
+set(objects $<TARGET_OBJECTS:scbpf_table> $<TARGET_OBJECTS:scbpf_objects>)
 add_library(scbpf SHARED ${objects})
 add_library(scbpf_static STATIC ${objects})
 foreach(library scbpf scbpf_static)

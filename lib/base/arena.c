@@ -12,6 +12,8 @@
 #define ARENA_CHUNK_SIZE 32768
 #endif
 
+enum { FIRST_CHUNK_SIZE = 3072 };
+
 struct chunk {
     struct chunk *previous;
     alignas(uint64_t) char bytes[];
@@ -37,11 +39,14 @@ static void *take(struct arena *arena, size_t count, size_t size)
     if (rounded > arena->left) {
         if (rounded > ARENA_CHUNK_SIZE / 2)
             return add_chunk(arena, bytes);
-        char *fresh = add_chunk(arena, ARENA_CHUNK_SIZE);
+        /* A hit needs little, and every page that malloc passes over is a page fault. */
+        const size_t fresh_size =
+            !arena->chunks && rounded <= FIRST_CHUNK_SIZE ? FIRST_CHUNK_SIZE : ARENA_CHUNK_SIZE;
+        char *fresh = add_chunk(arena, fresh_size);
         if (!fresh)
             return NULL;
         arena->next = fresh;
-        arena->left = ARENA_CHUNK_SIZE;
+        arena->left = fresh_size;
     }
     arena->next += rounded;
     arena->left -= rounded;

@@ -6,6 +6,8 @@
 #include "emit/assembler.h"
 #include "emit/plan.h"
 
+enum { DEEPEST_IN_LINE = 12 };
+
 struct emitter {
     const struct graph *graph;
     const struct abi *abi;
@@ -24,30 +26,24 @@ static uint32_t offset_of_word(unsigned word, const struct abi *abi)
     return (uint32_t)offsetof(struct seccomp_data, args) + arg * 8 + (comes_first ? 0 : 4);
 }
 
-static label label_of(const struct emitter *emitter, node_id id)
-{
-    return emitter->labels[id] - 1;
-}
-
-static bool is_urgent(const struct emitter *emitter, node_id id)
-{
-    const uint8_t word = emitter->graph->nodes.items[id].word;
-    return word >= WORD_ARGS && word != WORD_LEAF;
-}
+/* Code is written backwards, so whatever is emitted last before a jump is its fall-through. */
+static label emit_node(struct emitter *emitter, node_id id);
 
 /* Values that lead to argument tests are tried first, since the kernel cannot cache those calls.
  * Otherwise higher values are, which puts a 64-bit architecture before its 32-bit one. */
 static label emit_run(struct emitter *emitter, const struct edge *edges, const struct run *run)
 {
-    label next = label_of(emitter, run->target);
+    label next = emit_node(emitter, run->target);
     for (int urgent = 0; urgent <= 1; urgent++)
         for (uint32_t i = run->first; i < run->end; i++)
-            if (edges[i].to != run->target && is_urgent(emitter, edges[i].to) == urgent)
+            if (edges[i].to != run->target &&
+                emitter->graph->nodes.items[edges[i].to].tests_args == urgent)
                 next = scb_asm_branch(&emitter->assembler, JEQ, edges[i].from,
-                                      label_of(emitter, edges[i].to), next);
+                                      emit_node(emitter, edges[i].to), next);
     return next;
 }
 
+/* Splits where the weight is halved. The side with more argument tests falls through. */
 static label emit_search(struct emitter *emitter, const struct edge *edges, const struct run *runs,
                          size_t count)
 {
@@ -60,8 +56,14 @@ static label emit_search(struct emitter *emitter, const struct edge *edges, cons
     for (uint64_t left = runs[0].weight;
          split + 1 < count && 2 * left + runs[split].weight < total;)
         left += runs[split++].weight;
+    int lean = 0;
+    for (size_t i = 0; i < count; i++)
+        lean += i < split ? -runs[i].urgent : runs[i].urgent;
+
+    label low = lean > 0 ? emit_search(emitter, edges, runs, split) : 0;
     const label high = emit_search(emitter, edges, runs + split, count - split);
-    const label low = emit_search(emitter, edges, runs, split);
+    if (lean <= 0)
+        low = emit_search(emitter, edges, runs, split);
     return scb_asm_branch(&emitter->assembler, JGE, edges[runs[split].first].from, high, low);
 }
 
@@ -70,9 +72,10 @@ static label emit_tests(struct emitter *emitter, const struct node *node, const 
 {
     struct assembler *assembler = &emitter->assembler;
     const bool masked = node->mask != UINT32_MAX;
-    if (masked && node->edge_count == 2 && edges[1].from == (node->mask & -node->mask))
-        return scb_asm_branch(assembler, JSET, node->mask, label_of(emitter, edges[1].to),
-                              label_of(emitter, edges[0].to));
+    if (masked && node->edge_count == 2 && edges[1].from == (node->mask & -node->mask)) {
+        const label if_set = emit_node(emitter, edges[1].to);
+        return scb_asm_branch(assembler, JSET, node->mask, if_set, emit_node(emitter, edges[0].to));
+    }
     size_t count;
     const struct run *runs = scb_plan_runs(emitter->graph, node, &count);
     if (!runs) {
@@ -83,24 +86,22 @@ static label emit_tests(struct emitter *emitter, const struct node *node, const 
     return masked ? scb_asm_step(assembler, AND, node->mask, search) : search;
 }
 
-static void emit_node(struct emitter *emitter, node_id id)
+static label emit_node(struct emitter *emitter, node_id id)
 {
     struct assembler *assembler = &emitter->assembler;
     if (emitter->labels[id] || assembler->error)
-        return;
+        return emitter->labels[id] - 1;
     const struct node *node = &emitter->graph->nodes.items[id];
-    if (node->word == WORD_LEAF) {
-        emitter->labels[id] = scb_asm_return(assembler, node->mask) + 1;
-        return;
-    }
     const struct edge *edges = emitter->graph->edges.items + node->first_edge;
-    for (uint32_t i = 0; i < node->edge_count; i++)
+    /* Placing nodes inside their parent's search nests deeply, so only shallow graphs get that. */
+    for (uint32_t i = 0; node->depth > DEEPEST_IN_LINE && i < node->edge_count; i++)
         emit_node(emitter, edges[i].to);
-    if (assembler->error)
-        return;
-    const label tests = emit_tests(emitter, node, edges);
-    emitter->labels[id] =
-        scb_asm_step(assembler, LD, offset_of_word(node->word, emitter->abi), tests) + 1;
+    const label start = node->word == WORD_LEAF
+                            ? scb_asm_return(assembler, node->mask)
+                            : scb_asm_step(assembler, LD, offset_of_word(node->word, emitter->abi),
+                                           emit_tests(emitter, node, edges));
+    emitter->labels[id] = start + 1;
+    return start;
 }
 
 int scb_emit(const struct graph *graph, node_id root, const struct abi *abi,
@@ -110,6 +111,5 @@ int scb_emit(const struct graph *graph, node_id root, const struct abi *abi,
         graph, abi, {.arena = graph->arena}, NEW(graph->arena, label, graph->nodes.count)};
     if (!emitter.labels)
         return -ENOMEM;
-    emit_node(&emitter, root);
-    return scb_asm_finish(&emitter.assembler, label_of(&emitter, root), abi, program);
+    return scb_asm_finish(&emitter.assembler, emit_node(&emitter, root), abi, program);
 }

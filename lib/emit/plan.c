@@ -5,10 +5,10 @@
 #include "base/bits.h"
 
 enum {
-    LONGEST_CHAIN = 6,      /* of jeq in a run, which are tried one after another */
-    INSTRUCTION = 64,       /* its cost, against 1 for each step down a chain */
-    SYSCALL_SPAN = 64,      /* numbers past an ABI's last are not all tried at load time */
-    CHECKED_EACH_TIME = 64, /* a syscall whose arguments are tested walks its path on every call */
+    LONGEST_CHAIN = 6,   /* of jeq in a run, which are tried one after another */
+    INSTRUCTION = 64,    /* its cost, against 1 for each step down a chain */
+    WIDEST_TRIED = 512,  /* loading tries each number once, but none far past an ABI's last */
+    URGENT_WEIGHT = 128, /* a syscall whose arguments are tested walks its path on every call */
 };
 
 struct cut {
@@ -42,15 +42,17 @@ static void extend(const struct node *node, const struct edge *edges, struct cut
     }
 }
 
-static uint64_t weight_of(const struct graph *graph, const struct node *node,
-                          const struct edge *edges, uint32_t i)
+static void weigh(struct run *run, const struct graph *graph, const struct node *node)
 {
-    if (node->word != WORD_NUMBER)
-        return 1;
-    const uint64_t width = i + 1 < node->edge_count ? edges[i + 1].from - edges[i].from : 0;
-    const uint8_t next = graph->nodes.items[edges[i].to].word;
-    return (width > SYSCALL_SPAN * 4 ? 0 : width) + 1 +
-           (next >= WORD_ARGS && next != WORD_LEAF ? CHECKED_EACH_TIME : 0);
+    const struct edge *edges = graph->edges.items + node->first_edge;
+    for (uint32_t i = run->first; i < run->end; i++) {
+        const uint32_t width = i + 1 < node->edge_count ? edges[i + 1].from - edges[i].from : 0;
+        const bool urgent = graph->nodes.items[edges[i].to].tests_args;
+        run->urgent += urgent;
+        run->weight++;
+        if (node->word == WORD_NUMBER)
+            run->weight += (width <= WIDEST_TRIED ? width : 0) + (urgent ? URGENT_WEIGHT : 0U);
+    }
 }
 
 struct run *scb_plan_runs(const struct graph *graph, const struct node *node, size_t *count)
@@ -74,9 +76,8 @@ struct run *scb_plan_runs(const struct graph *graph, const struct node *node, si
     struct run *runs = NEW(graph->arena, struct run, *count);
     size_t at = *count;
     for (uint32_t end = node->edge_count; runs && end; end = cuts[end].first) {
-        runs[--at] = (struct run){cuts[end].first, end, cuts[end].target, 0};
-        for (uint32_t i = cuts[end].first; i < end; i++)
-            runs[at].weight += weight_of(graph, node, edges, i);
+        runs[--at] = (struct run){cuts[end].first, end, cuts[end].target, 0, 0};
+        weigh(&runs[at], graph, node);
     }
     return runs;
 }

@@ -9,6 +9,7 @@
 struct run {
     uint32_t first, end; /* edges of the node */
     node_id target;
+    int urgent;      /* how many of its edges lead to argument tests */
     uint64_t weight; /* how often the kernel is expected to come this way */
 };
 

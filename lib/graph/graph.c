@@ -117,13 +117,16 @@ node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32
     graph->pending.count = mark;
     if (graph->error)
         return 0;
-    struct node node = {.word = (uint8_t)word, .mask = mask};
+    struct node node = {.word = (uint8_t)word, .mask = mask, .tests_args = word >= WORD_ARGS};
     node.edge_count = normalise(edges, count, mask);
     if (node.edge_count == 1)
         return edges[0].to;
-    for (uint32_t i = 0; i < node.edge_count; i++)
-        if (graph->nodes.items[edges[i].to].depth >= node.depth)
-            node.depth = graph->nodes.items[edges[i].to].depth + 1U;
+    for (uint32_t i = 0; i < node.edge_count; i++) {
+        const struct node *next = &graph->nodes.items[edges[i].to];
+        node.tests_args |= next->tests_args;
+        if (next->depth >= node.depth)
+            node.depth = next->depth + 1U;
+    }
     return node.depth > LIMIT_DEPTH ? fail(graph, -E2BIG) : intern(graph, node, edges);
 }
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -28,6 +29,7 @@ struct node {
     uint32_t edge_count;
     uint32_t hash;
     uint8_t word;
+    bool tests_args; /* itself, or further down */
     uint16_t depth;
 };
 

@@ -11,7 +11,8 @@ struct linter {
     const struct profile *profile;
     struct report *report;
     struct syscall_index index;
-    struct bdds bdds;
+    struct arena *arena;
+    struct bdds bdds; /* zero until they are needed */
 };
 
 /* One name in one entry. */
@@ -44,11 +45,16 @@ static bdd entry_calls(struct linter *linter, uint32_t number, const struct abi 
     return calls;
 }
 
-/* Works out a syscall's verdicts from the rules that name it. */
-static int analyse(struct linter *linter, struct syscall *syscall)
+static int need_diagrams(struct linter *linter)
+{
+    return linter->bdds.arena ? 0 : scb_bdds_init(&linter->bdds, linter->arena);
+}
+
+/* Puts the conditional rules that count in the order in which they are tried. */
+static int collect_rules(struct linter *linter, struct syscall *syscall)
 {
     const struct profile *profile = linter->profile;
-    struct arena *arena = linter->bdds.arena;
+    struct arena *arena = linter->arena;
     VECTOR(struct rule) rules = {0};
     for (const struct mention *at = syscall->first; at && !syscall->unconditional; at = at->next) {
         const struct entry *entry = &profile->entries[at->entry];
@@ -56,12 +62,8 @@ static int analyse(struct linter *linter, struct syscall *syscall)
             TRY(PUSH(arena, &rules, scb_rule_of(profile, at->entry, i)));
     }
     TRY(scb_order_rules(rules.items, &rules.count, abi_width(syscall->abi), arena));
-    syscall->analysed = true;
     syscall->rules = (struct rule_list){rules.items, rules.count};
-    syscall->verdicts = scb_rules_verdicts(&linter->bdds, syscall->rules, syscall->abi,
-                                           syscall->unconditional ? syscall->unconditional->verdict
-                                                                  : profile->default_verdict);
-    return linter->bdds.error;
+    return 0;
 }
 
 /* The entry that decides a call which some rule matches. */
@@ -102,28 +104,73 @@ static int report_conflict(struct linter *linter, const struct site *site, bdd l
                       outcome.chars);
 }
 
-static int check_conflicts(struct linter *linter, const struct site *site, bdd calls)
+/* Tries values at the edges of the first few conditions, which nearly always finds a call that
+ * no rule matches and so saves building diagrams. */
+static bool shows_a_gap(const struct syscall *syscall)
+{
+    const struct rule_list list = syscall->rules;
+    for (size_t probe = 0; probe < 24 && probe / 3 < list.count; probe++) {
+        const uint64_t value = list.rules[probe / 3].conditions->value + probe % 3 - 1;
+        const uint64_t args[ARG_COUNT] = {value, value, value, value, value, value};
+        size_t i = 0;
+        while (i < list.count && !scb_rule_matches(&list.rules[i], args, abi_width(syscall->abi)))
+            i++;
+        if (i == list.count)
+            return true;
+    }
+    return false;
+}
+
+static int check_syscall(struct linter *linter, const struct site *site)
+{
+    struct syscall *syscall = site->syscall;
+    const uint32_t fallback = linter->profile->default_verdict;
+    syscall->analysed = true;
+    TRY(collect_rules(linter, syscall));
+    const bool may_always_match = syscall->rules.count && !syscall->any_of && !shows_a_gap(syscall);
+    if (!may_always_match && !syscall->mixed_verdicts)
+        return 0;
+    TRY(need_diagrams(linter));
+    struct bdds *bdds = &linter->bdds;
+    syscall->verdicts =
+        scb_rules_verdicts(bdds, syscall->rules, syscall->abi,
+                           syscall->unconditional ? syscall->unconditional->verdict : fallback);
+    TRY(bdds->error);
+    if (!may_always_match || !scb_bdd_is_value(bdds, syscall->verdicts))
+        return 0;
+    const uint32_t verdict = scb_bdd_evaluate(bdds, syscall->verdicts, NULL);
+    if (verdict == fallback)
+        return 0;
+    return scb_report(
+        linter->report, CODE_ALWAYS_MATCHES, site->path,
+        "the conditions on %s restrict nothing: every call matches a rule and gets %s", site->name,
+        verdict_text(linter, verdict).chars);
+}
+
+static int check_conflicts(struct linter *linter, const struct site *site)
 {
     struct bdds *bdds = &linter->bdds;
-    struct syscall *syscall = site->syscall;
-    if (!syscall->analysed && (syscall->mixed_verdicts || !syscall->unconditional)) {
-        TRY(analyse(linter, syscall));
-        const bdd fallback = scb_bdd_value(bdds, linter->profile->default_verdict);
-        if (!syscall->unconditional && !syscall->any_of && syscall->verdicts != fallback &&
-            scb_bdd_is_value(bdds, syscall->verdicts))
-            TRY(scb_report(
-                linter->report, CODE_ALWAYS_MATCHES, site->path,
-                "the conditions on %s restrict nothing: every call matches a rule and gets %s",
-                site->name,
-                verdict_text(linter, scb_bdd_evaluate(bdds, syscall->verdicts, NULL)).chars));
-    }
+    const struct syscall *syscall = site->syscall;
+    if (!syscall->analysed)
+        TRY(check_syscall(linter, site));
     if (!syscall->mixed_verdicts)
         return 0;
+    const bdd calls = entry_calls(linter, site->number, syscall->abi);
     const bdd others =
         scb_bdd_differ(bdds, syscall->verdicts, scb_bdd_value(bdds, site->entry->verdict));
     const bdd lost = bdd_both(bdds, calls, others);
     TRY(bdds->error);
     return lost == BDD_NONE ? 0 : report_conflict(linter, site, lost, lost == calls);
+}
+
+static bool can_match(const struct linter *linter, const struct site *site)
+{
+    for (uint32_t i = 0; i < alternatives(site->entry); i++) {
+        const struct rule rule = scb_rule_of(linter->profile, site->number, i);
+        if (scb_rules_overlap(&rule, &rule, abi_width(site->syscall->abi)))
+            return true;
+    }
+    return false;
 }
 
 static int check_multiplexer(struct linter *linter, const struct site *site)
@@ -134,7 +181,8 @@ static int check_multiplexer(struct linter *linter, const struct site *site)
     if (!abi || is_dropped(linter, site->entry) || (unconditional && unconditional != site->entry))
         return 0;
     const char *name = multiplexer_name(call->multiplexer);
-    const struct syscall *multiplexer = scb_index_find(&linter->index, name);
+    const struct syscall *multiplexer = scb_index_find(
+        &linter->index, &(struct name){name, scb_table_find(abi->column, name, strlen(name))});
     const struct entry *own = multiplexer ? multiplexer->unconditional : NULL;
     if (!own && !unconditional)
         return scb_report(linter->report, CODE_MULTIPLEXER_CONDITION, site->path,
@@ -150,9 +198,8 @@ static int check_multiplexer(struct linter *linter, const struct site *site)
                       abi->public.name, name, site->name, verdict_text(linter, own->verdict).chars);
 }
 
-static int check_site(struct linter *linter, struct site *site)
+static int check_site(struct linter *linter, const struct site *site)
 {
-    site->syscall = scb_index_find(&linter->index, site->name);
     if (!site->syscall && !scb_syscall_exists(site->name))
         return scb_report(linter->report, CODE_UNKNOWN_SYSCALL, site->path,
                           "no architecture has a syscall %s, so this name does nothing%s",
@@ -164,14 +211,10 @@ static int check_site(struct linter *linter, struct site *site)
         TRY(scb_report(linter->report, CODE_NOTIFY_DEADLOCK, site->path,
                        "a runtime may write to hand the listener over, and would wait for ever; "
                        "runc refuses NOTIFY on write"));
-    const bdd calls = site->entry->condition_count
-                          ? entry_calls(linter, site->number, site->syscall->abi)
-                          : BDD_ALL;
-    TRY(linter->bdds.error);
-    if (calls == BDD_NONE)
+    if (!can_match(linter, site))
         return scb_report(linter->report, CODE_NEVER_MATCHES, site->path,
                           "no call of %s can meet this rule's conditions", site->name);
-    TRY(check_conflicts(linter, site, calls));
+    TRY(check_conflicts(linter, site));
     return check_multiplexer(linter, site);
 }
 
@@ -180,6 +223,7 @@ static int check_entry(struct linter *linter, uint32_t number)
     const struct profile *profile = linter->profile;
     const struct entry *entry = &profile->entries[number];
     if (entry->any_of && !entry->left_out && !is_dropped(linter, entry)) {
+        TRY(need_diagrams(linter));
         const bdd calls = entry_calls(linter, number, profile->target);
         TRY(linter->bdds.error);
         const struct rule all = {entry->conditions, entry->condition_count, 0, 0, 0};
@@ -192,8 +236,10 @@ static int check_entry(struct linter *linter, uint32_t number)
     for (uint32_t i = 0; i < entry->name_count && !scb_report_full(linter->report); i++) {
         struct site site = {number, entry, entry->names[i].text, NAME_PATH(profile, number, i),
                             NULL};
-        if (site.name)
-            TRY(check_site(linter, &site));
+        if (!site.name)
+            continue;
+        site.syscall = scb_index_find(&linter->index, &entry->names[i]);
+        TRY(check_site(linter, &site));
     }
     return 0;
 }
@@ -201,9 +247,8 @@ static int check_entry(struct linter *linter, uint32_t number)
 int scb_lint(const struct profile *profile, struct report *report)
 {
     SCOPED_ARENA arena = {0};
-    struct linter linter = {.profile = profile, .report = report};
+    struct linter linter = {.profile = profile, .report = report, .arena = &arena};
     TRY(scb_index_syscalls(&linter.index, profile, &arena));
-    TRY(scb_bdds_init(&linter.bdds, &arena));
     if (profile->default_verdict == SECCOMP_RET_USER_NOTIF)
         TRY(scb_report(report, CODE_NOTIFY_DEADLOCK, MEMBER(profile->root, "defaultAction"),
                        "the calls that hand the listener over would wait for ever; runc refuses "

@@ -12,28 +12,28 @@ const struct abi *scb_index_multiplexing(const struct syscall_index *index,
 }
 
 /* Two names for one number share a place. Calls that exist only inside a multiplexer come last. */
-static struct syscall **place_of(const struct syscall_index *index, const char *name,
+static struct syscall **place_of(const struct syscall_index *index, const struct name *name,
                                  const struct abi **abi)
 {
-    for (size_t i = 0; i < index->abi_count; i++) {
+    for (size_t i = 0; name->index >= 0 && i < index->abi_count; i++) {
         *abi = index->abis[i];
-        const int slot = slot_of_name(*abi, name);
+        const int slot = scb_table_slots((*abi)->column)[name->index];
         if (slot >= 0)
             return &index->by_name[table_of(*abi).rows[slot].name];
     }
-    const struct multiplexed *call = scb_multiplexed_find(name);
+    const struct multiplexed *call = scb_multiplexed_find(name->text);
     *abi = scb_index_multiplexing(index, call);
     return *abi ? &index->by_name[TABLE_NAME_COUNT + (call - scb_multiplexed)] : NULL;
 }
 
-struct syscall *scb_index_find(const struct syscall_index *index, const char *name)
+struct syscall *scb_index_find(const struct syscall_index *index, const struct name *name)
 {
     const struct abi *abi;
     struct syscall **place = place_of(index, name, &abi);
     return place ? *place : NULL;
 }
 
-static int add_mention(struct syscall_index *index, const char *name, uint32_t number,
+static int add_mention(struct syscall_index *index, const struct name *name, uint32_t number,
                        struct arena *arena)
 {
     const struct abi *abi;
@@ -73,7 +73,7 @@ int scb_index_syscalls(struct syscall_index *index, const struct profile *profil
         const struct entry *entry = &profile->entries[number];
         for (uint32_t i = 0; i < entry->name_count && !entry->left_out; i++)
             if (entry->names[i].text)
-                TRY(add_mention(index, entry->names[i].text, number, arena));
+                TRY(add_mention(index, &entry->names[i], number, arena));
     }
     return 0;
 }

@@ -34,7 +34,7 @@ int scb_index_syscalls(struct syscall_index *index, const struct profile *profil
                        struct arena *arena);
 
 /* NULL if no covered ABI has it, or no selected entry names it. */
-struct syscall *scb_index_find(const struct syscall_index *index, const char *name);
+struct syscall *scb_index_find(const struct syscall_index *index, const struct name *name);
 
 /* The first covered ABI on which a call also goes through a multiplexer, or NULL. */
 const struct abi *scb_index_multiplexing(const struct syscall_index *index,

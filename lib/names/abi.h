@@ -42,7 +42,7 @@ enum { FAMILY_LIMIT = 3 };
 struct abi {
     struct scbpf_abi public;
     enum abi_id id;
-    enum abi_id family; /* the first of the ABIs that one kernel can run */
+    enum abi_id family; /* the first of the ABIs that one kernel can run, which stand together */
     enum column column;
     enum errno_style errnos;
     const char *docker_name;

@@ -52,11 +52,19 @@ uint32_t scb_slot_from(struct syscall_table table, uint32_t number)
     return low;
 }
 
+/* The names are sorted. Searching them touches fewer pages than asking every ABI's hash. */
 bool scb_syscall_exists(const char *name)
 {
-    for (size_t id = 0; id < ABI_COUNT; id++)
-        if (slot_of_name(&scb_abis[id], name) >= 0)
+    for (size_t low = 0, high = TABLE_NAME_COUNT; low < high;) {
+        const size_t middle = (low + high) / 2;
+        const int order = strcmp(name, scb_table_name(middle));
+        if (order == 0)
             return true;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
     return false;
 }
 

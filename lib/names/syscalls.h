@@ -19,7 +19,8 @@ static inline struct syscall_table table_of(const struct abi *abi)
 
 static inline int slot_of_name(const struct abi *abi, const char *name)
 {
-    return scb_table_slot(abi->column, name, strlen(name));
+    const int index = scb_table_find(abi->column, name, strlen(name));
+    return index < 0 ? -1 : scb_table_slots(abi->column)[index];
 }
 
 static inline const char *name_of_slot(const struct abi *abi, uint32_t slot)

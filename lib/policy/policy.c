@@ -32,11 +32,10 @@ static int collect_entry(struct collector *collector, uint32_t index)
 {
     const struct entry *entry = &collector->profile->entries[index];
     const uint32_t fallback = collector->profile->default_verdict;
-    const enum column column = collector->part->abi->column;
+    const int16_t *slots = scb_table_slots(collector->part->abi->column);
     uint32_t *verdicts = collector->part->verdicts;
     for (uint32_t i = 0; i < entry->name_count; i++) {
-        const struct name *name = &entry->names[i];
-        const int slot = name->text ? scb_table_slot(column, name->text, name->length) : -1;
+        const int slot = entry->names[i].index < 0 ? -1 : slots[entry->names[i].index];
         if (slot > collector->last_named)
             collector->last_named = slot;
         if (slot < 0 || entry->verdict == fallback || verdicts[slot] != fallback)

@@ -16,7 +16,7 @@ struct condition {
 
 struct name {
     const char *text; /* NULL where the JSON has null */
-    size_t length;
+    int index;        /* in the table of names; -1 if no ABI of the target's family has it */
 };
 
 /* An element of "syscalls". */

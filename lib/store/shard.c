@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,52 +29,70 @@ static int lmdb_trouble(struct text *why, int error, const char *action, const c
     return error > 0 ? -error : -EBADMSG;
 }
 
-static int open_path(struct shard *shard, const char *path, unsigned flags, size_t map_size)
+/* Whether only the caller and root can change what an absolute path leads to. */
+static bool is_stable(const struct store *store, char *path)
 {
+    if (path[0] != '/')
+        return false;
+    char *const root_end = path + strlen(store->path);
+    for (char *end = path + 1; end; end = end < root_end ? strchr(end + 1, '/') : NULL) {
+        struct stat status;
+        const char cut = *end;
+        *end = '\0';
+        const bool is_directory = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+        *end = cut;
+        /* In a sticky directory such as /tmp, others cannot move what is not theirs. */
+        if (is_directory && status.st_mode & S_ISVTX)
+            status.st_mode = 0;
+        if (!is_directory || scb_distrust(&status, store))
+            return false;
+    }
+    return true;
+}
+
+static int open_checked(struct shard *shard, const char *path, const struct stat *checked,
+                        unsigned flags, size_t map_size)
+{
+    int fd = -1;
+    struct stat status;
     int error = mdb_env_create(&shard->env);
     if (!error && map_size)
         error = mdb_env_set_mapsize(shard->env, map_size);
     if (!error)
         error = mdb_env_open(shard->env, path, flags | MDB_NOSUBDIR | MDB_NOLOCK, 0600);
+    if (!error)
+        error = mdb_env_get_fd(shard->env, &fd);
+    if (!error && (fcntl(fd, F_SETFD, FD_CLOEXEC) < 0 || fstat(fd, &status) < 0 ||
+                   status.st_dev != checked->st_dev || status.st_ino != checked->st_ino))
+        error = ESTALE;
+    if (!error)
+        error = mdb_txn_begin(shard->env, NULL, flags & MDB_RDONLY, &shard->txn);
+    if (!error)
+        error = mdb_dbi_open(shard->txn, NULL, 0, &shard->dbi);
     if (error)
         scb_shard_close(shard);
     return error;
 }
 
-static void path_of_descriptor(char *path, int fd)
-{
-    char digits[16] = {0};
-    char *first = &digits[sizeof digits - 1];
-    do
-        *--first = (char)('0' + fd % 10);
-    while ((fd /= 10) != 0);
-    stpcpy(stpcpy(path, "/proc/thread-self/fd/"), first);
-}
-
-/* LMDB opens files only by name. /proc names the very inode that was checked; where it is not
- * mounted, the ordinary name has to do, and must turn out to be that inode. */
+/* LMDB opens files only by name. /proc names the very inode that was checked, but costs a fresh
+ * process a fifth of a hit. So the ordinary name goes first where no stranger can redirect it,
+ * and last elsewhere, for systems without /proc. */
 static int open_inode(struct shard *shard, const struct directory *directory, const char *name,
                       int fd, const struct stat *checked, unsigned flags, size_t map_size)
 {
-    char path[PATH_MAX];
-    path_of_descriptor(path, fd);
-    int error = open_path(shard, path, flags, map_size);
-    if ((error == ENOENT || error == EACCES) &&
-        snprintf(path, sizeof path, "%s/%s", directory->store->path, name) < (int)sizeof path)
-        error = open_path(shard, path, flags, map_size);
-    if (error)
-        return error;
-
-    int opened;
-    struct stat status;
-    error = mdb_env_get_fd(shard->env, &opened);
-    if (!error && (fcntl(opened, F_SETFD, FD_CLOEXEC) < 0 || fstat(opened, &status) < 0))
-        return errno;
-    if (!error && (status.st_dev != checked->st_dev || status.st_ino != checked->st_ino))
-        return ESTALE;
-    if (!error)
-        error = mdb_txn_begin(shard->env, NULL, flags & MDB_RDONLY, &shard->txn);
-    return error ? error : mdb_dbi_open(shard->txn, NULL, 0, &shard->dbi);
+    char path[512];
+    const bool fits = strlen(directory->store->path) + strlen(name) + 2 <= sizeof path;
+    if (fits)
+        stpcpy(stpcpy(stpcpy(path, directory->store->path), "/"), name);
+    if (fits && is_stable(directory->store, path) &&
+        open_checked(shard, path, checked, flags, map_size) == 0)
+        return 0;
+    char by_descriptor[48];
+    snprintf(by_descriptor, sizeof by_descriptor, "/proc/thread-self/fd/%d", fd);
+    const int error = open_checked(shard, by_descriptor, checked, flags, map_size);
+    if (fits && (error == ENOENT || error == EACCES))
+        return open_checked(shard, path, checked, flags, map_size);
+    return error;
 }
 
 static int reject(struct text *why, const char *name, const char *problem)
@@ -112,8 +129,6 @@ int scb_shard_open(struct shard *shard, const struct directory *directory, unsig
     if (sealed < 0)
         return scb_trouble(why, -sealed, "read", name.chars);
     const int error = open_inode(shard, directory, name.chars, fd, &status, MDB_RDONLY, 0);
-    if (error)
-        scb_shard_close(shard);
     return error ? lmdb_trouble(why, error, "open", name.chars) : 0;
 }
 
