@@ -1,0 +1,18 @@
+option(SCBPF_FUZZ "Link the fuzz targets with libFuzzer; tests/fuzz/ci.sh makes such a build" OFF)
+
+# Without libFuzzer a target replays its seeds, which include every input that once broke it.
+foreach(name reader entry compile)
+  add_executable(fuzz_${name} ${name}.c)
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_BINARY_DIR}/gperf)
+  target_compile_options(fuzz_${name} PRIVATE -Wall -Wextra $<$<BOOL:${SCBPF_WERROR}>:-Werror>)
+  target_link_libraries(fuzz_${name} PRIVATE scbpf_static scbpf_fixtures)
+  if(SCBPF_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+  endif()
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${seeds})
+  scbpf_register(fuzz_${name} "")
+endforeach()
