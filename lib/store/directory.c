@@ -28,10 +28,17 @@ struct text scb_about_store(const struct store *store, const char *what, const c
     return text;
 }
 
-bool scb_in_user_namespace(void)
+/* 0 if /proc does not tell. */
+static ino_t user_namespace(void)
 {
     struct stat status;
-    return stat("/proc/self/ns/user", &status) == 0 && status.st_ino != FIRST_USER_NAMESPACE;
+    return stat("/proc/self/ns/user", &status) == 0 ? status.st_ino : 0;
+}
+
+bool scb_in_user_namespace(void)
+{
+    const ino_t own = user_namespace();
+    return own && own != FIRST_USER_NAMESPACE;
 }
 
 const char *scb_distrust(const struct stat *status, const struct store *store)
@@ -39,7 +46,10 @@ const char *scb_distrust(const struct stat *status, const struct store *store)
     if (status->st_mode & (S_IWGRP | S_IWOTH))
         return "is writable by its group or by others";
     /* This comes first: a caller that is itself unmapped would seem to own every such file. */
-    if (status->st_uid == OVERFLOW_UID && scb_in_user_namespace())
+    const ino_t own = status->st_uid == OVERFLOW_UID ? user_namespace() : FIRST_USER_NAMESPACE;
+    if (!own)
+        return "has an owner that cannot be checked without /proc";
+    if (own != FIRST_USER_NAMESPACE)
         return store->built_in ? NULL : "has an owner outside this user namespace";
     if (status->st_uid != 0 && status->st_uid != geteuid())
         return "is owned by neither the caller nor root";
