@@ -12,7 +12,7 @@
 struct age {
     uint64_t stored_at;
     char key[KEY_TEXT_SIZE];
-    uint64_t disk_size;
+    uint64_t own_pages; /* in bytes: removing it frees at least this */
 };
 
 struct walk {
@@ -32,7 +32,8 @@ struct walk {
 
 static struct age age_of(const struct scbpf_item *item)
 {
-    struct age age = {item->stored_at, "", item->disk_size};
+    const uint64_t page = (uint64_t)getpagesize();
+    struct age age = {item->stored_at, "", item->size / page * page};
     stpcpy(age.key, item->key);
     return age;
 }
@@ -164,22 +165,33 @@ struct survey {
     const struct walk *pruning;
     struct arena *arena;
     VECTOR(struct age) ages;
+    uint64_t *overheads; /* of each shard: what stays until its last entry goes */
     int error;
 };
+
+static uint64_t *overhead_of(const struct survey *survey, const struct age *age)
+{
+    const char digits[] = {age->key[0], age->key[1], age->key[2], '\0'};
+    return &survey->overheads[strtoul(digits, NULL, 16)];
+}
 
 static void note_age(void *data, const struct scbpf_item *item)
 {
     struct survey *survey = data;
+    const struct age age = age_of(item);
+    if (*item->key)
+        *overhead_of(survey, &age) += item->disk_size - age.own_pages;
     if (!survey->error && !prune_selects(survey->pruning, item))
-        survey->error = PUSH(survey->arena, &survey->ages, age_of(item));
+        survey->error = PUSH(survey->arena, &survey->ages, age);
 }
 
 /* Finds the newest entry that must go for the rest to fit max_size. */
 static int find_cutoff(struct walk *walk)
 {
     SCOPED_ARENA arena = {0};
-    walk->has_cutoff = false;
-    struct survey survey = {.pruning = walk, .arena = &arena};
+    struct survey survey = {walk, &arena, .overheads = NEW(&arena, uint64_t, SHARD_COUNT)};
+    if (!survey.overheads)
+        return -ENOMEM;
     struct walk listing = {.directory = walk->directory,
                            .everything = true,
                            .prune.dry_run = true,
@@ -194,7 +206,9 @@ static int find_cutoff(struct walk *walk)
     uint64_t total = 0;
     for (size_t i = 0; i < survey.ages.count && !walk->has_cutoff; i++) {
         walk->cutoff = survey.ages.items[i];
-        total += walk->cutoff.disk_size;
+        uint64_t *overhead = overhead_of(&survey, &walk->cutoff);
+        total += walk->cutoff.own_pages + *overhead;
+        *overhead = 0;
         walk->has_cutoff = total > walk->prune.max_size;
     }
     return 0;
@@ -207,18 +221,9 @@ static int open_and_walk(struct walk *walk, const struct store *store)
         return opened == -ENOENT ? 0 : opened;
     if (store->source == SCBPF_SOURCE_SYSTEM && !walk->prune.dry_run)
         TRY(scb_lock_store(&walk->directory, &walk->why));
-    if (!walk->prune.max_size)
-        return walk_store(walk);
-    /* What stays in a shard inherits its overhead, so one round may not be enough. */
-    for (int round = 0; round < 16; round++) {
+    if (walk->prune.max_size)
         TRY(find_cutoff(walk));
-        if (round && !walk->has_cutoff)
-            break;
-        TRY(walk_store(walk));
-        if (walk->prune.dry_run)
-            break;
-    }
-    return 0;
+    return walk_store(walk);
 }
 
 static int manage(struct scbpf_context *context, enum scbpf_source source, struct walk *walk,
