@@ -31,7 +31,7 @@ foreach(library scbpf scbpf_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME scbpf)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE PkgConfig::DEPS)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::DEPS>)
 endforeach()
 
 set(map ${CMAKE_CURRENT_SOURCE_DIR}/scbpf.map)
@@ -41,5 +41,6 @@ set_target_properties(scbpf PROPERTIES
 target_link_options(scbpf PRIVATE
   LINKER:--version-script=${map} LINKER:-z,relro,-z,now LINKER:-Bsymbolic-functions LINKER:--as-needed)
 
-install(TARGETS scbpf scbpf_static)
-install(FILES ${PROJECT_SOURCE_DIR}/include/scbpf.h TYPE INCLUDE)
+install(TARGETS scbpf EXPORT scbpf-shared LIBRARY COMPONENT library NAMELINK_COMPONENT development)
+install(TARGETS scbpf_static EXPORT scbpf-static ARCHIVE COMPONENT development)
+install(FILES ${PROJECT_SOURCE_DIR}/include/scbpf.h TYPE INCLUDE COMPONENT development)

@@ -7,4 +7,18 @@ list(JOIN SCBPF_REQUIRES ", " pc_requires)
 string(REPLACE ">=" " >= " pc_requires ${pc_requires})
 
 configure_file(scbpf.pc.in scbpf.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/scbpf.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/scbpf.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+  COMPONENT development)
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/scbpf)
+set_target_properties(scbpf_static PROPERTIES EXPORT_NAME static)
+configure_package_config_file(scbpf-config.cmake.in scbpf-config.cmake
+  INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(scbpf-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES
+  ${CMAKE_CURRENT_BINARY_DIR}/scbpf-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/scbpf-config-version.cmake
+  DESTINATION ${package_dir} COMPONENT development)
+foreach(export scbpf-shared scbpf-static)
+  install(EXPORT ${export} NAMESPACE scbpf:: DESTINATION ${package_dir} COMPONENT development)
+endforeach()
