@@ -1,0 +1,144 @@
+"""Holds docs/cli.md, docs/api.md and the pages made of them against the product."""
+
+import json
+import re
+import shlex
+import shutil
+
+from harness import BUILD, EXAMPLE, SOURCE, Case, main, profile
+from product import CC, FUNCTIONS, HEADER, commands, options, prototypes, run
+
+CLI = (SOURCE / "docs/cli.md").read_text()
+API = (SOURCE / "docs/api.md").read_text()
+CODE = re.compile(r"^```\w*\n(.*?)^```", re.M | re.S)
+
+
+def section(title):
+    return re.search(rf"^#+ {title}\n(.*?)(?=^#|\Z)", CLI, re.M | re.S)[1]
+
+
+def terms(text):
+    """The words that prose sets as code."""
+    return set(re.findall(r"[\w-]+", " ".join(re.findall("`(.*?)`", CODE.sub("", text)))))
+
+
+def listed_options(text):
+    return set(re.findall(r"^- (?:`(-\w)`, )?`(--[\w-]+) ?(.*?)`", text, re.M))
+
+
+def squeezed_prototypes(text):
+    return ["".join(prototype.split()) for prototype in prototypes(text)]
+
+
+def keys_of(value):
+    if isinstance(value, dict):
+        return set(value) | keys_of(list(value.values()))
+    return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
+
+
+class Command(Case):
+    def test_each_command_has_a_section(self):
+        self.assertEqual(re.findall(r"^### ([a-z]+)$", CLI, re.M), commands())
+
+    def test_options_are_those_of_help(self):
+        shown = {option for command in commands() for option in options(command)}
+        self.assertEqual(listed_options(CLI), shown | set(options()))
+
+    def test_each_section_names_its_command_s_options(self):
+        for command in commands():
+            text = " ".join(section(command).split())
+            takes = re.search(r"[Ii]t takes (.*?)[:.]( |$)", text)[1]
+            groups = [section(f"{g.title()} options") for g in ("target", "store") if g in takes]
+            named = {name for _, name, _ in listed_options("".join([section(command), *groups]))}
+            named |= terms(takes) | set(re.findall(r"--[\w-]+", CODE.search(section(command))[1]))
+            taken = {name for _, name, _ in options(command)} - {"--help", "--json"}
+            self.assertEqual(named, taken, command)
+
+    def test_environment(self):
+        sources = "".join(
+            f.read_text() for d in ("lib", "tools") for f in SOURCE.glob(f"{d}/**/*.c")
+        )
+        variables = set(re.findall(r'(?:getenv\(|locate\([\w.]+, )"(\w+)"', sources))
+        self.assertEqual({t for t in terms(section("Environment")) if t.isupper()}, variables)
+
+    def test_examples_work_and_json_fields_are_described(self):
+        (self.dir / "profiles").mkdir()
+        for copy in "profile.json", "profiles/a.json":
+            shutil.copy(EXAMPLE, self.dir / copy)
+        self.write("bundle/config.json", {"linux": {"seccomp": profile("ALLOW")}})
+        self.write("broken.json", "{")
+        # Between them, these print every field. Each follows its command's example.
+        more = {
+            "compile": ["broken.json", "profile.json --cache-dir cache -o filter.bpf"],
+            "warm": ["broken.json --system-dir store"],
+            "cache": ["list --cache-dir cache"],
+            "check": ["broken.json"],
+            "diff": ["profile.json bundle/config.json"],
+        }
+        shared = terms(section("Diagnostics"))
+        for command in commands():
+            if command == "run":
+                continue
+            example = CODE.search(section(command))[1].splitlines()[1].replace("*", "a")
+            results = [self.json(*shlex.split(example)[1:])]
+            for words in more.get(command, []):
+                results.append(
+                    json.loads(self.scbpf(command, "--json", *words.split(), status=None).stdout)
+                )
+            described = terms(section(command).partition("JSON:")[2])
+            self.assertEqual(keys_of(results) - described - shared, set(), command)
+
+
+class Library(Case):
+    def test_prototypes_are_the_header_s(self):
+        self.assertEqual(len(prototypes(HEADER)), len(FUNCTIONS))
+        self.assertCountEqual(squeezed_prototypes(API), squeezed_prototypes(HEADER))
+
+    def test_prose_covers_every_name_and_invents_none(self):
+        names = set(re.findall(r"\b(?:scbpf|SCBPF)_\w+", HEADER))
+        needless = {"SCBPF_H", "scbpf_context", "scbpf_filter", "scbpf_warm", "scbpf_source"}
+        described = {term for term in terms(API) if term.lower().startswith("scbpf_")}
+        self.assertEqual(described - {"SCBPF_CACHE_DIR", "SCBPF_SYSTEM_DIR"}, names - needless)
+
+    def test_prose_covers_every_member(self):
+        structs = re.findall(r"^struct (scbpf_\w+) \{(.*?)^\};", HEADER, re.M | re.S)
+        self.assertIn("scbpf_target", dict(structs))
+        for name, body in structs:
+            members = set(re.findall(r"(\w+)(?:\[\d+\]|\)\(.*)?;", body)) - {"size"}
+            text = API[API.index(f"`struct {name}`") :].partition("\n## ")[0]
+            self.assertEqual(members - terms(text), set(), name)
+
+    def test_prose_covers_every_errno(self):
+        errnos = set(re.findall(r" -(E[A-Z0-9]+)\b", (SOURCE / "include/scbpf.h").read_text()))
+        self.assertIn("EINVAL", errnos)
+        self.assertEqual(errnos - terms(API), set())
+
+    def test_example_compiles(self):
+        source = self.write("example.c", CODE.search(API)[1])
+        run(CC, "-std=c11", "-Wall", "-Werror", "-fsyntax-only", f"-I{SOURCE}/include", source)
+
+
+class Pages(Case):
+    def render(self, number, name):
+        if not (BUILD / "docs/man1").exists():
+            self.skipTest("lowdown was not found")
+        return run("man", "-M", BUILD / "docs", number, name, MANWIDTH=80, LC_ALL="C.UTF-8")
+
+    def test_command_page(self):
+        page = self.render(1, "scbpf")
+        self.assertRegex(page, r"NAME\n +scbpf - ")
+        for command in commands():
+            self.assertIn(f"\n   {command}\n", page)
+            for _, name, _ in options(command):
+                self.assertIn(name, page)
+
+    def test_library_page_and_its_links(self):
+        page = self.render(3, "scbpf")
+        self.assertEqual(set(re.findall(r"\b(scbpf_\w+)\(", page)), FUNCTIONS)
+        self.assertEqual(self.render(3, "scbpf_compile"), page)
+        for function in FUNCTIONS:
+            self.assertEqual((BUILD / f"docs/man3/{function}.3").read_text(), ".so man3/scbpf.3\n")
+
+
+if __name__ == "__main__":
+    main()
