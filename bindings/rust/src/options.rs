@@ -1,0 +1,64 @@
+//! What a caller may choose.
+
+use std::path::Path;
+
+/// Where a store is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Store<'a> {
+    /// The environment's choice, or else the built-in path.
+    #[default]
+    Default,
+    /// The store is not used.
+    Off,
+    /// In this directory.
+    At(&'a Path),
+}
+
+/// What makes the program on a miss.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// libseccomp's program, corrected, compacted and proved.
+    #[default]
+    Checked,
+    /// The same program without calling libseccomp.
+    Direct,
+    /// libseccomp's bytes, with a warning where they are wrong.
+    Libseccomp,
+}
+
+/// The weight of a message about the stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LogLevel {
+    /// Each look-up and write, and why it missed.
+    Trace,
+    /// A store was ignored, is damaged or could not be written.
+    Trouble,
+}
+
+/// Hears what the stores do, on the thread that compiles. A panic in it aborts the process.
+pub type Log<'a> = &'a (dyn Fn(LogLevel, &str) + Sync);
+
+/// The stores and the target. The default is the default stores and this machine.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// The cache, which a miss writes to.
+    pub cache: Store<'a>,
+    /// The read-only system store.
+    pub system: Store<'a>,
+    /// Who hears what the stores do.
+    pub log: Option<Log<'a>>,
+    /// The target, such as "aarch64" or "arm64"; `None` means this machine's.
+    pub abi: Option<&'a str>,
+    /// What makes the program on a miss.
+    pub engine: Engine,
+    /// Syscalls newer than any in the profile fail with `ENOSYS`, as in runc.
+    pub enosys: bool,
+    /// Warnings are errors.
+    pub strict: bool,
+    /// Selects the rules of a Docker or Podman template. `None` means a `config.json`'s bounding
+    /// set, or else Docker's 14.
+    pub capabilities: Option<&'a [&'a str]>,
+    /// Such as "6.1"; also selects a template's rules. `None` means the running kernel.
+    pub kernel: Option<&'a str>,
+}
