@@ -1,0 +1,23 @@
+scbpf_check_test(crun_example)
+scbpf_python_test(guide)
+
+# Built here for the project's warnings. The tests build the examples again, as a user would.
+add_library(guide_examples OBJECT
+  ${PROJECT_SOURCE_DIR}/docs/examples/crun.c ${PROJECT_SOURCE_DIR}/docs/examples/run.c)
+target_link_libraries(guide_examples PRIVATE scbpf scbpf_warnings)
+
+# What go, cargo and pkg-config build links neither a sanitizer's runtime nor a foreign library.
+if(SCBPF_SANITIZE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_executable(print_errno print_errno.c)
+set_target_properties(print_errno PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(print_errno PRIVATE scbpf_warnings)
+
+foreach(name go rust static_c static_go)
+  add_test(NAME bindings_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh)
+  scbpf_register(bindings_${name} kernel)
+  set_property(TEST bindings_${name} APPEND PROPERTY ENVIRONMENT
+    BUILD_DIR=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER})
+endforeach()

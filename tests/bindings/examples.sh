@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Checks for the examples, which all run as EXAMPLE PROFILE COMMAND...
+# shellcheck source=tests/bindings/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+export LC_ALL=C
+EXAMPLE_PROFILE=$SOURCE_DIR/docs/examples/profile.json
+export PRINT_ERRNO=$WORK_DIR/print_errno
+
+# expect STATUS TEXT COMMAND...
+expect() {
+    local output status=0
+    output=$("${@:3}" 2>&1) || status=$?
+    [[ $status == "$1" && $output == *"$2"* ]] ||
+        fail "${*:3}: expected status $1 and '$2', got $status and '$output'"
+}
+
+# allow_but RULE prints a profile.
+allow_but() {
+    echo "{\"defaultAction\": \"SCMP_ACT_ALLOW\", \"syscalls\": [$1]}"
+}
+
+# check_enforces EXAMPLE: after a miss, which fills the cache, and after a hit.
+check_enforces() {
+    local -x SCBPF_CACHE_DIR=$SCRATCH/cache
+    expect 0 allowed "$1" "$EXAMPLE_PROFILE" echo allowed
+    [[ $(find "$SCBPF_CACHE_DIR" -type f -size +0) ]] || fail "$1 did not fill the cache"
+    expect 1 "Read-only file system" "$1" "$EXAMPLE_PROFILE" mkdir "$SCRATCH/denied"
+}
+
+check_refuses_to_notify_write() {
+    expect 1 hand-over "$1" <(echo '{"defaultAction": "SCMP_ACT_NOTIFY"}') true
+    expect 1 hand-over "$1" <(allow_but '{"names": ["write"], "action": "SCMP_ACT_NOTIFY"}') true
+}
+
+need_static_libraries() {
+    local flags
+    read -ra flags < <(pkg-config --static --libs libseccomp lmdb json-c)
+    "${CC:-cc}" -static -x c - "${flags[@]}" -o "$SCRATCH/empty" <<<'int main(void) { return 0; }' ||
+        skip "the static libc, libseccomp, liblmdb or libjson-c is not installed"
+}
+
+check_static() {
+    local headers
+    headers=$(readelf --program-headers --dynamic "$1")
+    [[ $headers == *LOAD* && $headers != *INTERP* && $headers != *NEEDED* ]] ||
+        fail "$1 is not static"
+    check_enforces "$1"
+}
