@@ -20,8 +20,10 @@ target_include_directories(scbpf_objects
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(scbpf_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 target_compile_definitions(scbpf_objects PRIVATE
-  BUILT_IN_SYSTEM_DIR="${SCBPF_SYSTEM_DIR}" BUILT_IN_CACHE_DIR="${SCBPF_CACHE_DIR}"
-  $<$<BOOL:${SCBPF_SANITIZE}>:ARENA_CHUNK_SIZE=0>)
+  BUILT_IN_SYSTEM_DIR="${SCBPF_SYSTEM_DIR}" BUILT_IN_CACHE_DIR="${SCBPF_CACHE_DIR}")
+if(SCBPF_SANITIZE)
+  target_compile_definitions(scbpf_objects PRIVATE ARENA_CHUNK_SIZE=0)
+endif()
 target_link_libraries(scbpf_objects PUBLIC scbpf_table PkgConfig::DEPS PRIVATE scbpf_warnings)
 
 set(objects $<TARGET_OBJECTS:scbpf_table> $<TARGET_OBJECTS:scbpf_objects>)
