@@ -7,6 +7,7 @@
 #include <scbpf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/interpreter.h"
 #include "support/oci.h"

@@ -1,0 +1,14 @@
+foreach(suite names reader meaning diagnostics keys structs threads)
+  scbpf_check_test(${suite})
+endforeach()
+scbpf_check_test(engines INTERNAL)
+target_link_options(test_engines PRIVATE
+  LINKER:--wrap=seccomp_init,--wrap=seccomp_version,--wrap=seccomp_syscall_resolve_name,--wrap=scb_emit)
+scbpf_check_test(properties SOURCES model.c)
+scbpf_check_test(proof INTERNAL SOURCES model.c)
+set_property(TEST proof APPEND PROPERTY ENVIRONMENT SCBPF_CORPUS=${SCBPF_CORPUS})
+
+# An ordinary allocator cannot tell whether loading allocates, so the test wraps it.
+scbpf_check_test(loading INTERNAL LABELS kernel)
+target_link_options(test_loading PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
+scbpf_check_test(kernel LABELS kernel SOURCES model.c)

@@ -1,0 +1,188 @@
+#include "unit/model.h"
+
+#include <inttypes.h>
+
+#define PICK(array) (array)[random_below(seed, LENGTH(array))]
+
+const char *const model_names[] = {"getppid", "socket", "bind", "socketcall",
+                                   "shmget",  "ipc",    NULL};
+
+static const struct {
+    const char *name;
+    uint32_t verdict;
+} actions[] = {
+    {"KILL_PROCESS", SECCOMP_RET_KILL_PROCESS},
+    {"KILL", KILL},
+    {"TRAP", SECCOMP_RET_TRAP},
+    {"ERRNO", ERRNO(0)},
+    {"ERRNO", ERRNO(1)},
+    {"ERRNO", ERRNO(13)},
+    {"ERRNO", ERRNO(4095)},
+    {"NOTIFY", SECCOMP_RET_USER_NOTIF},
+    {"TRACE", SECCOMP_RET_TRACE | 1},
+    {"TRACE", SECCOMP_RET_TRACE | 65535},
+    {"LOG", SECCOMP_RET_LOG},
+    {"ALLOW", ALLOW},
+    {"ALLOW", ALLOW},
+};
+
+static const uint64_t edges[] = {0,
+                                 1,
+                                 2,
+                                 9,
+                                 23,
+                                 0xff,
+                                 0x7fffffff,
+                                 0x80000000,
+                                 0xfffffffe,
+                                 0xffffffff,
+                                 0x100000000,
+                                 0x100000005,
+                                 0xff00000000,
+                                 0xffffffff00000000,
+                                 0x8000000000000000,
+                                 UINT64_MAX};
+
+struct model_rule random_rule(uint64_t *seed)
+{
+    /* Early names are likelier, so that rules meet. */
+    const uint32_t name = random_below(seed, random_below(seed, LENGTH(model_names) - 1) + 1);
+    struct model_rule rule = {model_names[name], PICK(actions).verdict, 0, {{0}}};
+    rule.count = random_below(seed, 10) ? 1 + (int)random_below(seed, MODEL_CONDITIONS) : 0;
+    const bool repeats = random_below(seed, 5) == 0;
+    const unsigned first = random_below(seed, 4) ? random_below(seed, 2) : 3;
+    for (int i = 0; i < rule.count; i++) {
+        struct model_condition *condition = &rule.conditions[i];
+        condition->index = first + (repeats ? random_below(seed, 2) : (unsigned)i);
+        condition->op = random_below(seed, MASKED_EQ + 1);
+        condition->value = PICK(edges);
+        condition->value_two = condition->op == MASKED_EQ ? PICK(edges) : 0;
+    }
+    return rule;
+}
+
+struct model random_model(uint64_t *seed)
+{
+    static const char *const families[][3] = {{"x86_64", "x86", "x32"},
+                                              {"x86_64", "x86"},
+                                              {"x86_64"},
+                                              {"x32", "x86_64"},
+                                              {"x32"},
+                                              {"x86"},
+                                              {"aarch64", "arm"},
+                                              {"s390x", "s390"},
+                                              {"mips64", "mips", "mips64n32"},
+                                              {"ppc64le"}};
+    struct model model = {.default_verdict = PICK(actions).verdict};
+    memcpy(model.abis, PICK(families), sizeof model.abis);
+    model.count = 1 + (int)random_below(seed, MODEL_RULES - 2);
+    for (int i = 0; i < model.count; i++)
+        model.rules[i] = random_rule(seed);
+    return model;
+}
+
+void random_args(const struct model *model, uint64_t *seed, uint64_t args[6])
+{
+    for (int i = 0; i < 6; i++)
+        args[i] = PICK(edges);
+    for (int tries = 0; tries < 2; tries++) {
+        const struct model_rule *rule = &model->rules[random_below(seed, (size_t)model->count)];
+        for (int i = 0; i < rule->count; i++) {
+            const struct model_condition *condition = &rule->conditions[i];
+            uint64_t *arg = &args[condition->index];
+            *arg = condition->op == MASKED_EQ ? condition->value_two : condition->value;
+            *arg += (uint64_t)random_below(seed, 3) - 1;
+            *arg ^= random_below(seed, 4) ? 0 : UINT64_C(1) << random_below(seed, 64);
+        }
+    }
+}
+
+static char *action_json(const char *action_key, const char *errno_key, uint32_t verdict)
+{
+    int i = 0;
+    while (actions[i].verdict != verdict)
+        i++;
+    const bool has_errno = !strcmp(actions[i].name, "ERRNO") || !strcmp(actions[i].name, "TRACE");
+    return format("'%s':'SCMP_ACT_%s','%s':%s", action_key, actions[i].name, errno_key,
+                  has_errno ? format("%u", verdict & 0xffff) : "null");
+}
+
+char *model_json(const struct model *model)
+{
+    static const char *const ops[] = {"NE", "LT", "LE", "EQ", "GE", "GT", "MASKED_EQ"};
+    char *text = format("{%s,'architectures':[",
+                        action_json("defaultAction", "defaultErrnoRet", model->default_verdict));
+    for (int i = 0; i < 3 && model->abis[i]; i++)
+        text = format("%s%s'SCMP_ARCH_%s'", text, i ? "," : "", model->abis[i]);
+    text = format("%s],'syscalls':[", text);
+    for (int i = 0; i < model->count; i++) {
+        const struct model_rule *rule = &model->rules[i];
+        const char *args = "";
+        for (const struct model_condition *c = rule->conditions; c < rule->conditions + rule->count;
+             c++)
+            args = format("%s%s{'index':%u,'op':'SCMP_CMP_%s','value':%" PRIu64
+                          ",'valueTwo':%" PRIu64 "}",
+                          args, *args ? "," : "", c->index, ops[c->op], c->value, c->value_two);
+        text = format("%s%s{'names':['%s'],%s,'args':[%s]}", text, i ? "," : "", rule->name,
+                      action_json("action", "errnoRet", rule->verdict), args);
+    }
+    return json(format("%s]}", text));
+}
+
+static bool holds(const struct model_condition *condition, const uint64_t args[6], unsigned bits)
+{
+    const uint64_t width = UINT64_MAX >> (64 - bits);
+    const uint64_t a = args[condition->index] & width;
+    const uint64_t b = condition->value & width;
+    const bool results[] = {a != b, a<b, a <= b, a == b, a >= b, a> b,
+                            (a & b) == (condition->value_two & b)};
+    return results[condition->op];
+}
+
+static bool matches(const struct model_rule *rule, const uint64_t args[6], unsigned bits,
+                    bool multiplexed)
+{
+    unsigned indexes = 0;
+    int held = 0;
+    for (int i = 0; i < rule->count; i++) {
+        indexes |= 1U << rule->conditions[i].index;
+        held += (multiplexed && rule->conditions[i].index == 0) ||
+                holds(&rule->conditions[i], args, bits);
+    }
+    return __builtin_popcount(indexes) < rule->count ? held > 0 : held == rule->count;
+}
+
+static const struct model_rule *first_unconditional(const struct model *model, const char *name)
+{
+    for (const struct model_rule *rule = model->rules; rule < model->rules + model->count; rule++)
+        if (!rule->count && rule->verdict != model->default_verdict && !strcmp(rule->name, name))
+            return rule;
+    return NULL;
+}
+
+static const char *multiplexed_call(const char *syscall, uint64_t call)
+{
+    if (strcmp(syscall, "socketcall") == 0)
+        return call == 1 ? "socket" : call == 2 ? "bind" : "";
+    return strcmp(syscall, "ipc") == 0 && call == 23 ? "shmget" : "";
+}
+
+uint32_t model_verdict(const struct model *model, const struct scbpf_abi *abi, const char *syscall,
+                       const uint64_t args[6])
+{
+    const struct model_rule *best = first_unconditional(model, syscall);
+    if (best)
+        return best->verdict;
+    const char *inner = multiplexed_call(syscall, abi->bits == 32 ? (uint32_t)args[0] : args[0]);
+    const struct model_rule *only_inner = first_unconditional(model, inner);
+    for (const struct model_rule *rule = model->rules; rule < model->rules + model->count; rule++) {
+        const bool multiplexed = !strcmp(rule->name, inner) && (!only_inner || rule == only_inner);
+        if (rule->verdict == model->default_verdict ||
+            (!multiplexed && strcmp(rule->name, syscall) != 0))
+            continue;
+        if (matches(rule, args, abi->bits, multiplexed) &&
+            (!best || (int32_t)rule->verdict >> 16 < (int32_t)best->verdict >> 16))
+            best = rule;
+    }
+    return best ? best->verdict : model->default_verdict;
+}

@@ -1,0 +1,202 @@
+/* Shows that the proof can fail: it must catch every mutation that changes a verdict. */
+#include <stdio.h>
+
+#include "proof/prove.h"
+#include "proof/validate.h"
+#include "unit/model.h"
+
+struct subject {
+    struct arena arena;
+    struct profile profile;
+    struct policy policy;
+    const struct sock_fprog *program;
+    struct scbpf_call *witnesses; /* calls on which a mutant that is proved must agree */
+    size_t witness_count;
+    int caught, harmless;
+};
+
+enum { MOST_WITNESSES = 40000 };
+
+static void add_witness(struct subject *subject, struct scbpf_call call)
+{
+    if (subject->witness_count < MOST_WITNESSES)
+        subject->witnesses[subject->witness_count++] = call;
+}
+
+/* Every number, and for syscalls with conditions, values at and beside each of theirs. */
+static void choose_witnesses(struct subject *subject, const struct abi_policy *part)
+{
+    const uint32_t arch = part->abi->public.audit_arch;
+    const uint32_t far[] = {0x3fffffff, 0x80000000, 0xbfffffff, 0xc0000000, 0xfffffffe, 0xffffffff};
+    for (int i = 0; i < LENGTH(far); i++)
+        add_witness(subject, (struct scbpf_call){.audit_arch = arch, .number = far[i]});
+    add_witness(subject, (struct scbpf_call){.audit_arch = arch + 1});
+    for (uint32_t i = 0; i < 600; i++)
+        add_witness(subject, (struct scbpf_call){.audit_arch = arch,
+                                                 .number = part->table.rows->number + i});
+    uint64_t seed = 0;
+    for (const struct rule *rule = part->rules; rule && rule < part->rules + part->rule_count;
+         rule++) {
+        for (int variant = 0; variant < 70; variant++) {
+            struct scbpf_call call = {.audit_arch = arch,
+                                      .number = part->table.rows[rule->slot].number};
+            for (const struct condition *c = rule->conditions; c < rule->conditions + rule->count;
+                 c++)
+                call.args[c->index] = c->op == OP_MASKED_EQ ? c->expected : c->value;
+            uint64_t *arg = &call.args[rule->conditions[random_below(&seed, rule->count)].index];
+            *arg = variant < 64 ? *arg ^ UINT64_C(1) << variant : *arg + (uint64_t)variant - 66;
+            add_witness(subject, call);
+        }
+    }
+}
+
+static void open_subject(struct subject *subject, const char *text,
+                         const struct scbpf_target *given)
+{
+    *subject = (struct subject){.witnesses = keep(MOST_WITNESSES, sizeof *subject->witnesses)};
+    struct report report = {.arena = &subject->arena};
+    struct target target;
+    ck_assert_int_eq(scb_target_resolve(&target, given, true, &report), 0);
+    ck_assert_int_eq(
+        scb_read_json(&subject->profile, (struct span){text, strlen(text)}, &target, &report), 0);
+    ck_assert_int_eq(scb_policy_build(&subject->policy, &subject->profile, target.enosys,
+                                      &subject->arena, &report),
+                     0);
+    subject->program = scbpf_filter_program(compile(text, given));
+    for (size_t i = 0; i < subject->policy.abi_count; i++)
+        choose_witnesses(subject, &subject->policy.abis[i]);
+}
+
+static int keep_example(void *kept, const struct counterexample *example)
+{
+    *(struct counterexample *)kept = *example;
+    return -EPROTO;
+}
+
+/* The interpreter is the judge both ways: of each counterexample, and of each acquittal. */
+static void judge(struct subject *subject, const struct sock_fprog *mutant)
+{
+    const struct scbpf_abi *abi = &subject->profile.target->public;
+    const struct program program = {mutant->filter, mutant->len, subject->profile.target};
+    SCOPED_ARENA arena = {0};
+    const int proved = scb_prove(&program, &subject->policy, &(struct report){.arena = &arena});
+    if (proved == 0) {
+        subject->harmless++;
+        for (const struct scbpf_call *call = subject->witnesses;
+             call < subject->witnesses + subject->witness_count; call++)
+            if (interpret(mutant, abi, call) != interpret(subject->program, abi, call))
+                ck_abort_msg("the proof missed a change to number %u", call->number);
+        return;
+    }
+    subject->caught++;
+    struct counterexample example;
+    if (proved == -EPROTO && scb_analysable(&program, &(struct text){0})) {
+        ck_assert_int_eq(
+            scb_find_counterexamples(&program, &subject->policy, keep_example, &example), -EPROTO);
+        ck_assert(example.found != example.wanted &&
+                  interpret(mutant, abi, &example.call) == example.found &&
+                  interpret(subject->program, abi, &example.call) == example.wanted);
+    }
+}
+
+static struct sock_filter mutate(struct sock_filter step, int kind, uint64_t *seed)
+{
+    static const uint16_t codes[] = {LD, AND, JA, JEQ, JGT, JGE, JSET, RET};
+    const uint8_t taken = step.jt;
+    switch (kind) {
+    case 0:
+        step.k += step.code == LD ? 4 : 1;
+        break;
+    case 1:
+        step.k -= step.code == LD ? 4 : 1;
+        break;
+    case 2:
+        step.k ^= 1U << random_below(seed, 32);
+        break;
+    case 3:
+        step.jt++;
+        break;
+    case 4:
+        step.jf++;
+        break;
+    case 5:
+        step.jt = step.jf;
+        step.jf = taken;
+        break;
+    case 6:
+        step.code = codes[random_below(seed, LENGTH(codes))];
+        break;
+    default:
+        step.code = step.code == JGE ? JGT : JGE;
+    }
+    return step;
+}
+
+static void mutate_all(const char *text, const struct scbpf_target *target, int *caught)
+{
+    struct subject subject;
+    open_subject(&subject, text, target);
+    const struct abi *abi = subject.profile.target;
+    struct sock_fprog mutant = {subject.program->len,
+                                keep(subject.program->len, sizeof *mutant.filter)};
+    memcpy(mutant.filter, subject.program->filter, mutant.len * sizeof *mutant.filter);
+    uint64_t seed = 0;
+    for (size_t pc = 0; pc < mutant.len; pc++) {
+        const struct sock_filter original = mutant.filter[pc];
+        for (int kind = 0; kind < 8; kind++) {
+            mutant.filter[pc] = in_order_of(abi, mutate(in_order_of(abi, original), kind, &seed));
+            judge(&subject, &mutant);
+        }
+        mutant.filter[pc] = original;
+    }
+    ck_assert_int_gt(subject.harmless, 0);
+    *caught += subject.caught;
+    scb_arena_free(&subject.arena);
+}
+
+static const struct scbpf_target targets[] = {
+    {.abi = "x86_64"}, {.abi = "s390x", .enosys = true}, {.abi = "aarch64"}};
+
+START_TEST(mutations_of_the_example_are_caught)
+{
+    int caught = 0;
+    mutate_all(read_file(EXAMPLE_PROFILE, NULL), &targets[_i], &caught);
+    ck_assert_int_gt(caught, 300);
+}
+END_TEST
+
+static const char *dockers_profile(void)
+{
+    return format("%s/profiles/moby-default-current.json",
+                  getenv("SCBPF_CORPUS") ? getenv("SCBPF_CORPUS") : "");
+}
+
+START_TEST(mutations_of_dockers_default_are_caught)
+{
+    int caught = 0;
+    mutate_all(read_file(dockers_profile(), NULL), &targets[_i], &caught);
+    ck_assert_int_gt(caught, 600);
+}
+END_TEST
+
+START_TEST(mutations_of_random_programs_are_caught)
+{
+    uint64_t seed = _i;
+    int caught = 0;
+    for (int round = 0; round < 3; round++) {
+        const struct model model = random_model(&seed);
+        mutate_all(model_json(&model), TARGET(.abi = model.abis[0], .enosys = round % 2), &caught);
+    }
+    ck_assert_int_gt(caught, 50);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, mutations_of_the_example_are_caught, 0, LENGTH(targets));
+    tcase_add_loop_test(tests, mutations_of_random_programs_are_caught, 0, 3);
+    if (access(dockers_profile(), R_OK) == 0)
+        tcase_add_loop_test(tests, mutations_of_dockers_default_are_caught, 0, 2);
+    else
+        puts("skipped the mutations of Docker's profile: there is no corpus");
+}
