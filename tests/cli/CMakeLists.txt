@@ -1,0 +1,6 @@
+foreach(suite usage compile check explain diff disasm corpus)
+  scbpf_python_test(${suite})
+endforeach()
+
+# An emulator and the sanitizers both need more address space than the cap allows.
+scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})

@@ -1,0 +1,111 @@
+"""Input past a limit is refused, and input just inside one works, under caps on memory and time."""
+
+import json
+import os
+import resource
+
+import harness
+from harness import profile, rule
+
+X86_FAMILY = {"architectures": ["SCMP_ARCH_X86_64", "SCMP_ARCH_X86", "SCMP_ARCH_X32"]}
+
+
+def cap():
+    slow = bool(os.environ["SCBPF_SANITIZE"])
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60) if slow else (5, 5))
+    if not slow:
+        resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+        resource.setrlimit(resource.RLIMIT_STACK, (128 << 10, 128 << 10))
+
+
+def values(count, step=2):
+    return [rule("ioctl", "ALLOW", (1, "EQ", step * i)) for i in range(count)]
+
+
+def masks(count):
+    return [rule("ioctl", "ALLOW", (1, "MASKED_EQ", 0xFFFF0000 | i, i)) for i in range(1, count)]
+
+
+class Limits(harness.Case):
+    def compile(self, content, *words, status=0):
+        text = content if isinstance(content, str) else json.dumps(content, separators=",:")
+        path = self.write("profile.json", text)
+        stores = ("--cache-dir", "cache", "--arch", "x86_64")
+        return self.json("compile", path, *stores, *words, status=status, preexec_fn=cap)
+
+    def refused(self, content, code, says, *words):
+        result = self.compile(content, *words, status=1)
+        self.assertEqual(result["diagnostics"][-1]["code"], code, result["error"])
+        self.assertIn(says, result["error"])
+        self.assertFalse((self.dir / "cache").exists())
+
+    def test_size(self):
+        text = json.dumps(profile("ALLOW"))
+        self.refused(text.ljust((2 << 20) + 1), "limit-exceeded", "2097152 bytes")
+        self.compile(text.ljust(2 << 20))
+
+    def test_endless_input(self):
+        self.assertIn("limit", self.scbpf("check", "/dev/zero", status=1, preexec_fn=cap).stderr)
+
+    def test_nesting(self):
+        self.refused("[" * 33, "limit-exceeded", "32")
+        self.compile(profile("ALLOW", _deep=json.loads("[" * 31 + "]" * 31)))
+
+    def test_containers(self):
+        self.refused(profile("ALLOW", _many=[{}] * 600000), "limit-exceeded", "65536")
+        self.compile(profile("ALLOW", _many=[{}] * 65000, _more=[0] * 900000))
+
+    def test_rules(self):
+        self.refused(profile("ERRNO", *[rule("read", "LOG")] * 16385), "limit-exceeded", "16384")
+        self.compile(profile("ERRNO", *[rule("read", "LOG")] * 16384))
+
+    def test_names(self):
+        self.refused(profile("ERRNO", rule("read " * 65537, "LOG")), "limit-exceeded", "65536")
+        self.compile(profile("ERRNO", rule("read " * 65536, "LOG")))
+
+    def test_conditions(self):
+        conditions = [(0, "EQ", i) for i in range(257)]
+        self.refused(profile("ERRNO", rule("read", "LOG", *conditions)), "limit-exceeded", "256")
+        many = rule("read " * 33, "LOG", *conditions[1:])
+        self.refused(profile("ERRNO", many), "limit-exceeded", "8192")
+        self.compile(profile("ERRNO", rule("read " * 32, "LOG", *conditions[1:])))
+
+    def test_warnings_are_bounded(self):
+        names = " ".join(f"no_such_call_{i}" for i in range(60000))
+        keys = {f"key{i}": 0 for i in range(50000)}
+        diagnostics = self.compile(profile("ERRNO", rule(names, "LOG"), **keys))["diagnostics"]
+        self.assertLess(len(diagnostics), 2010)
+        self.assertIn("check-incomplete", [each["code"] for each in diagnostics])
+
+    def test_program_length(self):
+        self.refused(profile("ERRNO", *values(4100)), "program-too-long", "4096")
+        self.refused(profile("ERRNO", *values(8192)), "program-too-long", "4096")
+        self.refused(
+            profile("ERRNO", *values(8000)), "engine-refused", "checked", "--engine", "libseccomp"
+        )
+        full = self.compile(profile("ERRNO", *values(3400, 0x12345), **X86_FAMILY))
+        self.assertGreater(full["instructions"], 3900)
+        dense = self.compile(profile("ERRNO", *values(8192, 1), **X86_FAMILY))
+        self.assertLess(dense["instructions"], 40)
+
+    def test_work(self):
+        pairs = [
+            rule("ioctl", "ALLOW", (0, "MASKED_EQ", 1 << i, 0), (1, "MASKED_EQ", 1 << i, 0))
+            for i in range(40)
+        ]
+        self.refused(profile("ERRNO", *pairs), "too-complex", "ioctl")
+        self.refused(profile("ERRNO", *masks(4000)), "too-complex", "ioctl")
+        errnos = [rule("ioctl", "ERRNO", (1, "GE", i), errnoRet=i % 7) for i in range(8000)]
+        self.refused(profile("ALLOW", *errnos), "too-complex", "errnos")
+        self.compile(profile("ERRNO", *masks(150)))
+        self.compile(profile("ALLOW", *errnos[:1900], **X86_FAMILY))
+
+    def test_work_of_the_proof(self):
+        """Each mask is one test in the program, but together they tangle a word's bits."""
+        rules = [
+            rule("ioctl", "ALLOW", (1, "MASKED_EQ", 1 << i | 1 << i + 32, 0)) for i in range(32)
+        ]
+        self.refused(profile("ERRNO", *rules), "too-complex", "work limit")
+
+
+harness.main()
