@@ -241,7 +241,7 @@ START_TEST(a_writer_killed_at_any_point_leaves_the_cache_whole)
     const char *neighbour = _i ? find_neighbour() : NULL;
     unsigned step = 0;
     unsigned left_drafts = 0;
-    for (;; step++, remove_tree(cache)) {
+    for (;; step += trials(3, 1), remove_tree(cache)) {
         if (neighbour)
             EXPECT(look_up(cache, "", neighbour), COMPILED, NULL);
         const pid_t writer = stop_writer_at(step, write_cache);
@@ -261,7 +261,8 @@ START_TEST(a_writer_killed_at_any_point_leaves_the_cache_whole)
         EXPECT(look_up(cache, "", sample(0)), CACHE, NULL);
     }
     ck_assert_uint_gt(left_drafts, 0);
-    printf("a writer killed at each of %u points: %u left a draft\n", step, left_drafts);
+    printf("a writer killed at each of %u points: %u left a draft\n", step / trials(3, 1),
+           left_drafts);
     fflush(stdout);
 }
 END_TEST

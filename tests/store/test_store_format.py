@@ -40,6 +40,7 @@ class Format(StoreCase):
             self.assertEqual(
                 self.program(*words, "--system-dir", self.system),
                 self.program(*words, "--no-cache"),
+                "this input gives another program than it did: raise GENERATOR_VERSION",
             )
 
     def test_old_and_new_files_are_as_documented(self):
