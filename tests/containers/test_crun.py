@@ -45,7 +45,8 @@ class Crun(Comparisons, RuntimeCase):
         self.scbpf("annotate", "--check", bundle, status=1)
         self.scbpf("annotate", bundle)
         self.assertIn("Too many links", self.start(bundle).stderr)
-        self.change_profile(bundle, mkdir_fails(errno.EDQUOT))
+        # A new rule, because crun's own cache does not tell errnos apart.
+        self.change_profile(bundle, mkdir_fails(errno.EDQUOT, rule("rename", "LOG")))
         self.scbpf("annotate", "--remove", bundle)
         self.assertIn("quota exceeded", self.start(bundle).stderr)
 
@@ -61,6 +62,23 @@ class Crun(Comparisons, RuntimeCase):
             self.scbpf("annotate", bundle)
             result = self.control("exec", self.runtime.name, "mkdir", "/tmp/new")
         self.assertIn("No space left", result.stderr)
+
+    def test_cruns_own_cache_is_neither_read_nor_written(self):
+        def cached():
+            return set(self.runtime.state.glob(".cache/seccomp/*"))
+
+        before = cached()
+        bundle = self.annotated(mkdir_fails(errno.ENOSPC), "mkdir", "/tmp/new")
+        unseen = mkdir_fails(errno.EMLINK, rule("rmdir", "LOG"))
+        self.change_profile(bundle, unseen)
+        self.assertIn("No space left", self.start(bundle).stderr)
+        self.assertEqual(cached(), before)
+        annotated = (bundle / "config.json").read_text()
+        self.start(self.bundle(unseen, "true"))
+        if cached() == before:
+            self.skipTest("this crun has no cache")
+        self.write(bundle / "config.json", annotated)
+        self.assertIn("No space left", self.start(bundle).stderr)
 
     def test_flags_still_come_from_the_profile(self):
         flags = ["SECCOMP_FILTER_FLAG_LOG", "SECCOMP_FILTER_FLAG_TSYNC"]
