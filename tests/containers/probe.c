@@ -1,8 +1,8 @@
 /*
  * Asks the seccomp filter that it runs under about syscalls, and lets none of them run.
  *
- * Each line of input is "native" or "int80", a number and six arguments, in hexadecimal. Each line
- * of output is "pass", "errno N", "trap" or "signal N".
+ * Input is eight unsigned longs for each call: whether to use int 0x80, the number and the
+ * arguments. Each line of output is "pass", "errno N", "trap" or "signal N".
  *
  * A child makes the calls under a second filter, whose only instruction is "notify". The kernel
  * takes the stricter verdict, so ERRNO, TRAP and KILL show through. What would have run (ALLOW, LOG
@@ -18,8 +18,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -33,8 +33,7 @@ enum { MOST_CALLS = 1 << 18, NOT_YET = -1, FAILED = -2 };
 enum { PASSED = 1, TRAPPED = 2, SIGNALLED = 0x100 };
 
 struct call {
-    bool int80;
-    unsigned long number, args[6];
+    unsigned long int80, number, args[6];
     long result;
 };
 
@@ -136,15 +135,8 @@ static void run_child(void)
 
 static bool read_call(struct call *call)
 {
-    char entry[8];
-    unsigned long *args = call->args;
-    const int fields = scanf("%7s %lx %lx %lx %lx %lx %lx %lx", entry, &call->number, &args[0],
-                             &args[1], &args[2], &args[3], &args[4], &args[5]);
-    if (fields == EOF)
+    if (fread(call, offsetof(struct call, result), 1, stdin) != 1)
         return false;
-    if (fields != 8)
-        errx(1, "expected an entry, a number and six arguments");
-    call->int80 = strcmp(entry, "int80") == 0;
 #ifdef __x86_64__
     /* Linux lets uretprobe and uprobe past every filter, so they would really run. */
     if (!call->int80 && ((unsigned)call->number == 335 || (unsigned)call->number == 336))

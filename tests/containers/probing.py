@@ -3,6 +3,7 @@
 import csv
 import platform
 import signal
+import struct
 import subprocess
 from typing import NamedTuple
 
@@ -34,9 +35,8 @@ class Call(NamedTuple):
     def name(self):
         return NAMES[self.abi].get(self.number)
 
-    def line(self):
-        entry = "int80" if self.abi == "x86" else "native"
-        return " ".join([entry, *(f"{word:x}" for word in (self.number, *self.args))]) + "\n"
+    def pack(self):
+        return struct.pack("8L", self.abi == "x86", self.number, *self.args)
 
 
 def call(name, *args, abi=NATIVE):
@@ -45,10 +45,10 @@ def call(name, *args, abi=NATIVE):
 
 def ask(command, calls):
     """The answer to each call, from a command that ends up running the probe."""
-    text = "".join(each.line() for each in calls)
-    result = subprocess.run(command, input=text, capture_output=True, text=True, timeout=300)
-    assert result.returncode == 0, f"{command}: {result.stderr}"
-    return dict(zip(calls, result.stdout.splitlines(), strict=True))
+    packed = b"".join(each.pack() for each in calls)
+    result = subprocess.run(command, input=packed, capture_output=True, timeout=300)
+    assert result.returncode == 0, f"{command}: {result.stderr.decode()}"
+    return dict(zip(calls, result.stdout.decode().splitlines(), strict=True))
 
 
 def usable_abis(command):

@@ -169,7 +169,7 @@ static bool has_profile(const struct bundle *bundle)
 
 static int remove_annotation(const struct setup *setup, const struct bundle *bundle)
 {
-    if (!bundle->annotation.count)
+    if (!bundle->annotations.count || !bundle->annotation.count)
         return conclude(setup, bundle, "absent", NULL);
     const bool alone = json_object_object_length(bundle->annotations.json) == 1;
     if (remove_member(&bundle->input, alone ? &bundle->annotations : &bundle->annotation))
