@@ -4,7 +4,7 @@
 
 /* clang-format off */
 #define DIAGNOSTIC_CODES(X) \
-    X(NOT_JSON, "not-json", ERROR, EINVAL, "correct the syntax there, and save the file as UTF-8") \
+    X(NOT_JSON, "not-json", ERROR, EINVAL, "JSON has no comments or trailing commas, and must be saved as UTF-8") \
     X(NO_PROFILE, "no-profile", ERROR, EINVAL, "give a seccomp profile, or a config.json that has linux.seccomp") \
     X(BASE_PROFILE, "base-profile", ERROR, EINVAL, "merge the base profile's rules into this one, or use the file that the operator writes to the node") \
     X(MISSING_KEY, "missing-key", ERROR, EINVAL, "add the key") \

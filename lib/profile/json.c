@@ -16,6 +16,28 @@ static size_t count_byte(struct span text, char byte)
     return count;
 }
 
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+/* What stands at the error, and a comma before it, since that is the usual cause. */
+static struct text surroundings(struct span text, size_t offset)
+{
+    const char *chars = text.data;
+    char found[9] = {0};
+    for (size_t i = 0;
+         i + 1 < sizeof found && offset + i < text.size && !is_space(chars[offset + i]); i++)
+        found[i] = chars[offset + i];
+    while (offset && is_space(chars[offset - 1]))
+        offset--;
+    struct text where = {0};
+    if (*found)
+        scb_append(&where, " at %s%s", scb_quote(found).chars,
+                   offset && chars[offset - 1] == ',' ? ", after a comma" : "");
+    return where;
+}
+
 static int syntax_error(struct span text, size_t offset, const char *problem, struct report *report)
 {
     const char *chars = text.data;
@@ -27,8 +49,8 @@ static int syntax_error(struct span text, size_t offset, const char *problem, st
         column = chars[i] == '\n' ? 1 : column + ((chars[i] & 0xc0) != 0x80);
     }
     const int result =
-        FAIL(report, CODE_NOT_JSON, NULL,
-             "not UTF-8 JSON at line %" PRIu32 ", column %" PRIu32 ": %s", line, column, problem);
+        FAIL(report, CODE_NOT_JSON, NULL, "not JSON at line %" PRIu32 ", column %" PRIu32 ": %s%s",
+             line, column, problem, surroundings(text, offset).chars);
     if (result != -ENOMEM) {
         report->last->line = line;
         report->last->column = column;

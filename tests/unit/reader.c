@@ -7,11 +7,12 @@ static const struct {
     const char *text, *code, *path, *says;
 } refused[] = {
     {"", "not-json", "$", "line 1, column 1"},
-    {"{\r\n 'é': [1,]\r\n}", "not-json", "$", "line 2, column 10"},
+    {"{\r\n 'é': [1,]\r\n}", "not-json", "$",
+     "line 2, column 10: unexpected character at \"]\", after a comma"},
     {"{'defaultAction':", "not-json", "$", "end of data"},
     {PROFILE(ALLOW, "") " x", "not-json", "$", "column 50"},
     {"// no\n" PROFILE(ALLOW, ""), "not-json", "$", "line 1, column 1"},
-    {"\xff\xfe{", "not-json", "$", "UTF-8"},
+    {"\xff\xfe{", "not-json", "$", "at \"\\xff\\xfe{\""},
     {"[]", "bad-type", "$", "expected an object, not an array"},
     {"null\n", "missing-key", "$.defaultAction", "missing"},
     {"{'defaultAction':null}", "missing-key", "$.defaultAction", "missing"},
