@@ -53,7 +53,7 @@ void __wrap_free(void *block)
     "{'defaultAction': 'SCMP_ACT_ERRNO', 'architectures': ['SCMP_ARCH_X86'], 'typo': 1,"           \
     " 'listenerPath': '/run/agent', 'listenerMetadata': 'm', 'flags': [], 'syscalls': ["           \
     "{'names': ['read', 'reed', 'mseal'], 'action': 'SCMP_ACT_ALLOW'},"                            \
-    "{'names': ['read', 'mknodat'], 'action': 'SCMP_ACT_NOTIFY'},"                                 \
+    "{'names': ['read', 'mknodat'], 'action': 'SCMP_ACT_TRACE'},"                                  \
     "{'names': ['socket'], 'action': 'SCMP_ACT_ALLOW', 'args': ["                                  \
     " {'index': 1, 'op': 'SCMP_CMP_GT', 'value': 2}]},"                                            \
     "{'names': ['socket', 'kill'], 'action': 'SCMP_ACT_TRAP', 'args': ["                           \

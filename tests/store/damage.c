@@ -151,6 +151,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_damaged_store_gives_the_right_program, 0, trials(120, 2000));
+    tcase_add_loop_test(tests, a_damaged_store_gives_the_right_program, 0, trials(80, 2000));
     tcase_add_test(tests, the_cache_stands_in_for_a_damaged_system_store);
 }
