@@ -52,7 +52,7 @@ struct choices {
 
 static const struct scbpf_abi *choose_abi(struct span *input)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (scbpf_abi_at(count))
         count++;
     return scbpf_abi_at(choose(input, count));

@@ -93,7 +93,7 @@ START_TEST(simultaneous_misses_succeed_and_are_stored)
     printf("%u simultaneous misses of %s: %u stored\n", count,
            same ? "one profile" : "different profiles", stored);
     fflush(stdout);
-    ck_assert_uint_ge(100 * stored, 98 * count);
+    ck_assert_uint_ge(100UL * stored, 98UL * count);
 }
 END_TEST
 

@@ -13,8 +13,8 @@ struct victim {
 
 static void flip_bit(const struct victim *victim, size_t first, size_t count)
 {
-    char *byte = &victim->bytes[first + random_below(victim->random, count)];
-    *byte ^= (char)(1 << random_below(victim->random, 8));
+    uint8_t *byte = (uint8_t *)victim->bytes + first + random_below(victim->random, count);
+    *byte ^= (uint8_t)(1 << random_below(victim->random, 8));
     write_file(victim->path, victim->bytes, victim->size);
 }
 
@@ -42,7 +42,7 @@ static void truncate_anywhere(const struct victim *victim)
 static void truncate_at_page(const struct victim *victim)
 {
     write_file(victim->path, victim->bytes,
-               4096 * random_below(victim->random, victim->size / 4096 + 1));
+               4096UL * random_below(victim->random, victim->size / 4096 + 1));
 }
 
 static void extend(const struct victim *victim)
@@ -53,7 +53,7 @@ static void extend(const struct victim *victim)
 /* As a power cut leaves a file that was never synced. */
 static void zero_pages(const struct victim *victim)
 {
-    memset(victim->bytes, 0, 4096 * (1 + random_below(victim->random, victim->size / 4096)));
+    memset(victim->bytes, 0, 4096UL * (1 + random_below(victim->random, victim->size / 4096)));
     write_file(victim->path, victim->bytes, victim->size);
 }
 

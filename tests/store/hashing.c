@@ -16,9 +16,10 @@ struct hash __wrap_scb_hash(struct span first, struct span second)
     return hash;
 }
 
-time_t __wrap_time(time_t *unused)
+time_t __wrap_time(time_t *copy)
 {
-    (void)unused;
+    if (copy)
+        *copy = now;
     return now;
 }
 
@@ -51,9 +52,9 @@ START_TEST(targets_with_one_hash_each_get_their_own_program)
     forced_bytes = sizeof(struct hash);
     const struct scbpf_target *targets[] = {
         TARGET(.abi = "x86_64"), TARGET(.abi = "x86_64", .engine = SCBPF_ENGINE_LIBSECCOMP),
-        TARGET(.abi = "aarch64")};
+        TARGET(.abi = "aarch64"), NULL};
     struct scbpf_context *context = context_with(scratch("cache"), "");
-    for (int i = 0; i < LENGTH(targets); i++) {
+    for (int i = 0; targets[i]; i++) {
         const struct scbpf_filter *filter = compile_in(context, sample(0), targets[i]);
         ck_assert_int_eq(scbpf_filter_source(filter), COMPILED);
         ck_assert(same_program(filter, compile(sample(0), targets[i])));

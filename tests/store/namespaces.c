@@ -170,12 +170,12 @@ END_TEST
 
 static bool is_real_root(void)
 {
-    unsigned count = 0;
+    char line[64] = "";
     FILE *map = fopen("/proc/self/uid_map", "r");
-    const bool read = map && fscanf(map, "%*u %*u %u", &count) == 1;
+    const bool maps_all = map && fgets(line, sizeof line, map) && strstr(line, " 4294967295");
     if (map)
         fclose(map);
-    return read && geteuid() == 0 && count == UINT32_MAX && can_enter_namespaces(CLONE_NEWNS);
+    return maps_all && geteuid() == 0;
 }
 
 void add_tests(TCase *tests)

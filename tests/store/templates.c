@@ -15,12 +15,14 @@ START_TEST(a_warmed_template_serves_the_resolved_profile)
 
     struct scbpf_context *context = context_with(scratch("cache"), scratch("system"));
     const struct scbpf_target *node = TARGET(.kernel = "5.10");
-    const struct scbpf_filter *served[] = {
-        compile_in(context, template, node), compile_in(context, resolved, node),
-        compile_in(context, config, node), compile_structs(context, parse_oci(resolved), node),
-        compile_structs(context, parse_oci(resolved), NULL)};
+    const struct scbpf_filter *served[] = {compile_in(context, template, node),
+                                           compile_in(context, resolved, node),
+                                           compile_in(context, config, node),
+                                           compile_structs(context, parse_oci(resolved), node),
+                                           compile_structs(context, parse_oci(resolved), NULL),
+                                           NULL};
     const struct scbpf_filter *fresh = compile(resolved, node);
-    for (int i = 0; i < LENGTH(served); i++) {
+    for (int i = 0; served[i]; i++) {
         ck_assert_int_eq(scbpf_filter_source(served[i]), SYSTEM);
         ck_assert(same_program(served[i], fresh));
     }
