@@ -10,7 +10,7 @@ seconds=${1:-15}
 if [ $# -gt 1 ]; then shift; else set -- reader entry compile; fi
 
 cmake -S "$here/../.." -B "$build" -DCMAKE_C_COMPILER=clang -DSCBPF_FUZZ=ON \
-    -DSCBPF_SANITIZE=address -DCMAKE_C_FLAGS=-fsanitize=undefined,fuzzer-no-link \
+    -DSCBPF_SANITIZE=address,undefined -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link \
     -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g' >/dev/null
 for target; do
     cmake --build "$build" --parallel "$(nproc)" --target "fuzz_$target" >/dev/null

@@ -276,7 +276,7 @@ START_TEST(a_failed_allocation_gives_a_clean_error_or_the_right_result)
     target.engine = scenario->engine;
     programs[0] = compile(text, &target);
     programs[1] =
-        compile(json(PROFILE(", {'names': ['kill'], 'action': 'SCMP_ACT_LOG'}")), &target);
+        compile(json(PROFILE(", {'names': ['kill'], 'action': 'SCMP_ACT_KILL'}")), &target);
     const char *filter = transcript_of(compile_text);
     prepare(scenario);
     const char *expected = transcript_of(scenario->tried);
