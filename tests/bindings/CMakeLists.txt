@@ -21,3 +21,5 @@ foreach(name go rust static_c static_go)
   set_property(TEST bindings_${name} APPEND PROPERTY ENVIRONMENT
     BUILD_DIR=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER})
 endforeach()
+# The first run compiles every crate that oci-spec needs.
+set_tests_properties(bindings_rust PROPERTIES TIMEOUT 1200)

@@ -55,7 +55,8 @@ fn structs_mean_what_their_json_means() {
 #[test]
 fn stores() {
     let scratch = tempfile::tempdir().unwrap();
-    let store = Store::At(&scratch.path().join("cache"));
+    let path = scratch.path().join("cache");
+    let store = Store::At(&path);
     let cached = Options { cache: store, ..no_stores() };
     let filters = [cached, cached, Options { system: store, ..no_stores() }, no_stores()]
         .map(|options| compile(&misspelt(), &options).unwrap());
