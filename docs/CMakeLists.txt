@@ -11,7 +11,8 @@ function(manual_page source section volume summary component)
   set(prepare ${CMAKE_CURRENT_SOURCE_DIR}/manual.awk)
   add_custom_command(OUTPUT ${page}
     COMMAND ${AWK} -v summary=${summary} -f ${prepare} ${CMAKE_CURRENT_SOURCE_DIR}/${source} > ${source}
-    COMMAND ${LOWDOWN} -s -Tman --out-no-smarty -M title=SCBPF -M section=${section}
+    COMMAND ${LOWDOWN} -s -Tman --out-no-smarty --parse-no-intraemph
+      -M title=SCBPF -M section=${section}
       -M "source=scbpf ${PROJECT_VERSION}" -M volume=${volume} -o ${page} ${source}
     COMMAND sed -i -f ${CMAKE_CURRENT_SOURCE_DIR}/manual.sed ${page}
     DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${prepare} manual.sed VERBATIM)

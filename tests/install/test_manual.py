@@ -124,6 +124,11 @@ class Pages(Case):
             self.skipTest("lowdown was not found")
         return run("man", "-M", BUILD / "docs", number, name, MANWIDTH=80, LC_ALL="C.UTF-8")
 
+    def test_no_name_is_lost_to_markup(self):
+        for number, source in (1, CLI), (3, API):
+            names = set(re.findall(r"\w+_\w+", source))
+            self.assertEqual(names - set(re.findall(r"\w+", self.render(number, "scbpf"))), set())
+
     def test_command_page(self):
         page = self.render(1, "scbpf")
         self.assertRegex(page, r"NAME\n +scbpf - ")
