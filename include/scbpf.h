@@ -12,6 +12,7 @@
  *   -ENOMEM      out of memory
  *   -EIO         a store cannot be read or written (never from compiling)
  *   -ENOSPC      a system store is full
+ *   -EBUSY       a callback used the context that called it; use another one there
  *
  * Loading has errnos of its own: see scbpf_load().
  *
@@ -141,7 +142,7 @@ const char *scbpf_verdict_text(const struct scbpf_abi *abi, uint32_t verdict,
 /* ---- Compiling ---- */
 
 enum scbpf_engine {
-    SCBPF_ENGINE_CHECKED = 0,   /* libseccomp's program, corrected, compacted and proved */
+    SCBPF_ENGINE_CHECKED = 0,   /* a compact, proved program, compared with libseccomp's */
     SCBPF_ENGINE_DIRECT = 1,    /* the same program without calling libseccomp */
     SCBPF_ENGINE_LIBSECCOMP = 2 /* libseccomp's bytes, with a warning where they are wrong */
 };

@@ -104,7 +104,8 @@ static int find_or_generate(struct job *job)
         return 0;
 
     struct program program;
-    TRY(scb_generate(&policy, &job->target, job->scratch, &filter->findings, &program));
+    TRY(scb_generate(&policy, &job->target, job->scratch, &filter->findings, &filter->troubles,
+                     &program));
     return scb_filter_set_program(
         filter, (struct span){program.code, program.length * sizeof(struct sock_filter)});
 }
@@ -193,9 +194,11 @@ static int run(struct job *job)
         TRY(scb_filter_lint(filter));
         TRY(scb_report_strictly(report));
     }
-    if (filter->source == SCBPF_SOURCE_COMPILED &&
-        (job->batch || scb_session_can_put(job->session)))
-        TRY(store(job, findings));
+    if (job->batch)
+        return store(job, findings);
+    if (filter->source == SCBPF_SOURCE_COMPILED && scb_session_can_put(job->session) &&
+        store(job, findings) < 0)
+        scb_session_trouble(job->session, "out of memory");
     scb_session_heal(job->session);
     return 0;
 }

@@ -115,6 +115,9 @@ int scb_call_begin(struct scbpf_context *context, struct report *report)
 {
     if (!context)
         return -EINVAL;
+    if (context->busy)
+        return -EBUSY;
+    context->busy = true;
     forget_call(context);
     *report = (struct report){.arena = &context->call};
     return 0;
@@ -127,6 +130,7 @@ int scb_call_end(struct scbpf_context *context, const struct report *report, int
                                                           .path = "$",
                                                           .message = "out of memory",
                                                           .remedy = ""};
+    context->busy = false;
     if (result >= 0) {
         forget_call(context);
         return 0;

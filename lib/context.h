@@ -9,6 +9,7 @@ struct scbpf_context {
     void (*log)(void *data, enum scbpf_log_level level, const char *message);
     void *log_data;
 
+    bool busy; /* in a call, and so perhaps in a callback */
     struct arena call;
     const struct scbpf_diagnostic *diagnostics;
     const char *error;

@@ -15,7 +15,7 @@ struct scbpf_filter {
     /* Kept apart until someone asks for them, and then joined in this order. */
     struct report diagnostics; /* of the input, with paths */
     struct report findings;    /* of the engine */
-    struct report troubles;    /* of the stores */
+    struct report troubles;    /* of this call alone, such as with a store */
 
     struct profile profile;
     bool linted;

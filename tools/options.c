@@ -157,6 +157,8 @@ static int dispatch(const struct arguments *arguments)
 int run_with_arguments(const struct command *command, int argc, char **argv)
 {
     struct arguments arguments = {.command = command};
+    if (command->trouble_status)
+        out_of_memory_status = command->trouble_status;
     int status = parse(&arguments, argc, argv);
     if (!status)
         status = dispatch(&arguments);

@@ -7,12 +7,14 @@
 #include <unistd.h>
 #include <wchar.h>
 
+int out_of_memory_status = EXIT_FAILURE;
+
 void *need(void *pointer)
 {
     if (pointer)
         return pointer;
     fputs("scbpf: out of memory\n", stderr);
-    exit(EXIT_FAILURE);
+    exit(out_of_memory_status);
 }
 
 __attribute__((format(printf, 1, 0))) static char *vtext_of(const char *format, va_list values)

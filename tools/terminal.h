@@ -16,7 +16,9 @@ int show(FILE *stream, enum colour colour, const char *format, ...)
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int vcomplain(const char *format, va_list values) __attribute__((format(printf, 1, 0)));
 
-/* Returns its argument, or exits if an allocation failed. */
+extern int out_of_memory_status;
+
+/* Returns its argument, or exits with that status if an allocation failed. */
 void *need(void *pointer) __attribute__((returns_nonnull));
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 

@@ -34,6 +34,7 @@
     X(TEMPLATE_KEY, "template-key", WARNING, EINVAL, "resolve the template before it goes into config.json") \
     X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "remove the errno, or use SCMP_ACT_ERRNO") \
     X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "with SCMP_CMP_MASKED_EQ, put the mask in value and the expected bits in valueTwo; otherwise remove valueTwo") \
+    X(VALUE_TRUNCATED, "value-truncated", WARNING, EINVAL, "use a value that fits 32 bits, or leave the 32-bit architectures out") \
     X(REPEATED_INDEX, "repeated-index", WARNING, EINVAL, "if any one may hold, write a rule for each; if all must hold, use one SCMP_CMP_MASKED_EQ or list the values that pass") \
     X(DEAD_RULE, "dead-rule", WARNING, EINVAL, "remove the syscall from the rule that should not apply") \
     X(OVERLAP, "overlap", WARNING, EINVAL, "narrow the conditions until no call matches both rules") \

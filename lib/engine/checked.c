@@ -27,7 +27,7 @@ static int is_wrong(const struct corrector *corrector, const struct program *pro
     SCOPED_ARENA arena = {0};
     struct bdds bdds;
     struct machine machine;
-    TRY(scb_bdds_init(&bdds, &arena));
+    TRY(scb_bdds_init(&bdds, NULL, &arena));
     TRY(scb_machine_init(&machine, &bdds, program));
     struct meaning meaning = {&bdds, corrector->policy};
     const uint32_t arch = program->abi->public.audit_arch;
@@ -37,14 +37,18 @@ static int is_wrong(const struct corrector *corrector, const struct program *pro
 }
 
 static int correct(struct corrector *corrector, size_t index, const struct export *export,
-                   const node_id *lifted, node_id *bodies)
+                   const node_id *lifted, const node_id *bodies)
 {
-    const struct syscall_table table = corrector->policy->abis[index].table;
+    const struct abi_policy *part = &corrector->policy->abis[index];
+    const struct syscall_table table = part->table;
     for (uint32_t slot = 0; slot < table.count; slot++) {
         uint8_t *outcome = &corrector->outcomes[table.rows[slot].name];
         const uint8_t withheld = export->withheld[index][slot];
         /* Equal graphs are one node, so where libseccomp is right there is nothing to swap. */
         if (lifted[slot] == bodies[slot])
+            continue;
+        /* libseccomp knows nothing of the enosys option. */
+        if (scb_unmatched(part, table.rows[slot].number, 0))
             continue;
         bool wrong = false;
         if (withheld == GIVEN)
@@ -58,7 +62,7 @@ static int correct(struct corrector *corrector, size_t index, const struct expor
 }
 
 /* -EOPNOTSUPP, with the reason in export->trouble, if libseccomp is of no use for this ABI. */
-static int check_abi(struct corrector *corrector, size_t index, node_id *bodies,
+static int check_abi(struct corrector *corrector, size_t index, const node_id *bodies,
                      struct export *export)
 {
     struct graph *graph = corrector->graph;
@@ -96,8 +100,9 @@ static int note(const struct corrector *corrector, enum outcome outcome, enum co
                       names.chars);
 }
 
-int scb_adopt_libseccomp(struct graph *graph, const struct policy *policy, struct bodies *bodies,
-                         struct report *findings)
+int scb_check_libseccomp(struct graph *graph, const struct policy *policy,
+                         const struct bodies *bodies, struct report *findings,
+                         struct report *mishaps)
 {
     struct corrector corrector = {graph, policy, {0}};
     for (size_t i = 0; i < policy->abi_count; i++) {
@@ -106,7 +111,7 @@ int scb_adopt_libseccomp(struct graph *graph, const struct policy *policy, struc
         if (result != -EOPNOTSUPP)
             TRY(result);
         else
-            TRY(scb_report(findings, CODE_LIBSECCOMP_UNUSED, NULL,
+            TRY(scb_report(export.by_mishap ? mishaps : findings, CODE_LIBSECCOMP_UNUSED, NULL,
                            "%s was compiled without libseccomp: %s",
                            policy->abis[i].abi->public.name, export.trouble.chars));
     }

@@ -6,13 +6,13 @@
 #include "proof/prove.h"
 
 static int build_graph(struct graph *graph, const struct policy *policy, enum scbpf_engine engine,
-                       struct report *findings, node_id *root)
+                       struct report *findings, struct report *mishaps, node_id *root)
 {
     struct bodies bodies;
     const char *culprit = "a syscall";
     int result = scb_lower_bodies(graph, policy, &bodies, &culprit);
     if (result == 0 && engine == SCBPF_ENGINE_CHECKED)
-        TRY(scb_adopt_libseccomp(graph, policy, &bodies, findings));
+        TRY(scb_check_libseccomp(graph, policy, &bodies, findings, mishaps));
     if (result == 0) {
         graph->steps = 0;
         *root = scb_dispatch(graph, policy, &bodies);
@@ -26,14 +26,14 @@ static int build_graph(struct graph *graph, const struct policy *policy, enum sc
 }
 
 int scb_generate(const struct policy *policy, const struct target *target, struct arena *arena,
-                 struct report *findings, struct program *program)
+                 struct report *findings, struct report *mishaps, struct program *program)
 {
     if (target->engine == SCBPF_ENGINE_LIBSECCOMP)
         return scb_generate_verbatim(policy, target, arena, findings, program);
     struct graph graph;
     node_id root = 0;
     TRY(scb_graph_init(&graph, arena));
-    TRY(build_graph(&graph, policy, target->engine, findings, &root));
+    TRY(build_graph(&graph, policy, target->engine, findings, mishaps, &root));
     const int result = scb_emit(&graph, root, target->abi, program);
     if (result == -E2BIG)
         return FAIL(findings, CODE_PROGRAM_TOO_LONG, NULL,

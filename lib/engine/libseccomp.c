@@ -159,6 +159,7 @@ static int new_filter(const struct abi *abi, uint32_t default_verdict, struct ex
 /* Through a memfd: nobody would drain a pipe. */
 static int export_bytes(scmp_filter_ctx filter, struct arena *arena, struct export *export)
 {
+    export->by_mishap = true;
     if (!scb_may_write(EXPORT_BOUND))
         return trouble(export, "it cannot export: ", "the file size limit is too low");
     SCOPED_FD fd = memfd_create("scbpf", MFD_CLOEXEC);
@@ -171,6 +172,7 @@ static int export_bytes(scmp_filter_ctx filter, struct arena *arena, struct expo
         return -ENOMEM;
     if (size < 0 || scb_read_at(fd, code, (size_t)size, 0) < 0)
         return trouble(export, "its export cannot be read back", "");
+    export->by_mishap = false;
     export->program.code = code;
     export->program.length = (size_t)size / sizeof(struct sock_filter);
     return 0;

@@ -17,6 +17,7 @@ struct export
     uint8_t *withheld[FAMILY_LIMIT]; /* an enum withheld, by slot */
     struct program program;
     struct text trouble; /* why there is no program */
+    bool by_mishap;      /* the cause lies in this process, not in the policy */
 };
 
 /* Compiles `count` of the policy's ABIs, from `first`, into one program. At most `conditions` go

@@ -2,7 +2,6 @@
 #include <linux/seccomp.h>
 
 #include "graph/lower.h"
-#include "names/errnos.h"
 
 struct dispatcher {
     struct graph *graph;
@@ -11,14 +10,14 @@ struct dispatcher {
     node_id kill;
 };
 
-/* Where the numbers go that lie past every syscall of an ABI. */
-static node_id beyond(const struct dispatcher *dispatcher, const struct abi_policy *part)
+/* Where a number goes that no rule decides. */
+static node_id unmatched(const struct dispatcher *dispatcher, const struct abi_policy *part,
+                         uint32_t number)
 {
     if (!part)
         return dispatcher->kill;
-    return scb_graph_leaf(dispatcher->graph, part->enosys_after
-                                                 ? SECCOMP_RET_ERRNO | scb_enosys(part->abi)
-                                                 : dispatcher->policy->default_verdict);
+    return scb_graph_leaf(dispatcher->graph,
+                          scb_unmatched(part, number, dispatcher->policy->default_verdict));
 }
 
 /* Adds an ABI's edges from `start` on. Each number is first masked. */
@@ -26,30 +25,26 @@ static void add_numbers(const struct dispatcher *dispatcher, const struct abi_po
                         uint32_t start, uint32_t mask)
 {
     struct graph *graph = dispatcher->graph;
-    if (!part) {
-        scb_graph_edge(graph, start, dispatcher->kill);
+    scb_graph_edge(graph, start, unmatched(dispatcher, part, 0));
+    if (!part)
         return;
-    }
     const node_id *bodies = dispatcher->bodies->of[part - dispatcher->policy->abis];
     const node_id fallback = scb_graph_leaf(graph, dispatcher->policy->default_verdict);
-    scb_graph_edge(graph, start, fallback);
-    /* s390 passes the numbers that it does not know through syscall 0. */
-    if (part->enosys_after && part->abi->family == ABI_S390) {
-        scb_graph_edge(graph, 0, beyond(dispatcher, part));
+    if (part->abi->family == ABI_S390)
         scb_graph_edge(graph, 1, fallback);
-    }
     const struct table_row *rows = part->table.rows;
     for (uint32_t slot = 0; slot < part->table.count; slot++) {
-        if (bodies[slot] == fallback)
+        /* The last named syscall always gets an edge, because what follows it changes. */
+        const uint32_t number = rows[slot].number;
+        if (bodies[slot] == fallback && (!part->enosys_after || number != part->enosys_after))
             continue;
-        scb_graph_edge(graph, rows[slot].number & mask, bodies[slot]);
+        scb_graph_edge(graph, number & mask, bodies[slot]);
         while (slot + 1 < part->table.count && bodies[slot + 1] == bodies[slot] &&
-               rows[slot + 1].number == rows[slot].number + 1)
+               bodies[slot] != fallback && rows[slot + 1].number == rows[slot].number + 1)
             slot++;
-        scb_graph_edge(graph, (rows[slot].number & mask) + 1, fallback);
+        scb_graph_edge(graph, (rows[slot].number & mask) + 1,
+                       unmatched(dispatcher, part, rows[slot].number + 1));
     }
-    if (part->enosys_after)
-        scb_graph_edge(graph, (part->enosys_after & mask) + 1, beyond(dispatcher, part));
 }
 
 /* x32's numbers are x86_64's with one bit set, and most get the same verdict. So one search over
@@ -60,11 +55,11 @@ static node_id share_with_x32(const struct dispatcher *dispatcher, const struct 
     struct graph *graph = dispatcher->graph;
     const size_t mark = graph->pending.count;
     add_numbers(dispatcher, wide, 0, ~X32_BIT);
-    scb_graph_edge(graph, X32_BIT * 2, beyond(dispatcher, x32));
+    scb_graph_edge(graph, X32_BIT * 2, unmatched(dispatcher, x32, NO_SYSCALL));
     const node_id if_clear = scb_graph_finish(graph, mark, WORD_NUMBER, ~X32_BIT);
 
     add_numbers(dispatcher, x32, 0, ~X32_BIT);
-    scb_graph_edge(graph, NO_SYSCALL & ~X32_BIT, beyond(dispatcher, wide));
+    scb_graph_edge(graph, NO_SYSCALL & ~X32_BIT, unmatched(dispatcher, wide, NO_SYSCALL));
     const node_id if_set = scb_graph_finish(graph, mark, WORD_NUMBER, ~X32_BIT);
 
     const node_id clear = scb_graph_leaf(graph, HOLE_FAIL);
@@ -87,7 +82,7 @@ static node_id dispatch_numbers(const struct dispatcher *dispatcher, const struc
         return share_with_x32(dispatcher, wide, x32);
     add_numbers(dispatcher, wide, 0, UINT32_MAX);
     add_numbers(dispatcher, x32, X32_BIT, UINT32_MAX);
-    scb_graph_edge(graph, NO_SYSCALL, beyond(dispatcher, part));
+    scb_graph_edge(graph, NO_SYSCALL, unmatched(dispatcher, part, NO_SYSCALL));
     return scb_graph_finish(graph, mark, WORD_NUMBER, UINT32_MAX);
 }
 

@@ -141,10 +141,13 @@ node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uin
     return scb_graph_finish(graph, mark, word, mask);
 }
 
-/* Within a word, wider masks come first. */
+/* Masked tests of arguments come after all whole ones. Each mask is a variable of its own, so ahead
+ * of a whole word, n of them would need 2^n copies of its tests. */
 static uint64_t rank(const struct node *node)
 {
-    return (uint64_t)node->word << 32 | ~node->mask;
+    const bool late =
+        node->word == WORD_LEAF || (node->word >= WORD_ARGS && node->mask != UINT32_MAX);
+    return (uint64_t)late << 40 | (uint64_t)node->word << 32 | ~node->mask;
 }
 
 /* Walks a node's edges; a node that does not test the variable acts as one edge to itself. */

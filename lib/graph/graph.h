@@ -12,7 +12,7 @@
 
 typedef uint32_t node_id;
 
-/* In the order in which they are tested. An argument's high word comes before its low one. */
+/* In the order in which whole words are tested: an argument's high one before its low one. */
 enum word { WORD_ARCH, WORD_NUMBER, WORD_ARGS, WORD_LEAF = UINT8_MAX };
 
 #define HIGH_WORD(arg) (WORD_ARGS + 2U * (arg))
@@ -58,7 +58,8 @@ node_id scb_graph_leaf(struct graph *graph, uint32_t verdict);
 void scb_graph_edge(struct graph *graph, uint32_t from, node_id to);
 node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32_t mask);
 
-/* Goes one of three ways as (word & mask) is below, at or above `value`. */
+/* Goes one of three ways as (word & mask) is below, at or above `value`. The three may test only
+ * later variables. */
 node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uint32_t value,
                           node_id below, node_id at, node_id above);
 

@@ -3,6 +3,17 @@
 
 #include <errno.h>
 
+/* `at` may hold tests that must come before a masked one; the other two are then leaves. */
+static node_id test_word(struct graph *graph, unsigned word, uint32_t mask, uint32_t value,
+                         node_id below, node_id at, node_id above)
+{
+    if (mask == UINT32_MAX)
+        return scb_graph_compare(graph, word, mask, value, below, at, above);
+    const node_id hole = scb_graph_leaf(graph, HOLE_PASS);
+    return scb_graph_fill(graph, scb_graph_compare(graph, word, mask, value, below, hole, above),
+                          hole, at);
+}
+
 static node_id lower_condition(struct graph *graph, const struct condition *condition,
                                const struct abi *abi, node_id pass, node_id fail)
 {
@@ -12,12 +23,12 @@ static node_id lower_condition(struct graph *graph, const struct condition *cond
     const node_id below = op == OP_NE || op == OP_LT || op == OP_LE ? pass : fail;
     const node_id above = op == OP_NE || op == OP_GT || op == OP_GE ? pass : fail;
     const node_id at = op == OP_NE || op == OP_LT || op == OP_GT ? fail : pass;
-    const node_id low = scb_graph_compare(graph, LOW_WORD(condition->index), (uint32_t)mask,
-                                          (uint32_t)value, below, at, above);
+    const node_id low = test_word(graph, LOW_WORD(condition->index), (uint32_t)mask,
+                                  (uint32_t)value, below, at, above);
     if (abi->public.bits == 32)
         return low;
-    return scb_graph_compare(graph, HIGH_WORD(condition->index), (uint32_t)(mask >> 32),
-                             (uint32_t)(value >> 32), below, low, above);
+    return test_word(graph, HIGH_WORD(condition->index), (uint32_t)(mask >> 32),
+                     (uint32_t)(value >> 32), below, low, above);
 }
 
 /* Calls that match no rule end in `miss`. Merging halves keeps long lists from going quadratic. */
@@ -45,8 +56,11 @@ static int lower_part(struct graph *graph, const struct abi_policy *part, node_i
     for (size_t i = 0; i < part->rule_count && !graph->error;) {
         const uint32_t slot = part->rules[i].slot;
         const struct rule_list list = scb_rules_of(part, slot);
-        /* No rule has the default's verdict, so its leaf can stand for "no match". */
-        bodies[slot] = lower_rules(graph, list.rules, list.count, part->abi, bodies[slot]);
+        const node_id miss = scb_graph_leaf(graph, HOLE_FAIL);
+        const node_id otherwise = scb_graph_leaf(
+            graph, scb_unmatched(part, part->table.rows[slot].number, part->verdicts[slot]));
+        bodies[slot] = scb_graph_fill(
+            graph, lower_rules(graph, list.rules, list.count, part->abi, miss), miss, otherwise);
         *culprit = name_of_slot(part->abi, slot);
         i += list.count;
     }

@@ -4,7 +4,7 @@
 
 #include "context.h"
 #include "names/verdict.h"
-#include "proof/meaning.h"
+#include "policy/policy.h"
 
 struct candidate {
     struct rule rule;
@@ -113,33 +113,25 @@ static void tell(const struct explainer *explainer, const struct candidate *cand
                                          conditions.chars, reason.chars});
 }
 
-/* Reports what a call gets when no rule decides it. */
-static int tell_otherwise(struct explainer *explainer, bool covered)
+/* Reports what a call gets when no rule decides it. `part` is NULL if the filter kills it. */
+static void tell_otherwise(const struct explainer *explainer, const struct abi_policy *part)
 {
-    const struct scbpf_call *call = explainer->call;
-    uint32_t verdict = explainer->policy.default_verdict;
+    const uint32_t fallback = explainer->policy.default_verdict;
+    const uint32_t verdict =
+        part ? scb_unmatched(part, explainer->call->number, fallback) : SECCOMP_RET_KILL_THREAD;
     const char *key = "defaultAction";
     const char *reason =
         explainer->candidates.count ? "no rule that applies matches" : "no rule names this syscall";
-    if (!explainer->candidates.count || !covered) {
-        struct bdds bdds;
-        TRY(scb_bdds_init(&bdds, explainer->arena));
-        const struct region region = scb_meaning_ask(&(struct meaning){&bdds, &explainer->policy},
-                                                     call->audit_arch, call->number);
-        TRY(bdds.error);
-        verdict = scb_bdd_evaluate(&bdds, region.verdicts, NULL);
-    }
-    if (!covered && (call->number != NO_SYSCALL || verdict == SECCOMP_RET_KILL_THREAD)) {
+    if (!part) {
         key = "architectures";
         reason = "the filter does not cover this architecture";
-    } else if (verdict != explainer->policy.default_verdict) {
+    } else if (verdict != fallback) {
         key = "syscalls";
         reason = "the enosys option covers numbers above every syscall that the profile names";
     }
     const struct text path = scb_path_text(MEMBER(explainer->profile.root, key));
     explainer->each(explainer->data,
                     &(struct scbpf_case){SCBPF_ROLE_DECIDES, verdict, path.chars, "", reason});
-    return 0;
 }
 
 static int explain(struct explainer *explainer)
@@ -147,8 +139,12 @@ static int explain(struct explainer *explainer)
     const struct scbpf_call *call = explainer->call;
     explainer->abi = abi_of(scbpf_abi_of_call(call->audit_arch, call->number));
     const struct abi_policy *part = scb_policy_part(&explainer->policy, explainer->abi);
-    if (!part || !scbpf_syscall_name(&explainer->abi->public, call->number))
-        return tell_otherwise(explainer, part != NULL);
+    if (!part && call->number == NO_SYSCALL && explainer->abi == &scb_abis[ABI_X86_64])
+        part = scb_policy_part(&explainer->policy, &scb_abis[ABI_X32]);
+    if (!part || !scbpf_syscall_name(&explainer->abi->public, call->number)) {
+        tell_otherwise(explainer, part);
+        return 0;
+    }
 
     explainer->slot = (int)scb_slot_from(part->table, call->number);
     TRY(gather(explainer));
@@ -168,7 +164,7 @@ static int explain(struct explainer *explainer)
             winner = &candidates[i];
     }
     if (!winner)
-        TRY(tell_otherwise(explainer, true));
+        tell_otherwise(explainer, part);
     for (; i < count; i++) {
         if (candidates[i].role == SCBPF_ROLE_DECIDES)
             candidates[i].role = SCBPF_ROLE_OVERRULED;

@@ -22,6 +22,7 @@ struct site {
     const char *name;
     const struct path *path;
     struct syscall *syscall;
+    const struct multiplexed *call; /* if the name is a multiplexer that inherits from this call */
 };
 
 static struct text verdict_text(const struct linter *linter, uint32_t verdict)
@@ -34,20 +35,38 @@ static bool is_dropped(const struct linter *linter, const struct entry *entry)
     return entry->verdict == linter->profile->default_verdict;
 }
 
-static bdd entry_calls(struct linter *linter, uint32_t number, const struct abi *abi)
+/* `call` is NULL but for a rule that a multiplexer inherits. */
+static int rule_of(const struct linter *linter, uint32_t number, uint32_t alternative,
+                   const struct multiplexed *call, struct rule *rule)
 {
-    bdd calls = BDD_NONE;
+    *rule = scb_rule_of(linter->profile, number, alternative);
+    return call ? scb_rule_multiplex(rule, call, linter->arena) : 0;
+}
+
+static int entry_calls(struct linter *linter, uint32_t number, const struct multiplexed *call,
+                       const struct abi *abi, bdd *calls)
+{
+    *calls = BDD_NONE;
     for (uint32_t i = 0; i < alternatives(&linter->profile->entries[number]); i++) {
-        const struct rule rule = scb_rule_of(linter->profile, number, i);
-        calls = scb_bdd_choose(&linter->bdds, scb_rule_calls(&linter->bdds, &rule, abi), BDD_ALL,
-                               calls);
+        struct rule rule;
+        TRY(rule_of(linter, number, i, call, &rule));
+        *calls = scb_bdd_choose(&linter->bdds, scb_rule_calls(&linter->bdds, &rule, abi), BDD_ALL,
+                                *calls);
     }
-    return calls;
+    return linter->bdds.error;
 }
 
 static int need_diagrams(struct linter *linter)
 {
-    return linter->bdds.arena ? 0 : scb_bdds_init(&linter->bdds, linter->arena);
+    if (linter->bdds.arena)
+        return 0;
+    const struct profile *profile = linter->profile;
+    size_t masks[OPERAND_COUNT] = {0};
+    for (const struct entry *entry = profile->entries;
+         entry < profile->entries + profile->entry_count; entry++)
+        for (uint32_t i = 0; i < entry->condition_count; i++)
+            masks[entry->conditions[i].index] += entry->conditions[i].op == OP_MASKED_EQ;
+    return scb_bdds_init(&linter->bdds, masks, linter->arena);
 }
 
 /* Puts the conditional rules that count in the order in which they are tried. */
@@ -58,8 +77,11 @@ static int collect_rules(struct linter *linter, struct syscall *syscall)
     VECTOR(struct rule) rules = {0};
     for (const struct mention *at = syscall->first; at && !syscall->unconditional; at = at->next) {
         const struct entry *entry = &profile->entries[at->entry];
-        for (uint32_t i = 0; i < alternatives(entry) && !is_dropped(linter, entry); i++)
-            TRY(PUSH(arena, &rules, scb_rule_of(profile, at->entry, i)));
+        for (uint32_t i = 0; i < alternatives(entry) && !is_dropped(linter, entry); i++) {
+            struct rule rule;
+            TRY(rule_of(linter, at->entry, i, at->call, &rule));
+            TRY(PUSH(arena, &rules, rule));
+        }
     }
     TRY(scb_order_rules(rules.items, &rules.count, abi_width(syscall->abi), arena));
     syscall->rules = (struct rule_list){rules.items, rules.count};
@@ -155,7 +177,8 @@ static int check_conflicts(struct linter *linter, const struct site *site)
         TRY(check_syscall(linter, site));
     if (!syscall->mixed_verdicts)
         return 0;
-    const bdd calls = entry_calls(linter, site->number, syscall->abi);
+    bdd calls;
+    TRY(entry_calls(linter, site->number, site->call, syscall->abi, &calls));
     const bdd others =
         scb_bdd_differ(bdds, syscall->verdicts, scb_bdd_value(bdds, site->entry->verdict));
     const bdd lost = bdd_both(bdds, calls, others);
@@ -173,6 +196,39 @@ static bool can_match(const struct linter *linter, const struct site *site)
     return false;
 }
 
+/* A negative number, such as AT_FDCWD, means the same in its low word. */
+static bool loses_meaning_in_32_bits(const struct condition *condition)
+{
+    const bool masked = condition->op == OP_MASKED_EQ;
+    const uint64_t value = masked ? condition->expected : condition->value;
+    return (masked && condition->value && !(uint32_t)condition->value) ||
+           (value > UINT32_MAX && value < (uint64_t)INT32_MIN);
+}
+
+static int check_truncation(const struct linter *linter, const struct site *site)
+{
+    const struct entry *entry = site->entry;
+    const struct condition *condition = entry->conditions;
+    for (uint32_t i = 0; i < entry->condition_count && !is_dropped(linter, entry); i++) {
+        for (size_t j = 0; loses_meaning_in_32_bits(&condition[i]) && j < linter->index.abi_count;
+             j++) {
+            const struct abi *abi = linter->index.abis[j];
+            if (abi->public.bits == 64 || slot_of_name(abi, site->name) < 0)
+                continue;
+            const struct condition cut = {(uint32_t)condition[i].value,
+                                          (uint32_t)condition[i].expected, condition[i].index,
+                                          condition[i].op};
+            return scb_report(
+                linter->report, CODE_VALUE_TRUNCATED, site->path,
+                "%s compares only 32 bits, so there %s becomes %s", abi->public.name,
+                scb_conditions_text(&(struct rule){.conditions = &condition[i], .count = 1}, "")
+                    .chars,
+                scb_conditions_text(&(struct rule){.conditions = &cut, .count = 1}, "").chars);
+        }
+    }
+    return 0;
+}
+
 static int check_multiplexer(struct linter *linter, const struct site *site)
 {
     const struct multiplexed *call = scb_multiplexed_find(site->name);
@@ -181,15 +237,16 @@ static int check_multiplexer(struct linter *linter, const struct site *site)
     if (!abi || is_dropped(linter, site->entry) || (unconditional && unconditional != site->entry))
         return 0;
     const char *name = multiplexer_name(call->multiplexer);
-    const struct syscall *multiplexer = scb_index_find(
-        &linter->index, &(struct name){name, scb_table_find(abi->column, name, strlen(name))});
+    struct syscall *multiplexer = scb_index_multiplexer(&linter->index, call);
     const struct entry *own = multiplexer ? multiplexer->unconditional : NULL;
     if (!own && !unconditional)
         return scb_report(linter->report, CODE_MULTIPLEXER_CONDITION, site->path,
-                          "on %s this rule also gives %s to %s(%d), where its conditions cannot "
+                          "on %s this rule also applies to %s(%d), where its conditions cannot "
                           "check the arguments of %s",
-                          abi->public.name, verdict_text(linter, site->entry->verdict).chars, name,
-                          call->call, site->name);
+                          abi->public.name, name, call->call, site->name);
+    if (multiplexer && !own)
+        return check_conflicts(
+            linter, &(struct site){site->number, site->entry, name, site->path, multiplexer, call});
     if (!own || site->syscall->noted || (unconditional && own->verdict == site->entry->verdict))
         return 0;
     site->syscall->noted = true;
@@ -214,6 +271,7 @@ static int check_site(struct linter *linter, const struct site *site)
     if (!can_match(linter, site))
         return scb_report(linter->report, CODE_NEVER_MATCHES, site->path,
                           "no call of %s can meet this rule's conditions", site->name);
+    TRY(check_truncation(linter, site));
     TRY(check_conflicts(linter, site));
     return check_multiplexer(linter, site);
 }
@@ -224,8 +282,8 @@ static int check_entry(struct linter *linter, uint32_t number)
     const struct entry *entry = &profile->entries[number];
     if (entry->any_of && !entry->left_out && !is_dropped(linter, entry)) {
         TRY(need_diagrams(linter));
-        const bdd calls = entry_calls(linter, number, profile->target);
-        TRY(linter->bdds.error);
+        bdd calls;
+        TRY(entry_calls(linter, number, NULL, profile->target, &calls));
         const struct rule all = {entry->conditions, entry->condition_count, 0, 0, 0};
         TRY(scb_report(
             linter->report, CODE_REPEATED_INDEX, MEMBER(ENTRY_PATH(profile, number), "args"),
@@ -235,7 +293,7 @@ static int check_entry(struct linter *linter, uint32_t number)
     }
     for (uint32_t i = 0; i < entry->name_count && !scb_report_full(linter->report); i++) {
         struct site site = {number, entry, entry->names[i].text, NAME_PATH(profile, number, i),
-                            NULL};
+                            NULL,   NULL};
         if (!site.name)
             continue;
         site.syscall = scb_index_find(&linter->index, &entry->names[i]);

@@ -101,7 +101,7 @@ static int diff(struct differ *differ, const struct scbpf_abi *abi, const struct
     SCOPED_ARENA arena = {0};
     struct program programs[2];
     struct machine machines[2];
-    TRY(scb_bdds_init(&differ->bdds, &arena));
+    size_t masks[OPERAND_COUNT] = {0};
     for (size_t i = 0; i < 2; i++) {
         struct text problem = {0};
         TRY(open_program(&programs[i], abi, bytes[i], report));
@@ -109,8 +109,11 @@ static int diff(struct differ *differ, const struct scbpf_abi *abi, const struct
             return FAIL(report, CODE_UNSUPPORTED_PROGRAM, NULL,
                         "the %s program cannot be analysed: %s", i ? "second" : "first",
                         problem.chars);
-        TRY(scb_machine_init(&machines[i], &differ->bdds, &programs[i]));
+        scb_count_masks(&programs[i], masks);
     }
+    TRY(scb_bdds_init(&differ->bdds, masks, &arena));
+    for (size_t i = 0; i < 2; i++)
+        TRY(scb_machine_init(&machines[i], &differ->bdds, &programs[i]));
     const struct subject subjects[] = {{scb_machine_run, &machines[0]},
                                        {scb_machine_run, &machines[1]}};
     const int result = scb_sweep(&differ->bdds, subjects, report_pairs, differ);

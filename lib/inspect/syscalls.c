@@ -33,8 +33,38 @@ struct syscall *scb_index_find(const struct syscall_index *index, const struct n
     return place ? *place : NULL;
 }
 
-static int add_mention(struct syscall_index *index, const struct name *name, uint32_t number,
-                       struct arena *arena)
+struct syscall *scb_index_multiplexer(const struct syscall_index *index,
+                                      const struct multiplexed *call)
+{
+    const struct abi *abi = scb_index_multiplexing(index, call);
+    if (!abi)
+        return NULL;
+    const char *name = multiplexer_name(call->multiplexer);
+    return scb_index_find(index,
+                          &(struct name){name, scb_table_find(abi->column, name, strlen(name))});
+}
+
+static int add_mention(const struct profile *profile, struct syscall *syscall, uint32_t number,
+                       const struct multiplexed *call, struct arena *arena)
+{
+    struct mention *mention = NEW(arena, struct mention, 1);
+    if (!mention)
+        return -ENOMEM;
+    *mention = (struct mention){NULL, call, number};
+    *(syscall->last ? &syscall->last->next : &syscall->first) = mention;
+    syscall->last = mention;
+
+    const struct entry *entry = &profile->entries[number];
+    syscall->mixed_verdicts |= entry->verdict != profile->entries[syscall->first->entry].verdict;
+    syscall->any_of |= entry->any_of;
+    if (!syscall->unconditional && !call && !entry->condition_count &&
+        entry->verdict != profile->default_verdict)
+        syscall->unconditional = entry;
+    return 0;
+}
+
+static int add_own(struct syscall_index *index, const struct name *name, uint32_t number,
+                   struct arena *arena)
 {
     const struct abi *abi;
     struct syscall **place = place_of(index, name, &abi);
@@ -42,23 +72,24 @@ static int add_mention(struct syscall_index *index, const struct name *name, uin
         return 0;
     if (!*place)
         *place = NEW(arena, struct syscall, 1);
-    struct syscall *syscall = *place;
-    struct mention *mention = NEW(arena, struct mention, 1);
-    if (!syscall || !mention)
+    if (!*place)
         return -ENOMEM;
-    mention->entry = number;
-    *(syscall->last ? &syscall->last->next : &syscall->first) = mention;
-    syscall->last = mention;
-    syscall->abi = abi;
+    (*place)->abi = abi;
+    return add_mention(index->profile, *place, number, NULL, arena);
+}
 
-    const struct entry *entries = index->profile->entries;
-    const struct entry *entry = &entries[number];
-    syscall->mixed_verdicts |= entry->verdict != entries[syscall->first->entry].verdict;
-    syscall->any_of |= entry->any_of;
-    if (!syscall->unconditional && !entry->condition_count &&
-        entry->verdict != index->profile->default_verdict)
-        syscall->unconditional = entry;
-    return 0;
+static int add_inherited(struct syscall_index *index, const struct name *name, uint32_t number,
+                         struct arena *arena)
+{
+    const struct multiplexed *call = scb_multiplexed_find(name->text);
+    struct syscall *multiplexer = scb_index_multiplexer(index, call);
+    const struct entry *entry = &index->profile->entries[number];
+    if (!multiplexer || multiplexer->unconditional ||
+        entry->verdict == index->profile->default_verdict)
+        return 0;
+    const struct entry *first = scb_index_find(index, name)->unconditional;
+    return first && first != entry ? 0
+                                   : add_mention(index->profile, multiplexer, number, call, arena);
 }
 
 int scb_index_syscalls(struct syscall_index *index, const struct profile *profile,
@@ -69,11 +100,14 @@ int scb_index_syscalls(struct syscall_index *index, const struct profile *profil
     index->by_name = NEW(arena, struct syscall *, TABLE_NAME_COUNT + MULTIPLEXED_COUNT);
     if (!index->by_name)
         return -ENOMEM;
-    for (uint32_t number = 0; number < profile->entry_count; number++) {
-        const struct entry *entry = &profile->entries[number];
-        for (uint32_t i = 0; i < entry->name_count && !entry->left_out; i++)
-            if (entry->names[i].text)
-                TRY(add_mention(index, &entry->names[i], number, arena));
+    for (int inherited = 0; inherited <= 1; inherited++) {
+        for (uint32_t number = 0; number < profile->entry_count; number++) {
+            const struct entry *entry = &profile->entries[number];
+            for (uint32_t i = 0; i < entry->name_count && !entry->left_out; i++)
+                if (entry->names[i].text)
+                    TRY((inherited ? add_inherited : add_own)(index, &entry->names[i], number,
+                                                              arena));
+        }
     }
     return 0;
 }

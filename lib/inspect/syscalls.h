@@ -20,6 +20,7 @@ struct syscall {
 
 struct mention {
     struct mention *next;
+    const struct multiplexed *call; /* if a multiplexer inherits the rule from this call */
     uint32_t entry;
 };
 
@@ -35,6 +36,10 @@ int scb_index_syscalls(struct syscall_index *index, const struct profile *profil
 
 /* NULL if no covered ABI has it, or no selected entry names it. */
 struct syscall *scb_index_find(const struct syscall_index *index, const struct name *name);
+
+/* NULL also if it has no rule of its own. Without an unconditional one, it inherits mentions. */
+struct syscall *scb_index_multiplexer(const struct syscall_index *index,
+                                      const struct multiplexed *call);
 
 /* The first covered ABI on which a call also goes through a multiplexer, or NULL. */
 const struct abi *scb_index_multiplexing(const struct syscall_index *index,

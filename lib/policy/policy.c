@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "names/errnos.h"
 #include "names/verdict.h"
 #include "policy/order.h"
 
@@ -151,6 +152,14 @@ struct rule_list scb_rules_of(const struct abi_policy *part, uint32_t slot)
     while (high < part->rule_count && part->rules[high].slot == slot)
         high++;
     return (struct rule_list){high > low ? &part->rules[low] : NULL, high - low};
+}
+
+uint32_t scb_unmatched(const struct abi_policy *part, uint32_t number, uint32_t otherwise)
+{
+    /* s390 passes the numbers that it does not know through syscall 0. */
+    const bool unknown =
+        number > part->enosys_after || (number == 0 && part->abi->family == ABI_S390);
+    return part->enosys_after && unknown ? SECCOMP_RET_ERRNO | scb_enosys(part->abi) : otherwise;
 }
 
 bool scb_policy_notifies(const struct policy *policy)

@@ -9,7 +9,7 @@ struct abi_policy {
     uint32_t *verdicts; /* by slot, when no rule matches */
     struct rule *rules; /* by slot; the first that matches decides */
     size_t rule_count;
-    uint32_t enosys_after; /* higher numbers give ENOSYS; 0 if none do */
+    uint32_t enosys_after; /* higher numbers give ENOSYS if no rule matches; 0 if none do */
 };
 
 struct policy {
@@ -29,6 +29,9 @@ int scb_policy_build(struct policy *policy, const struct profile *profile, bool 
 
 /* The conditional rules of one syscall. */
 struct rule_list scb_rules_of(const struct abi_policy *part, uint32_t slot);
+
+/* ENOSYS for a number that the enosys option covers, and `otherwise` for any other. */
+uint32_t scb_unmatched(const struct abi_policy *part, uint32_t number, uint32_t otherwise);
 
 /* Whether any rule, or the default, hands calls to a listener. */
 bool scb_policy_notifies(const struct policy *policy);

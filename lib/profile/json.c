@@ -58,6 +58,27 @@ static int syntax_error(struct span text, size_t offset, const char *problem, st
     return result;
 }
 
+/* json-c ends a key at \u0000, so "defaultAction\u0000x" would pass for the real one. */
+static int refuse_cut_keys(struct span text, struct report *report)
+{
+    const char *chars = text.data;
+    if (!memmem(chars, text.size, "\\u0000", 6))
+        return 0;
+    size_t zero = 0; /* where the current string has one */
+    bool in_string = false;
+    for (size_t i = 0; i < text.size; i++) {
+        if (chars[i] == '\\' && text.size - i > 6 && memcmp(chars + i, "\\u0000", 6) == 0)
+            zero = i;
+        else if (zero && !in_string && chars[i] == ':')
+            return syntax_error(text, zero, "a key with a zero character", report);
+        else if (!in_string && chars[i] == ',')
+            zero = 0;
+        in_string ^= chars[i] == '"';
+        i += chars[i] == '\\';
+    }
+    return 0;
+}
+
 static int tokenize(json_tokener *tokener, struct span text, struct report *report,
                     json_object **root)
 {
@@ -72,7 +93,8 @@ static int tokenize(json_tokener *tokener, struct span text, struct report *repo
         return syntax_error(text, end, "unexpected end of data", report);
     if (error != json_tokener_success)
         return syntax_error(text, end, json_tokener_error_desc(error), report);
-    return end < text.size ? syntax_error(text, end, "unexpected character", report) : 0;
+    return end < text.size ? syntax_error(text, end, "unexpected character", report)
+                           : refuse_cut_keys(text, report);
 }
 
 int scb_json_parse(struct span text, struct report *report, json_object **root)

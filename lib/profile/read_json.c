@@ -100,8 +100,7 @@ static int read_entry(struct json_reader *reader, struct entry *entry, const str
         TRY(scb_build_name(builder, entry, name));
     for (size_t i = 0; i < args; i++) {
         const struct value element = element_of(&members[ARGS], i);
-        if (element.json)
-            TRY(read_condition(reader, entry, &element));
+        TRY(read_condition(reader, entry, &element));
     }
 
     struct action_words words;

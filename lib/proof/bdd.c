@@ -5,7 +5,7 @@
 
 #include "base/limits.h"
 
-/* Variable 0 is the top bit of argument 0. */
+/* Variable 0 is the top bit of the first operand. */
 enum { END = OPERAND_COUNT * 64 };
 
 #define NO_DIAGRAM UINT32_MAX
@@ -46,9 +46,12 @@ static int resize(struct bdds *bdds, size_t size)
     return 0;
 }
 
-int scb_bdds_init(struct bdds *bdds, struct arena *arena)
+int scb_bdds_init(struct bdds *bdds, const size_t masks[OPERAND_COUNT], struct arena *arena)
 {
     *bdds = (struct bdds){.arena = arena};
+    for (size_t i = 0; i < OPERAND_COUNT; i++)
+        for (size_t j = 0; j < i; j++)
+            bdds->place[masks && masks[j] > masks[i] ? j : i]++;
     TRY(resize(bdds, 4096));
     for (uint32_t value = BDD_NONE; value <= BDD_ALL; value++)
         bdds->nodes.items[bdds->nodes.count++] = (struct bdd_node){END, value, value};
@@ -101,7 +104,7 @@ bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, b
     bdd rest = at;
     for (unsigned bit = 0; bit < 64 && (field.mask | value) >> bit; bit++) {
         const bool wanted = value >> bit & 1;
-        const uint32_t variable = field.operand * 64U + 63 - field.shift - bit;
+        const uint32_t variable = bdds->place[field.operand] * 64U + 63 - field.shift - bit;
         if (field.mask >> bit & 1)
             rest =
                 wanted ? branch(bdds, variable, below, rest) : branch(bdds, variable, rest, above);
@@ -174,6 +177,14 @@ bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b)
     return split(bdds, NO_DIAGRAM, a, b);
 }
 
+static size_t operand_of(const struct bdds *bdds, uint32_t variable)
+{
+    size_t operand = 0;
+    while (bdds->place[operand] != variable / 64)
+        operand++;
+    return operand;
+}
+
 static uint64_t bit_of(uint32_t variable)
 {
     return UINT64_C(1) << (63 - variable % 64);
@@ -185,7 +196,7 @@ void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND
     while (!scb_bdd_is_value(bdds, set)) {
         const struct bdd_node *node = &bdds->nodes.items[set];
         if (node->if_clear == BDD_NONE)
-            operands[node->variable / 64] |= bit_of(node->variable);
+            operands[operand_of(bdds, node->variable)] |= bit_of(node->variable);
         set = node->if_clear == BDD_NONE ? node->if_set : node->if_clear;
     }
 }
@@ -195,8 +206,9 @@ uint32_t scb_bdd_evaluate(const struct bdds *bdds, bdd diagram,
 {
     const struct bdd_node *node = &bdds->nodes.items[diagram];
     while (node->variable != END)
-        node = &bdds->nodes
-                    .items[operands[node->variable / 64] & bit_of(node->variable) ? node->if_set
-                                                                                  : node->if_clear];
+        node =
+            &bdds->nodes.items[operands[operand_of(bdds, node->variable)] & bit_of(node->variable)
+                                   ? node->if_set
+                                   : node->if_clear];
     return node->if_set;
 }

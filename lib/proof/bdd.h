@@ -28,6 +28,7 @@ struct bdds {
     bdd *index;
     struct bdd_result *results;
     size_t index_size;
+    uint8_t place[OPERAND_COUNT]; /* of each operand, in the order of the variables */
     size_t steps;
     int error; /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
 };
@@ -39,7 +40,9 @@ struct bit_field {
     uint8_t shift;
 };
 
-int scb_bdds_init(struct bdds *bdds, struct arena *arena);
+/* `masks` says roughly how many masks each operand is tested through, and may be NULL. It only
+ * orders the variables: diagrams stay smallest with such operands last. */
+int scb_bdds_init(struct bdds *bdds, const size_t masks[OPERAND_COUNT], struct arena *arena);
 
 /* Counts work against the limit; false once there is an error. */
 bool scb_bdds_work(struct bdds *bdds, size_t steps);
@@ -56,7 +59,7 @@ bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside);
 /* The calls on which two diagrams differ. */
 bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b);
 
-/* The least call of a set that is not empty. */
+/* A small call of a set that is not empty. */
 void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND_COUNT]);
 
 uint32_t scb_bdd_evaluate(const struct bdds *bdds, bdd diagram,

@@ -20,6 +20,24 @@ struct finished {
     bdd verdicts;
 };
 
+/* The offset lies past the number and the architecture. */
+static uint8_t operand_at(uint32_t offset)
+{
+    return (uint8_t)(offset < offsetof(struct seccomp_data, args) ? OPERAND_COUNT - 1
+                                                                  : offset / 8 - 2);
+}
+
+void scb_count_masks(const struct program *program, size_t masks[OPERAND_COUNT])
+{
+    for (size_t pc = 1; pc < program->length; pc++) {
+        const struct sock_filter load = instruction_at(program, pc - 1);
+        const uint16_t code = instruction_at(program, pc).code;
+        if ((code == AND || code == JSET) && load.code == LD &&
+            load.k >= offsetof(struct seccomp_data, instruction_pointer))
+            masks[operand_at(load.k)]++;
+    }
+}
+
 int scb_machine_init(struct machine *machine, struct bdds *bdds, const struct program *program)
 {
     *machine = (struct machine){.bdds = bdds,
@@ -85,10 +103,8 @@ static bool run_to_fork(struct machine *machine, struct state *state, uint32_t *
 static bdd taken_by(struct machine *machine, const struct state *state)
 {
     const struct sock_filter jump = instruction_at(machine->program, state->pc);
-    const uint32_t slot = state->offset / 8;
     const bool high = state->offset % 8 == (machine->program->abi->public.big_endian ? 0 : 4);
-    struct bit_field field = {state->mask, (uint8_t)(slot == 1 ? OPERAND_COUNT - 1 : slot - 2),
-                              high ? 32 : 0};
+    struct bit_field field = {state->mask, operand_at(state->offset), high ? 32 : 0};
     if (jump.code != JSET)
         return scb_bdd_compare(machine->bdds, field, jump.k, false, jump.code != JGT,
                                jump.code != JEQ);

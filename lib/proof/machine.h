@@ -14,6 +14,9 @@ struct machine {
     struct region region;
 };
 
+/* Adds to the counts that scb_bdds_init() takes. */
+void scb_count_masks(const struct program *program, size_t masks[OPERAND_COUNT]);
+
 /* The program must be valid, and hold only instructions that scb_analysable() accepts. */
 int scb_machine_init(struct machine *machine, struct bdds *bdds, const struct program *program);
 

@@ -71,15 +71,16 @@ static const struct abi_policy *find_part(const struct policy *policy, uint32_t 
     return found;
 }
 
+/* `unnamed` is what a syscall gets that has no unconditional rule and matches no other. */
 static bdd ask_table(const struct meaning *meaning, const struct abi_policy *part, uint32_t number,
-                     struct region *region)
+                     uint32_t unnamed, struct region *region)
 {
     const struct table_row *rows = part->table.rows;
     uint32_t slot = scb_slot_from(part->table, number);
     if (slot == part->table.count || rows[slot].number != number) {
         if (slot < part->table.count)
             narrow(&region->last_number, rows[slot].number - 1);
-        return scb_bdd_value(meaning->bdds, meaning->policy->default_verdict);
+        return scb_bdd_value(meaning->bdds, unnamed);
     }
     const struct rule_list list = scb_rules_of(part, slot);
     const uint32_t verdict = part->verdicts[slot];
@@ -88,7 +89,8 @@ static bdd ask_table(const struct meaning *meaning, const struct abi_policy *par
            !scb_rules_of(part, slot + 1).count)
         slot++;
     narrow(&region->last_number, rows[slot].number);
-    return scb_rules_verdicts(meaning->bdds, list, part->abi, verdict);
+    return scb_rules_verdicts(meaning->bdds, list, part->abi,
+                              verdict == meaning->policy->default_verdict ? unnamed : verdict);
 }
 
 struct region scb_meaning_ask(void *self, uint32_t arch, uint32_t number)
@@ -105,9 +107,9 @@ struct region scb_meaning_ask(void *self, uint32_t arch, uint32_t number)
     const bool s390_unknown = part->abi->family == ABI_S390 && number == 0;
     if (s390_unknown)
         narrow(&region.last_number, 0);
+    uint32_t unnamed = meaning->policy->default_verdict;
     if (part->enosys_after && (number > part->enosys_after || s390_unknown))
-        region.verdicts = scb_bdd_value(meaning->bdds, SECCOMP_RET_ERRNO | scb_enosys(part->abi));
-    else
-        region.verdicts = ask_table(meaning, part, number, &region);
+        unnamed = SECCOMP_RET_ERRNO | scb_enosys(part->abi);
+    region.verdicts = ask_table(meaning, part, number, unnamed, &region);
     return region;
 }

@@ -36,7 +36,9 @@ int scb_find_counterexamples(const struct program *program, const struct policy 
     SCOPED_ARENA arena = {0};
     struct search search = {.each = each, .data = data};
     struct machine machine;
-    TRY(scb_bdds_init(&search.bdds, &arena));
+    size_t masks[OPERAND_COUNT] = {0};
+    scb_count_masks(program, masks);
+    TRY(scb_bdds_init(&search.bdds, masks, &arena));
     TRY(scb_machine_init(&machine, &search.bdds, program));
     struct meaning meaning = {&search.bdds, policy};
     const struct subject subjects[] = {{scb_meaning_ask, &meaning}, {scb_machine_run, &machine}};

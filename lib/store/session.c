@@ -206,6 +206,11 @@ void scb_session_put(struct session *session, const struct record *record)
     change(session, shard_of(&record->hash), record);
 }
 
+void scb_session_trouble(struct session *session, const char *why)
+{
+    trouble(session, &session->context->cache, "not stored: ", why);
+}
+
 void scb_session_heal(struct session *session)
 {
     for (size_t i = 0; i < COUNT_OF(session->damaged); i++)

@@ -2,6 +2,7 @@
 
 import csv
 import importlib
+import random
 import sys
 
 import harness
@@ -57,6 +58,22 @@ class Corpus(harness.Case):
         for path in (DOCKER, PODMAN):
             for caps in ([], ["CAP_SYS_ADMIN", "CAP_SYS_PTRACE", "CAP_BPF"]):
                 self.agrees(path, "x86_64", caps=caps)
+
+    def test_random_multiplexed_rules_agree_with_and_without_enosys(self):
+        rng = random.Random(0)
+        names = "read write accept recv socket semop shmget socketcall ipc kill".split()
+        for _ in range(40):
+            rules = [
+                harness.rule(
+                    rng.choice(names),
+                    rng.choice(["ALLOW", "LOG", "ERRNO", "TRAP"]),
+                    *[(i, rng.choice(["EQ", "NE", "LT"]), 5) for i in range(rng.randrange(3))],
+                    errnoRet=rng.choice([1, 38]),
+                )
+                for _ in range(rng.randrange(1, 5))
+            ]
+            path = self.write("p.json", harness.profile("ERRNO", *rules))
+            self.agrees(path, rng.choice(["x86", "s390x", "mipsel", "ppc64le"]), rng.random() < 0.8)
 
     def test_invalid_profiles_are_refused_for_their_cause(self):
         for path in (path for path in FILES if path.name in REFUSED):

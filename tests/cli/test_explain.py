@@ -10,6 +10,7 @@ PROFILE = profile(
     rule("mount", "ALLOW", includes={"arches": ["s390x"]}),
     rule("mount", "ERRNO"),
     rule("kill", "LOG", (0, "EQ", 2**64 - 1)),
+    rule("clone3", "ALLOW", includes={"caps": ["CAP_BPF"]}),
     architectures=["SCMP_ARCH_X86", "SCMP_ARCH_X32"],
 )
 
@@ -69,7 +70,7 @@ class Explain(harness.Case):
             self.decision("--abi", "arm", "read")[:2], ("KILL_THREAD", "$.architectures")
         )
         self.assertEqual(self.decision("-1")[0], "ERRNO(1 EPERM)")
-        for syscall in ("mseal", 9999):
+        for syscall in ("mseal", "clone3", 9999):
             verdict, _, reason = self.decision(syscall, "--enosys")
             self.assertEqual(verdict, "ERRNO(38 ENOSYS)")
             self.assertIn("enosys", reason)

@@ -42,7 +42,8 @@ static size_t among(json_object *array, const char *words)
 {
     size_t count = 0;
     for (size_t i = 0; i < length(array); i++)
-        count += strstr(words, format(" %s ", text(json_object_array_get_idx(array, i)))) != NULL;
+        count += strstr(words, format(" %s ", json_object_get_string(
+                                                  json_object_array_get_idx(array, i)))) != NULL;
     return count;
 }
 
@@ -80,8 +81,10 @@ char *resolve_template(const char *json)
     for (size_t i = 0; i < length(get(template, "archMap")); i++) {
         json_object *entry = json_object_array_get_idx(get(template, "archMap"), i);
         json_object *subs = get(entry, "subArchitectures");
-        if (strcmp(text(get(entry, "architecture")), OCI_ARCH) == 0 && subs)
-            json_object_object_add(profile, "architectures", json_object_get(subs));
+        if (strcmp(text(get(entry, "architecture")), OCI_ARCH) != 0 || !subs)
+            continue;
+        json_object_array_add(subs, json_object_new_string(OCI_ARCH));
+        json_object_object_add(profile, "architectures", json_object_get(subs));
     }
     json_object *rules = json_object_new_array();
     json_object_object_add(profile, "syscalls", rules);

@@ -12,7 +12,12 @@
 static int libseccomp_calls;
 static unsigned upgrade;
 static const char *forgotten = "";
-static bool emitter_is_broken;
+static bool export_fails, emitter_is_broken;
+
+WRAP(int, seccomp_export_bpf, scmp_filter_ctx filter, int fd)
+{
+    return export_fails ? -ECANCELED : real_seccomp_export_bpf(filter, fd);
+}
 
 WRAP(scmp_filter_ctx, seccomp_init, uint32_t action)
 {
@@ -100,6 +105,18 @@ START_TEST(checked_has_nothing_to_say_where_libseccomp_is_right)
 }
 END_TEST
 
+START_TEST(a_mishap_with_libseccomp_is_not_stored)
+{
+    const char *text = read_file(EXAMPLE_PROFILE, NULL);
+    struct scbpf_context *context = context_with(scratch("cache"), "");
+    export_fails = true;
+    ck_assert_ptr_nonnull(diagnostic_of(compile_in(context, text, NULL), "libseccomp-unused"));
+    struct scbpf_filter *hit = compile_in(context, text, NULL);
+    ck_assert_int_eq(scbpf_filter_source(hit), SCBPF_SOURCE_CACHE);
+    ck_assert_ptr_null(diagnostic_of(hit, "libseccomp-unused"));
+}
+END_TEST
+
 START_TEST(direct_never_calls_libseccomp)
 {
     compile_in(context_with(scratch("cache"), ""), read_file(EXAMPLE_PROFILE, NULL),
@@ -176,6 +193,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, checked_says_what_it_took_from_the_policy_on_a_hit_too, 0,
                         LENGTH(notes));
     tcase_add_test(tests, checked_has_nothing_to_say_where_libseccomp_is_right);
+    tcase_add_test(tests, a_mishap_with_libseccomp_is_not_stored);
     tcase_add_test(tests, direct_never_calls_libseccomp);
     tcase_add_loop_test(tests, keys_follow_the_libseccomp_that_matters_to_them, 0, 3);
     tcase_add_loop_test(tests, libseccomp_gives_the_bytes_that_crun_gets, 0, 2);

@@ -154,6 +154,39 @@ START_TEST(every_target_gets_its_byte_order_errnos_and_enosys)
 }
 END_TEST
 
+START_TEST(enosys_leaves_a_multiplexer_the_rules_that_it_inherits)
+{
+    const struct scbpf_filter *filter = compile(
+        json(PROFILE(ERRNO,
+                     RULE(write, ALLOW) "," RULE(accept, ALLOW) "," RULE_WITH(
+                         recv, ERRNO, ERRNO_RET(38)) "," RULE_WITH(recv, LOG, IF(ARG(1, EQ, 0))))),
+        TARGET(.abi = "x86", .enosys = true, .engine = _i));
+    ck_assert_uint_eq(VERDICT(filter, NULL, "socketcall", 5), ALLOW);
+    ck_assert_uint_eq(VERDICT(filter, NULL, "socketcall", 6), ERRNO(38));
+    ck_assert_uint_eq(VERDICT(filter, NULL, "read", 0), ERRNO(1));
+    ck_assert_uint_eq(VERDICT(filter, NULL, "open", 0), ERRNO(38));
+}
+END_TEST
+
+START_TEST(flags_paired_with_values_need_code_in_proportion)
+{
+    const char *rules = RULE(read, ALLOW);
+    for (int i = 0; i < 60; i++)
+        rules = format("%s," RULE_WITH(
+                           ioctl, ALLOW,
+                           IF("{'index':%d,'op':'SCMP_CMP_MASKED_EQ','value':%llu,'valueTwo':%llu},"
+                              "{'index':1,'op':'SCMP_CMP_EQ','value':%d}")),
+                       rules, _i * 2, 1ULL << i, 1ULL << i, 10 * i);
+    struct scbpf_filter *filter =
+        compile(json(format(PROFILE(ERRNO, "%s," RULE_WITH(ioctl, LOG, IF(ARG(1, EQ, 5)))), rules)),
+                X86_64);
+    ck_assert_uint_lt(scbpf_filter_program(filter)->len, 4UL * 60);
+    ck_assert_uint_eq(VERDICT(filter, NULL, "ioctl", 1ULL << 40, 400, 1ULL << 40), ALLOW);
+    ck_assert_uint_eq(VERDICT(filter, NULL, "ioctl", 1ULL << 40, 410, 1ULL << 40), ERRNO(1));
+    ck_assert_ptr_null(diagnostic_of(filter, "check-incomplete"));
+}
+END_TEST
+
 START_TEST(two_names_for_one_number_are_one_syscall)
 {
     struct scbpf_filter *filter = compile(
@@ -169,5 +202,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, calls_get_the_verdicts_that_the_rules_give, 0, LENGTH(rows));
     tcase_add_test(tests, x32_owns_the_high_numbers_but_for_minus_one);
     tcase_add_loop_test(tests, every_target_gets_its_byte_order_errnos_and_enosys, 0, 23);
+    tcase_add_loop_test(tests, enosys_leaves_a_multiplexer_the_rules_that_it_inherits, 0, 2);
+    tcase_add_loop_test(tests, flags_paired_with_values_need_code_in_proportion, 0, 2);
     tcase_add_test(tests, two_names_for_one_number_are_one_syscall);
 }

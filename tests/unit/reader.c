@@ -13,6 +13,9 @@ static const struct {
     {PROFILE(ALLOW, "") " x", "not-json", "$", "column 50"},
     {"// no\n" PROFILE(ALLOW, ""), "not-json", "$", "line 1, column 1"},
     {"\xff\xfe{", "not-json", "$", "at \"\\xff\\xfe{\""},
+    {PROFILE_WITH(ERRNO, "'defaultAction\\u0000x' : 'SCMP_ACT_ALLOW',", ""), "not-json", "$",
+     "zero character"},
+    {ONE_RULE(",'args':[null]"), "missing-key", "$.syscalls[0].args[0].op", "missing"},
     {"[]", "bad-type", "$", "expected an object, not an array"},
     {"null\n", "missing-key", "$.defaultAction", "missing"},
     {"{'defaultAction':null}", "missing-key", "$.defaultAction", "missing"},
@@ -97,11 +100,14 @@ static const char *const respelled[] = {
     "{'Name':'kill','action':'SCMP_ACT_ERRNO','errnoret':13,'Args':[{'Op':'SCMP_CMP_EQ'}]}]}",
     PROFILE_WITH(ERRNO, "'flags':null,'archMap':null,'defaultErrnoRet':null,'odd':null,",
                  "null," CLEAN_RULES),
-    PROFILE_WITH(ERRNO, "'comment':'caf\xe9','Comment':1,'_why':[],'$schema':'x',", CLEAN_RULES),
+    PROFILE_WITH(
+        ERRNO,
+        "'comment':'caf\xe9','Comment':1,'_why':['\\u0000'],'_\\\\u0000':'\\u0000:','$schema':'x',",
+        CLEAN_RULES),
     "{'defaultAction':'SCMP_ACT_ALLOW','defaultAction':'SCMP_ACT_ERRNO','syscalls':[" CLEAN_RULES
     "]}",
     PROFILE_WITH(ERRNO, "'defaultErrno':'EPERM','defaultErrnoRet':5,",
-                 "{'name':'','names':[null,'read'],'action':'SCMP_ACT_ALLOW','args':[null],'"
+                 "{'name':'','names':[null,'read'],'action':'SCMP_ACT_ALLOW','args':null,'"
                  "includes':{}}," RULE_WITH(kill, ERRNO, ",'errno':'13'" IF(ARG(0, EQ, 0)))),
     PROFILE_WITH(ERRNO, "'architectures':['SCMP_ARCH_NATIVE','SCMP_ARCH_S390X'],", CLEAN_RULES),
     "{'ociVersion':'1.2.0','annotations':{'a':'','A':''},'linux':{'seccomp':" CLEAN "}}",

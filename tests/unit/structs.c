@@ -139,6 +139,23 @@ START_TEST(null_and_unknown_arguments_are_errors)
 }
 END_TEST
 
+static void use_the_context(void *context, const struct scbpf_case *item)
+{
+    ck_assert_int_eq(scbpf_target_check(context, NULL), -EBUSY);
+    ck_assert_str_eq(item->path, "$.architectures");
+}
+
+START_TEST(a_callback_cannot_pull_the_context_from_under_its_caller)
+{
+    struct scbpf_context *context = context_with("", "");
+    const char *text = json(PROFILE(ALLOW, ""));
+    ck_assert_int_eq(scbpf_explain(context, text, strlen(text), NULL, &(struct scbpf_call){0}, true,
+                                   use_the_context, context),
+                     0);
+    ck_assert_int_eq(scbpf_target_check(context, NULL), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, structs_give_the_key_and_program_of_the_json, 0, 2);
@@ -146,5 +163,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_filter_outlives_its_input_and_its_context);
     tcase_add_loop_test(tests, bad_structs_are_refused_with_their_path, 0, LENGTH(bad));
     tcase_add_test(tests, a_newer_callers_members_must_be_zero);
+    tcase_add_test(tests, a_callback_cannot_pull_the_context_from_under_its_caller);
     tcase_add_test(tests, null_and_unknown_arguments_are_errors);
 }
