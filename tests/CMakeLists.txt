@@ -44,7 +44,7 @@ endfunction()
 function(scbpf_python_test name)
   cmake_parse_arguments(arg "" "" "LABELS;ENVIRONMENT" ${ARGN})
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   scbpf_register(${name} "${arg_LABELS}")
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${arg_ENVIRONMENT}
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support SCBPF=$<TARGET_FILE:scbpf_cli>

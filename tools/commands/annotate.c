@@ -3,20 +3,12 @@
 #include <sys/stat.h>
 
 #include "diagnostics.h"
+#include "edit.h"
 #include "setup.h"
 #include "terminal.h"
 
 #define ANNOTATION "run.oci.seccomp_bpf_data"
 #define FAIL_UNKNOWN "run.oci.seccomp_fail_unknown_syscall"
-
-/* Where a member of an object stands in the text. The file is edited as text, because a trip
- * through json-c would change large numbers, some escapes and the layout. */
-struct member {
-    size_t count;      /* of members with this key; the rest describes the last */
-    json_object *json; /* its value */
-    const char *brace, *previous_end, *key, *value, *end;
-    const char *last_end; /* of the object's last value, or just after the brace */
-};
 
 struct bundle {
     struct input input;
@@ -32,74 +24,13 @@ static void close_bundle(struct bundle *bundle)
     json_object_put(bundle->annotation.json);
 }
 
-static bool is_space(char c)
-{
-    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
-}
-
-static const char *skip_space(const struct input *input, const char *at)
-{
-    while (at < input->data + input->size && is_space(*at))
-        at++;
-    return at;
-}
-
-/* Parses the value at *at, and advances to just after it. */
-static json_object *take_value(const struct input *input, const char **at, int flags)
-{
-    const char *start = *at;
-    json_tokener *tokener = need(json_tokener_new());
-    json_tokener_set_flags(tokener, flags);
-    json_object *value =
-        json_tokener_parse_ex(tokener, start, (int)(input->data + input->size - start));
-    *at += json_tokener_get_parse_end(tokener);
-    json_tokener_free(tokener);
-    while (*at > start && is_space((*at)[-1]))
-        --*at;
-    return value;
-}
-
-/* The object at `brace` is known to parse. */
-static struct member find_member(const struct input *input, const char *brace, const char *name)
-{
-    struct member found = {.brace = brace, .last_end = brace + 1};
-    for (const char *at = skip_space(input, brace + 1); *at != '}'; at = skip_space(input, at)) {
-        const char *key_start = at = skip_space(input, at + (*at == ','));
-        json_object *key = need(take_value(input, &at, 0));
-        const char *value_start = at = skip_space(input, skip_space(input, at) + 1);
-        json_object *value = take_value(input, &at, 0);
-        need(value || *value_start == 'n' ? key : NULL); /* only null gives NULL */
-        if ((size_t)json_object_get_string_len(key) == strlen(name) &&
-            strcmp(json_object_get_string(key), name) == 0) {
-            json_object_put(found.json);
-            found = (struct member){.count = found.count + 1,
-                                    .json = json_object_get(value),
-                                    .brace = brace,
-                                    .previous_end = found.last_end,
-                                    .key = key_start,
-                                    .value = value_start,
-                                    .end = at};
-        }
-        found.last_end = at;
-        json_object_put(key);
-        json_object_put(value);
-    }
-    return found;
-}
-
 static int parse_bundle(struct bundle *bundle)
 {
     const struct input *input = &bundle->input;
-    const size_t mark = input->size >= 3 && memcmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    const char *brace = skip_space(input, input->data + mark);
-    const char *end = brace;
-    json_object *config = take_value(input, &end, JSON_TOKENER_STRICT);
-    if (input->size > SCBPF_JSON_LIMIT || skip_space(input, end) != input->data + input->size ||
-        !json_object_is_type(config, json_type_object)) {
-        json_object_put(config);
+    const char *brace;
+    bundle->config = parse_object(input, &brace);
+    if (!bundle->config)
         return EXIT_SUCCESS;
-    }
-    bundle->config = config;
     bundle->annotations = find_member(input, brace, "annotations");
     if (bundle->annotations.json) {
         if (!json_object_is_type(bundle->annotations.json, json_type_object))
@@ -110,38 +41,6 @@ static int parse_bundle(struct bundle *bundle)
         return complain("%s: the key %s appears twice, and runtimes disagree on which counts",
                         input->name, bundle->annotations.count > 1 ? "annotations" : ANNOTATION);
     return EXIT_SUCCESS;
-}
-
-/* Writes the file with `text` in place of the bytes from `start` up to `end`. */
-static int replace_text(const struct input *input, const char *start, const char *end,
-                        const char *text)
-{
-    char *edited = text_of("%.*s%s%.*s", (int)(start - input->data), input->data, text,
-                           (int)(input->data + input->size - end), end);
-    const bool written = write_output(input->name, edited, strlen(edited));
-    free(edited);
-    return written ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-/* A new member goes last, indented like the first. */
-static int set_member(const struct input *input, const struct member *member, const char *name,
-                      const char *value)
-{
-    if (member->count)
-        return replace_text(input, member->value, member->end, value);
-    const char *inside = member->brace + 1;
-    char *text = text_of("%s%.*s\"%s\": %s", member->last_end == inside ? "" : ",",
-                         (int)(skip_space(input, inside) - inside), inside, name, value);
-    const int status = replace_text(input, member->last_end, member->last_end, text);
-    free(text);
-    return status;
-}
-
-static int remove_member(const struct input *input, const struct member *member)
-{
-    const char *after = skip_space(input, member->end);
-    return *after == ',' ? replace_text(input, member->key, skip_space(input, after + 1), "")
-                         : replace_text(input, member->previous_end, member->end, "");
 }
 
 /* `filter` may be NULL. */
