@@ -58,24 +58,28 @@ static int syntax_error(struct span text, size_t offset, const char *problem, st
     return result;
 }
 
-/* json-c ends a key at \u0000, so "defaultAction\u0000x" would pass for the real one. */
-static int refuse_cut_keys(struct span text, struct report *report)
+/* json-c ends a key at \u0000, so "defaultAction\u0000x" would pass for the real one. In a copy
+ * of the text, this makes such a key what it is to a runtime: another key. */
+static int mend_keys(struct span *text, struct arena *arena)
 {
-    const char *chars = text.data;
-    if (!memmem(chars, text.size, "\\u0000", 6))
+    if (!memmem(text->data, text->size, "\\u0000", 6))
         return 0;
-    size_t zero = 0; /* where the current string has one */
+    char *chars = scb_copy_text(arena, text->data, text->size);
+    if (!chars)
+        return -ENOMEM;
+    char *zero = NULL; /* the first since the last comma or colon */
     bool in_string = false;
-    for (size_t i = 0; i < text.size; i++) {
-        if (chars[i] == '\\' && text.size - i > 6 && memcmp(chars + i, "\\u0000", 6) == 0)
-            zero = i;
-        else if (zero && !in_string && chars[i] == ':')
-            return syntax_error(text, zero, "a key with a zero character", report);
-        else if (!in_string && chars[i] == ',')
-            zero = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        if (!zero && strncmp(chars + i, "\\u0000", 6) == 0)
+            zero = chars + i;
+        if (zero && !in_string && chars[i] == ':')
+            memset(zero + 2, 'f', 4);
+        if (!in_string && (chars[i] == ':' || chars[i] == ','))
+            zero = NULL;
         in_string ^= chars[i] == '"';
         i += chars[i] == '\\';
     }
+    text->data = chars;
     return 0;
 }
 
@@ -93,8 +97,7 @@ static int tokenize(json_tokener *tokener, struct span text, struct report *repo
         return syntax_error(text, end, "unexpected end of data", report);
     if (error != json_tokener_success)
         return syntax_error(text, end, json_tokener_error_desc(error), report);
-    return end < text.size ? syntax_error(text, end, "unexpected character", report)
-                           : refuse_cut_keys(text, report);
+    return end < text.size ? syntax_error(text, end, "unexpected character", report) : 0;
 }
 
 int scb_json_parse(struct span text, struct report *report, json_object **root)
@@ -111,6 +114,8 @@ int scb_json_parse(struct span text, struct report *report, json_object **root)
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
         text = (struct span){(const char *)text.data + 3, text.size - 3};
 
+    SCOPED_ARENA scratch = {0};
+    TRY(mend_keys(&text, &scratch));
     json_tokener *tokener = json_tokener_new_ex(LIMIT_NESTING);
     if (!tokener)
         return -ENOMEM;

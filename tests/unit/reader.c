@@ -13,8 +13,6 @@ static const struct {
     {PROFILE(ALLOW, "") " x", "not-json", "$", "column 50"},
     {"// no\n" PROFILE(ALLOW, ""), "not-json", "$", "line 1, column 1"},
     {"\xff\xfe{", "not-json", "$", "at \"\\xff\\xfe{\""},
-    {PROFILE_WITH(ERRNO, "'defaultAction\\u0000x' : 'SCMP_ACT_ALLOW',", ""), "not-json", "$",
-     "zero character"},
     {ONE_RULE(",'args':[null]"), "missing-key", "$.syscalls[0].args[0].op", "missing"},
     {"[]", "bad-type", "$", "expected an object, not an array"},
     {"null\n", "missing-key", "$.defaultAction", "missing"},
@@ -87,6 +85,15 @@ START_TEST(nothing_hides_behind_a_zero_byte)
     struct scbpf_filter *filter;
     ck_assert_int_eq(scbpf_compile_json(context_with("", ""), text, sizeof text - 1, NULL, &filter),
                      -EINVAL);
+}
+END_TEST
+
+START_TEST(a_key_with_a_zero_character_is_another_key)
+{
+    struct scbpf_filter *filter = compile(
+        json(PROFILE_WITH(ERRNO, "'defaultAction\\u0000x\\u0000' : 'SCMP_ACT_ALLOW',", "")), NULL);
+    ck_assert_uint_eq(VERDICT(filter, NULL, "read", 0), ERRNO(EPERM));
+    ck_assert_ptr_nonnull(diagnostic_of(filter, "unknown-key"));
 }
 END_TEST
 
@@ -212,6 +219,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, bad_input_names_the_cause_and_the_place, 0, LENGTH(refused));
+    tcase_add_test(tests, a_key_with_a_zero_character_is_another_key);
     tcase_add_test(tests, nothing_hides_behind_a_zero_byte);
     tcase_add_loop_test(tests, a_profile_as_people_save_it_reads_like_a_clean_one, 0,
                         LENGTH(respelled));
