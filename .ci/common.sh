@@ -5,6 +5,7 @@ shopt -s nullglob
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 export BUILD_DIR=$PWD/build
+export CARGO_TARGET_DIR=$BUILD_DIR/cargo # one for every stage
 CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 export CMAKE_BUILD_PARALLEL_LEVEL CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
 # What the stages build and fetch. The variable is for the scripts that source this one.

@@ -124,8 +124,9 @@ static int newest_first(const void *a, const void *b)
 static int write_evicting(const struct lock *lock, unsigned index, const struct record *record,
                           record_list *others, struct arena *arena, struct text *why)
 {
-    record_list kept = {0};
-    TRY(RESERVE(arena, &kept, others->count + 1));
+    record_list kept = {NEW(arena, struct record, others->count + 1), 0, others->count + 1};
+    if (!kept.items)
+        return -ENOMEM;
     if (others->count)
         qsort(others->items, others->count, sizeof *others->items, newest_first);
     for (size_t most = others->count;; most = kept.count - 2) {

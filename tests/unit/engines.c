@@ -99,7 +99,7 @@ START_TEST(checked_has_nothing_to_say_where_libseccomp_is_right)
 {
     const struct scbpf_diagnostic *first;
     ck_assert_int_eq(
-        scbpf_filter_diagnostics(compile(read_file(EXAMPLE_PROFILE, NULL), NULL), &first), 0);
+        scbpf_filter_diagnostics(compile(read_file(EXAMPLE_PROFILE, NULL), X86_64), &first), 0);
     ck_assert_ptr_null(first);
     ck_assert_int_gt(libseccomp_calls, 100);
 }

@@ -6,10 +6,10 @@
                  RULE_WITH(kill, ERRNO, IF(ARG(1, EQ, 4294967305))) "," RULE(mseal, TRAP))
 #define EITHER                                                                                     \
     PROFILE(ERRNO, RULE_WITH(kill, ALLOW, IF(ARG(1, EQ, 1) "," ARG(0, EQ, 5) "," ARG(1, EQ, 2))))
-#define SOCKETS(more)                                                                              \
-    PROFILE_WITH(ERRNO, X86_FAMILY,                                                                \
-                 RULE_WITH(socket, ALLOW, IF(ARG(0, EQ, 10) "," ARG(2, EQ, 0))) "," RULE(          \
-                     recv, LOG) "," RULE(semop, TRAP) more)
+#define SOCKET_RULES                                                                               \
+    RULE_WITH(socket, ALLOW, IF(ARG(0, EQ, 10) "," ARG(2, EQ, 0)))                                 \
+    "," RULE(recv, LOG) "," RULE(semop, TRAP)
+#define SOCKETS PROFILE_WITH(ERRNO, X86_FAMILY, SOCKET_RULES)
 
 static const struct {
     const char *profile, *abi, *syscall;
@@ -72,12 +72,16 @@ static const struct {
      "kill",
      {0, 9},
      ERRNO(22)},
-    {SOCKETS(""), "x86", "socket", {2}, ERRNO(1)},
-    {SOCKETS(""), "x86", "socketcall", {1}, ALLOW},
-    {SOCKETS(""), "x86", "socketcall", {1, 0, 1}, ERRNO(1)},
-    {SOCKETS(""), "x86", "socketcall", {10}, SECCOMP_RET_LOG},
-    {SOCKETS(""), "x86", "ipc", {1}, SECCOMP_RET_TRAP},
-    {SOCKETS("," RULE(socketcall, KILL)), "x86", "socketcall", {1}, KILL},
+    {SOCKETS, "x86", "socket", {2}, ERRNO(1)},
+    {SOCKETS, "x86", "socketcall", {1}, ALLOW},
+    {SOCKETS, "x86", "socketcall", {1, 0, 1}, ERRNO(1)},
+    {SOCKETS, "x86", "socketcall", {10}, SECCOMP_RET_LOG},
+    {SOCKETS, "x86", "ipc", {1}, SECCOMP_RET_TRAP},
+    {PROFILE_WITH(ERRNO, X86_FAMILY, SOCKET_RULES "," RULE(socketcall, KILL)),
+     "x86",
+     "socketcall",
+     {1},
+     KILL},
     {PROFILE_WITH(ERRNO, "'defaultErrnoRet':38,", RULE(kill, ERRNO)),
      "x86_64",
      "kill",

@@ -1,4 +1,6 @@
 /* Random overlapping rules. Each loop's index is its seed; SCBPF_ROUNDS makes a run longer. */
+#include <seccomp.h>
+
 #include "unit/model.h"
 
 enum { SEEDS = 4 };
@@ -67,6 +69,8 @@ START_TEST(libseccomp_is_right_or_warns_or_refuses)
     uint64_t seed = 100 + _i;
     struct scbpf_context *context = context_with("", "");
     int right = 0;
+    /* Under an emulator, libseccomp would find no support for the newer actions. */
+    ck_assert_int_eq(seccomp_api_set(6), 0);
     for (int round = 0; round < rounds(); round++) {
         struct model model = random_model(&seed);
         model.count = model.count < 3 ? model.count : 3;

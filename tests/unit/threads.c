@@ -59,7 +59,7 @@ START_TEST(threads_compile_at_once_through_one_cache)
         ck_assert_int_eq(pthread_create(&threads[i], NULL, work, NULL), 0);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
-    ck_assert_int_eq(shared.right, (int)THREADS * PROFILES);
+    ck_assert_int_eq(shared.right, (intmax_t)THREADS * PROFILES);
 }
 END_TEST
 
