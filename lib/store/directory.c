@@ -85,7 +85,7 @@ static int open_level(const struct store *store, int parent, bool create, struct
     const bool is_root = parent == AT_FDCWD;
     const char *name = is_root ? store->path : FORMAT_DIR;
     const char *shown = is_root ? "the directory" : FORMAT_DIR;
-    const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (is_root ? 0 : O_NOFOLLOW);
+    const int flags = O_DIRECTORY | O_CLOEXEC | (is_root ? O_PATH : O_RDONLY | O_NOFOLLOW);
     SCOPED_FD fd = openat(parent, name, flags);
     if (fd < 0 && errno == ENOENT && !create)
         return -ENOENT;

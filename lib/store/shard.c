@@ -35,7 +35,7 @@ static bool is_stable(const struct store *store, char *path)
     if (path[0] != '/')
         return false;
     char *const root_end = path + strlen(store->path);
-    for (char *end = path + 1; end; end = end < root_end ? strchr(end + 1, '/') : NULL) {
+    for (char *end = path; end < root_end && (end = strchr(end + 1, '/'));) {
         struct stat status;
         const char cut = *end;
         *end = '\0';
@@ -128,7 +128,8 @@ int scb_shard_open(struct shard *shard, const struct directory *directory, unsig
         return reject(why, name.chars, problem);
     if (sealed < 0)
         return scb_trouble(why, -sealed, "read", name.chars);
-    const int error = open_inode(shard, directory, name.chars, fd, &status, MDB_RDONLY, 0);
+    const int error =
+        open_inode(shard, directory, name.chars, fd, &status, MDB_RDONLY, shard->file_size);
     return error ? lmdb_trouble(why, error, "open", name.chars) : 0;
 }
 
