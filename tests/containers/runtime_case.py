@@ -39,9 +39,13 @@ class RuntimeCase(harness.Case):
     def calls_for(self, seccomp):
         return probing.broad_calls(seccomp, probing.usable_abis([bundles.PROBE]))
 
+    init_environment = None  # of the process that compiles the filter; None is ours
+
     def known_numbers(self, seccomp):
         """For each ABI, the profile's syscalls that the runtime's own libseccomp can resolve."""
-        libraries = subprocess.run(["ldd", self.runtime.path], capture_output=True, text=True)
+        libraries = subprocess.run(
+            ["ldd", self.runtime.path], capture_output=True, text=True, env=self.init_environment
+        )
         found = re.search(r"/\S*libseccomp\S*", libraries.stdout)
         if not found:
             self.skipTest(f"{self.runtime.path} does not link a shared libseccomp")

@@ -20,6 +20,8 @@ ENOSYS = f"errno {errno.ENOSYS}"
 
 
 class Runc(Comparisons, RuntimeCase):
+    init_environment = {}  # runc starts its init afresh, without LD_LIBRARY_PATH
+
     def test_the_annotation_is_ignored(self):
         seccomp = profile("ALLOW", rule("mkdir mkdirat", "ERRNO", errnoRet=errno.ENOSPC))
         config = self.bundle(seccomp, "mkdir", "/tmp/new") / "config.json"
