@@ -1,13 +1,7 @@
-import struct
-
 import harness
-from harness import EXAMPLE, profile, rule
+from harness import EXAMPLE, profile, program, rule
 
 ALLOW = 0x7FFF0000
-
-
-def program(*instructions):
-    return b"".join(struct.pack("<HBBI", *each) for each in instructions)
 
 
 class Diff(harness.Case):

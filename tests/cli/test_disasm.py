@@ -1,11 +1,5 @@
-import struct
-
 import harness
-from harness import EXAMPLE, profile, rule
-
-
-def program(*instructions, order="<"):
-    return b"".join(struct.pack(order + "HBBI", *each) for each in instructions)
+from harness import EXAMPLE, profile, program, rule
 
 
 class Disasm(harness.Case):

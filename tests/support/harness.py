@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,10 @@ def rule(names, action, *args, **more):
 
 def profile(default, *rules, **more):
     return {"defaultAction": "SCMP_ACT_" + default, "syscalls": list(rules), **more}
+
+
+def program(*instructions, order="<"):
+    return b"".join(struct.pack(order + "HBBI", *each) for each in instructions)
 
 
 class Case(unittest.TestCase):
