@@ -71,6 +71,32 @@ struct member find_member(const struct input *input, const char *brace, const ch
     return found;
 }
 
+void walk_keys(const struct input *input, const char *at,
+               bool (*each)(void *data, json_object *key, bool repeated), void *data)
+{
+    if (*at != '{' && *at != '[')
+        return;
+    json_object *seen = *at == '{' ? new_object() : NULL;
+    for (at = skip_space(input, at + 1); *at != '}' && *at != ']'; at = skip_space(input, at)) {
+        at = skip_space(input, at + (*at == ','));
+        bool wanted = true;
+        if (seen) {
+            json_object *key = need(take_value(input, &at, 0));
+            wanted =
+                each(data, key, json_object_object_get_ex(seen, json_object_get_string(key), NULL));
+            put(seen, json_object_get_string(key), NULL);
+            json_object_put(key);
+            at = skip_space(input, skip_space(input, at) + 1);
+        }
+        if (wanted)
+            walk_keys(input, at, each, data);
+        const bool null = *at == 'n';
+        json_object *value = take_value(input, &at, 0);
+        json_object_put(null ? NULL : need(value));
+    }
+    json_object_put(seen);
+}
+
 /* Writes the file with `text` in place of the bytes from `start` up to `end`. */
 static int replace_text(const struct input *input, const char *start, const char *end,
                         const char *text)

@@ -19,6 +19,11 @@ json_object *parse_object(const struct input *input, const char **brace);
 /* The object at `brace` is known to parse. The caller puts the member's `json`. */
 struct member find_member(const struct input *input, const char *brace, const char *name);
 
+/* Calls `each` with every key inside the value at `at`, at any depth, and whether its object had it
+ * before. `each` says whether to look into that key's value. */
+void walk_keys(const struct input *input, const char *at,
+               bool (*each)(void *data, json_object *key, bool repeated), void *data);
+
 /* Both replace the file, and return an exit status. `value` is JSON. */
 int set_member(const struct input *input, const struct member *member, const char *name,
                const char *value);

@@ -1,6 +1,7 @@
 #include "handover.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -78,6 +79,15 @@ static void *wait_and_send(void *data)
     return NULL;
 }
 
+/* The main thread waits by spinning, and under SCHED_FIFO would never yield to an equal. */
+static int outrank_caller(pthread_t thread)
+{
+    struct sched_param own;
+    if (sched_getscheduler(0) != SCHED_FIFO || sched_getparam(0, &own) < 0)
+        return 0;
+    return pthread_setschedprio(thread, own.sched_priority + 1);
+}
+
 static int connect_to(int fd, const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -98,6 +108,8 @@ bool start_handover(struct handover *handover, const struct scbpf_filter *filter
     int error = handover->socket < 0 ? errno : connect_to(handover->socket, handover->path);
     if (!error)
         error = pthread_create(&handover->thread, NULL, wait_and_send, handover);
+    if (!error)
+        error = outrank_caller(handover->thread);
     if (error) {
         complain("cannot reach the listener at %s: %s", handover->path, strerror(error));
         free(handover->message);

@@ -38,16 +38,6 @@ int scb_seal_write(int fd, size_t size, unsigned index)
     return scb_write_at(fd, &hash, sizeof hash, (off_t)(size + sizeof label));
 }
 
-static const char *check_label(const struct label *found, const struct label *wanted)
-{
-    if (memcmp(found->magic, wanted->magic, sizeof found->magic) != 0 ||
-        memcmp(found->size, wanted->size, sizeof found->size) != 0)
-        return "has no seal";
-    if (found->word_size != wanted->word_size || found->big_endian != wanted->big_endian)
-        return "was written with another word size or byte order";
-    return memcmp(found, wanted, sizeof *found) != 0 ? "is sealed as another shard" : NULL;
-}
-
 int scb_seal_verify(int fd, size_t file_size, unsigned index, const char **problem)
 {
     struct seal seal;
@@ -58,10 +48,16 @@ int scb_seal_verify(int fd, size_t file_size, unsigned index, const char **probl
     const size_t size = file_size - sizeof seal;
     TRY(scb_read_at(fd, &seal, sizeof seal, (off_t)size));
     const struct label wanted = label_for(size, index);
-    *problem = check_label(&seal.label, &wanted);
-    if (*problem)
+    if (memcmp(seal.label.magic, wanted.magic, sizeof wanted.magic) != 0 ||
+        memcmp(seal.label.size, wanted.size, sizeof wanted.size) != 0)
         return -EBADMSG;
     TRY(scb_hash_file(fd, size + sizeof seal.label, &hash));
     *problem = "fails its checksum";
-    return memcmp(&hash, &seal.hash, sizeof hash) == 0 ? 0 : -EBADMSG;
+    if (memcmp(&hash, &seal.hash, sizeof hash) != 0)
+        return -EBADMSG;
+    *problem = "was written with another word size or byte order";
+    if (seal.label.word_size != wanted.word_size || seal.label.big_endian != wanted.big_endian)
+        return -ENOEXEC;
+    *problem = "is sealed as another shard";
+    return memcmp(&seal.label, &wanted, sizeof wanted) == 0 ? 0 : -EBADMSG;
 }

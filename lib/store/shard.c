@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 #include "base/file.h"
 #include "store/seal.h"
@@ -84,9 +85,12 @@ static int open_inode(struct shard *shard, const struct directory *directory, co
     const bool fits = strlen(directory->store->path) + strlen(name) + 2 <= sizeof path;
     if (fits)
         stpcpy(stpcpy(stpcpy(path, directory->store->path), "/"), name);
-    if (fits && is_stable(directory->store, path) &&
-        open_checked(shard, path, checked, flags, map_size) == 0)
-        return 0;
+    if (fits && is_stable(directory->store, path)) {
+        /* A shard may have been replaced since the check; a draft is locked. */
+        const int error = open_checked(shard, path, checked, flags, map_size);
+        if (!error || !(flags & MDB_RDONLY))
+            return error;
+    }
     char by_descriptor[48];
     snprintf(by_descriptor, sizeof by_descriptor, "/proc/thread-self/fd/%d", fd);
     const int error = open_checked(shard, by_descriptor, checked, flags, map_size);
@@ -124,8 +128,11 @@ int scb_shard_open(struct shard *shard, const struct directory *directory, unsig
         return reject(why, name.chars, problem ? problem : "is too large for a shard");
 
     const int sealed = scb_seal_verify(fd, shard->file_size, index, &problem);
-    if (sealed == -EBADMSG)
-        return reject(why, name.chars, problem);
+    if (sealed == -EBADMSG || sealed == -ENOEXEC) {
+        reject(why, name.chars, problem);
+        /* A system store may belong to an image for another machine, and must not be pruned. */
+        return directory->store->source == SCBPF_SOURCE_SYSTEM ? sealed : -EBADMSG;
+    }
     if (sealed < 0)
         return scb_trouble(why, -sealed, "read", name.chars);
     const int error =
@@ -212,6 +219,10 @@ int scb_shard_write(const struct directory *directory, int fd, const char *draft
     if (!error)
         error = fill(&shard, records);
     scb_shard_close(&shard);
+    /* That is what LMDB makes of a short write. */
+    struct statvfs disk;
+    if (error == EIO && fstatvfs(fd, &disk) == 0 && !disk.f_bavail)
+        error = ENOSPC;
     if (error)
         return error == MDB_MAP_FULL ? -EFBIG : lmdb_trouble(why, error, "write", draft);
 

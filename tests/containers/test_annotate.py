@@ -182,6 +182,20 @@ class Annotate(Case):
                 result = self.untouched("--cache-dir", "cache", status=1)
                 self.assertRegex(result.stderr, rf"not annotated: .*\.{key}\n")
 
+    def test_refuses_spellings_that_crun_reads_differently(self):
+        text = json.dumps(config_with(profile("ALLOW", rule("kill", "ERRNO", (1, "EQ", 9)))))
+        for key, old, new in [
+            ("syscalls", '"syscalls":', '"syscalls": [], "syscalls":'),
+            ("seccomp", '"seccomp":', '"seccomp": null, "seccomp":'),
+            ("value", '"value":', '"value": 1, "value":'),
+            ("args", '"args": [{', '"Args": [{'),
+            ("args", '"args": [{', '"args\\u0000": [{'),
+        ]:
+            self.put(text.replace(old, new))
+            self.assertIn(f"the key {key} is repeated or spelled", self.untouched(status=1).stderr)
+        self.put(text.replace('"names":', '"comment": {"op": 1, "op": 2}, "comment": 1, "names":'))
+        self.assertEqual(self.state(), "set")
+
     def test_honours_fail_unknown_syscall(self):
         misspelt = profile("ALLOW", rule("mkdri", "KILL"))
         self.put(config_with(misspelt, annotations={FAIL_UNKNOWN: "1"}))

@@ -18,7 +18,7 @@ static void fill_disk(void)
             OK(mount("none", cache, "tmpfs", 0, format("mode=700,%s=%u", limits[i], ++room)));
             const struct outcome outcome = look_up(cache, "", sample(0));
             full = *outcome.notes;
-            EXPECT(outcome, COMPILED, full ? "cannot" : NULL);
+            EXPECT(outcome, COMPILED, full ? strerror(ENOSPC) : NULL);
             const struct census census = census_of(cache);
             ck_assert_uint_eq(census.damaged + census.left_over, 0);
             ck_assert_int_eq(census.texts + census.policies < 2, full);

@@ -4,7 +4,7 @@ import fcntl
 import time
 
 from harness import main
-from shards import TEMPLATE, StoreCase, contents, forge, number, stamps
+from shards import TEMPLATE, StoreCase, contents, forge, number, stamps, xxh3
 
 
 class Cache(StoreCase):
@@ -197,6 +197,28 @@ class Cache(StoreCase):
         self.fill(0)
         self.manage("clear", "--system", "--system-dir", self.system)
         self.assertEqual((self.items(self.system), len(self.keys())), ([], 1))
+
+    def test_a_damaged_text_entry_comes_back(self):
+        self.fill(0)
+        (text,) = (item for item in self.items(self.cache) if item["kind"] == "text")
+        self.write(f"cache/{text['file']}", "damage")
+        self.fill(0)
+        self.assertEqual(sorted(item["kind"] for item in self.items(self.cache)), ["policy", "text"])
+
+    def test_another_machines_system_store_is_not_pruned(self):
+        self.warm(TEMPLATE)
+        for name, data in contents(self.system).items():
+            other = data[:-24] + bytes([12 - data[-24]]) + data[-23:-16]
+            self.write(f"system/{name}", other + xxh3(other))
+        before = contents(self.system)
+        said = self.scbpf("cache", "prune", "--system", "--system-dir=system", status=1).stderr
+        self.assertIn("another word size", said)
+        self.assertEqual(contents(self.system), before)
+
+    def test_verifying_a_system_store_that_is_not_there_fails(self):
+        for path in ("mistyped", ""):
+            said = self.scbpf("cache", "verify", "--system", "--system-dir", path, status=1).stderr
+            self.assertIn("empty, missing or turned off", said)
 
     def test_misuse(self):
         self.fill(0)

@@ -97,12 +97,50 @@ static int update(const struct setup *setup, const struct bundle *bundle, const 
     return status || conclude(setup, bundle, "set", filter);
 }
 
+/* crun takes the first of two keys, in one letter case only; scbpf, like runc, the last, in any. */
+static bool check_spelling(void *odd_key, json_object *key, bool repeated)
+{
+    static const char *const read_by_crun[] = {"linux",
+                                               "seccomp",
+                                               "defaultAction",
+                                               "defaultErrnoRet",
+                                               "architectures",
+                                               "flags",
+                                               "listenerPath",
+                                               "listenerMetadata",
+                                               "syscalls",
+                                               "names",
+                                               "action",
+                                               "errnoRet",
+                                               "args",
+                                               "index",
+                                               "op",
+                                               "value",
+                                               "valueTwo",
+                                               NULL};
+    const char *spelled = json_object_get_string(key);
+    const char *const *known = read_by_crun;
+    while (*known && strcasecmp(*known, spelled) != 0)
+        known++;
+    if (*known && (repeated || strcmp(*known, spelled) != 0 ||
+                   strlen(spelled) != (size_t)json_object_get_string_len(key)))
+        *(const char **)odd_key = *known;
+    return *known != NULL;
+}
+
 /* The annotation must say what the runtime would have made of the profile. */
 static int check_meaning(const struct bundle *bundle, struct scbpf_filter *filter)
 {
     const char *name = bundle->input.name;
     if (!has_profile(bundle))
         return complain("%s is not a bundle's config.json: it has no linux.seccomp", name);
+    const char *odd_key = NULL;
+    walk_keys(&bundle->input, bundle->annotations.brace, check_spelling, &odd_key);
+    if (odd_key)
+        return complain(
+            "%s is not annotated: the key %s is repeated or spelled otherwise, and crun "
+            "would read it differently",
+            name, odd_key);
     /* crun makes this check only while it compiles. */
     const char *fail_unknown =
         json_object_get_string(json_object_object_get(bundle->annotations.json, FAIL_UNKNOWN));

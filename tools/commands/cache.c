@@ -114,7 +114,7 @@ static void put_totals(json_object *object, const struct visit *visit, const cha
 }
 
 static int visit_store(struct scbpf_context *context, enum scbpf_source store, enum action action,
-                       const struct scbpf_prune *prune, json_object *stores)
+                       const struct scbpf_prune *prune, json_object *stores, size_t *entries)
 {
     struct visit visit = {action, prune->dry_run, source_name(store),
                           scbpf_store_dir(context, store), .items = NULL};
@@ -135,6 +135,7 @@ static int visit_store(struct scbpf_context *context, enum scbpf_source store, e
         print_totals(&visit);
     if (error)
         return complain("%s", error);
+    *entries = visit.entries;
     return action == VERIFY && visit.damaged ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -194,12 +195,16 @@ static int cache(const struct arguments *arguments)
 
     json_object *result = given(arguments, OPT_JSON) ? new_object() : NULL;
     json_object *stores = result ? put(result, "stores", new_array()) : NULL;
+    size_t entries = 0;
     if (system || action < PRUNE)
-        status |= visit_store(setup.context, SCBPF_SOURCE_SYSTEM, action, &prune, stores);
+        status |= visit_store(setup.context, SCBPF_SOURCE_SYSTEM, action, &prune, stores, &entries);
     if (!system && !scbpf_store_dir(setup.context, SCBPF_SOURCE_CACHE))
         complain("there is no cache: it is turned off, or XDG_RUNTIME_DIR is not set");
     else if (!system)
-        status |= visit_store(setup.context, SCBPF_SOURCE_CACHE, action, &prune, stores);
+        status |= visit_store(setup.context, SCBPF_SOURCE_CACHE, action, &prune, stores, &entries);
+    /* This is an image build's check, so a mistyped path must not pass. */
+    if (system && action == VERIFY && !status && !entries)
+        status = complain("the system store is empty, missing or turned off");
     if (result)
         print_json(result);
     return status;
