@@ -100,24 +100,12 @@ static int update(const struct setup *setup, const struct bundle *bundle, const 
 /* crun takes the first of two keys, in one letter case only; scbpf, like runc, the last, in any. */
 static bool check_spelling(void *odd_key, json_object *key, bool repeated)
 {
-    static const char *const read_by_crun[] = {"linux",
-                                               "seccomp",
-                                               "defaultAction",
-                                               "defaultErrnoRet",
-                                               "architectures",
-                                               "flags",
-                                               "listenerPath",
-                                               "listenerMetadata",
-                                               "syscalls",
-                                               "names",
-                                               "action",
-                                               "errnoRet",
-                                               "args",
-                                               "index",
-                                               "op",
-                                               "value",
-                                               "valueTwo",
-                                               NULL};
+    enum { HOLDING_OBJECTS = 4 };
+    static const char *const read_by_crun[] = {
+        "linux",           "seccomp",       "syscalls", "args",         "defaultAction",
+        "defaultErrnoRet", "architectures", "flags",    "listenerPath", "listenerMetadata",
+        "names",           "action",        "errnoRet", "index",        "op",
+        "value",           "valueTwo",      NULL};
     const char *spelled = json_object_get_string(key);
     const char *const *known = read_by_crun;
     while (*known && strcasecmp(*known, spelled) != 0)
@@ -125,7 +113,7 @@ static bool check_spelling(void *odd_key, json_object *key, bool repeated)
     if (*known && (repeated || strcmp(*known, spelled) != 0 ||
                    strlen(spelled) != (size_t)json_object_get_string_len(key)))
         *(const char **)odd_key = *known;
-    return *known != NULL;
+    return known < read_by_crun + HOLDING_OBJECTS;
 }
 
 /* The annotation must say what the runtime would have made of the profile. */
