@@ -203,7 +203,9 @@ class Cache(StoreCase):
         (text,) = (item for item in self.items(self.cache) if item["kind"] == "text")
         self.write(f"cache/{text['file']}", "damage")
         self.fill(0)
-        self.assertEqual(sorted(item["kind"] for item in self.items(self.cache)), ["policy", "text"])
+        self.assertEqual(
+            sorted(item["kind"] for item in self.items(self.cache)), ["policy", "text"]
+        )
 
     def test_another_machines_system_store_is_not_pruned(self):
         self.warm(TEMPLATE)
