@@ -24,7 +24,6 @@ struct job {
     struct target target;
     struct key text_key; /* its head is empty if there is none */
     struct key policy_key;
-    struct hash filter_key;
 };
 
 static int keep_text(struct scbpf_filter *filter, const char **text)
@@ -52,7 +51,7 @@ static int take_text_entry(void *data, const struct stored *stored)
     if (job->target.kernel < stored->min_kernel)
         return -ENOENT;
     TRY(take_policy_entry(job, stored));
-    job->filter_key = stored->filter_key;
+    scb_key_text(&stored->filter_key, filter->key);
     filter->linted = true;
     filter->loading = stored->loading;
     TRY(keep_text(filter, &filter->loading.listener_path));
@@ -98,7 +97,7 @@ static int find_or_generate(struct job *job)
     scb_policy_encode(&policy, &writer);
     TRY(scb_written(&writer, &encoded));
     TRY(scb_key_make(&job->policy_key, SCBPF_ITEM_POLICY, &job->target, encoded, job->scratch));
-    job->filter_key = job->policy_key.hash;
+    scb_key_text(&job->policy_key.hash, filter->key);
     TRY(find(job, SCBPF_ITEM_POLICY));
     if (filter->source != SCBPF_SOURCE_COMPILED)
         return 0;
@@ -118,7 +117,7 @@ static int make_record(struct job *job, const struct key *key,
         .time = job->batch ? 0 : (uint64_t)time(NULL),
         .head = key->head,
         .body = key->body,
-        .filter_key = job->filter_key,
+        .filter_key = job->policy_key.hash,
         .program = {filter->program.filter, filter->program.len * sizeof(struct sock_filter)}};
     if (key == &job->text_key) {
         stored.min_kernel = filter->profile.min_kernel;
@@ -186,7 +185,6 @@ static int run(struct job *job)
                 : scb_read_structs(&filter->profile, job->structs, &job->target, report));
         TRY(find_or_generate(job));
     }
-    scb_key_text(&job->filter_key, filter->key);
 
     /* The findings stay the end of the list when they are joined to the other diagnostics. */
     const struct scbpf_diagnostic *findings = filter->findings.first;

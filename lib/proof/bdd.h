@@ -70,8 +70,3 @@ static inline bdd bdd_both(struct bdds *bdds, bdd a, bdd b)
 {
     return scb_bdd_choose(bdds, a, b, BDD_NONE);
 }
-
-static inline bdd bdd_without(struct bdds *bdds, bdd set, bdd removed)
-{
-    return scb_bdd_choose(bdds, removed, BDD_NONE, set);
-}

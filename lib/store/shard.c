@@ -38,10 +38,9 @@ static bool is_stable(const struct store *store, char *path)
     char *const root_end = path + strlen(store->path);
     for (char *end = path; end < root_end && (end = strchr(end + 1, '/'));) {
         struct stat status;
-        const char cut = *end;
         *end = '\0';
         const bool is_directory = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
-        *end = cut;
+        *end = '/';
         /* In a sticky directory such as /tmp, others cannot move what is not theirs. */
         if (is_directory && status.st_mode & S_ISVTX)
             status.st_mode = 0;
