@@ -1,16 +1,18 @@
 #include "names/abi.h"
 
+#include <string.h>
+
 #include "base/text.h"
 
 #define LITTLE_ENDIAN_BIT 0x40000000U
 
-#define ABI(id, name, audit, bits, family, column, errnos, docker)                                 \
+#define ABI(id, name, audit, bits, family, column, errnos, ...)                                    \
     [ABI_##id] = {{name, audit, bits, !((audit)&LITTLE_ENDIAN_BIT)},                               \
                   ABI_##id,                                                                        \
                   ABI_##family,                                                                    \
                   COLUMN_##column,                                                                 \
                   ERRNOS_##errnos,                                                                 \
-                  docker}
+                  {.docker = __VA_ARGS__}}
 
 const struct abi scb_abis[ABI_COUNT] = {
     ABI(X86_64, "x86_64", 0xc000003e, 64, X86_64, X86_64, GENERIC, "amd64"),
@@ -33,7 +35,7 @@ const struct abi scb_abis[ABI_COUNT] = {
     ABI(PARISC64, "parisc64", 0x8000000f, 64, PARISC, PARISC64, PARISC, "parisc64"),
     ABI(RISCV64, "riscv64", 0xc00000f3, 64, RISCV64, RISCV64, GENERIC, "riscv64"),
     ABI(LOONGARCH64, "loongarch64", 0xc0000102, 64, LOONGARCH64, LOONGARCH64, GENERIC,
-        "loongarch64"),
+        "loongarch64", .podman = "loong64"),
     ABI(M68K, "m68k", 0x00000004, 32, M68K, M68K, GENERIC, "m68k"),
     ABI(SH, "sh", 0x4000002a, 32, SH, SH, GENERIC, "sh"),
     ABI(SHEB, "sheb", 0x0000002a, 32, SHEB, SH, GENERIC, "sheb"),
@@ -93,9 +95,16 @@ const struct abi *scb_abi_find(const char *name)
     name = scb_skip_prefix(name, "SCMP_ARCH_");
     for (const struct abi *abi = scb_abis; abi < scb_abis + ABI_COUNT; abi++)
         if (!scb_compare_nocase(name, abi->public.name) ||
-            !scb_compare_nocase(name, abi->docker_name))
+            !scb_compare_nocase(name, abi->selector.docker) ||
+            (abi->selector.podman && !scb_compare_nocase(name, abi->selector.podman)))
             return abi;
     return NULL;
+}
+
+bool scb_abi_has_selector(const struct abi *abi, const char *name)
+{
+    return strcmp(name, abi->selector.docker) == 0 ||
+           (abi->selector.podman && strcmp(name, abi->selector.podman) == 0);
 }
 
 const struct scbpf_abi *scbpf_abi_find(const char *name)

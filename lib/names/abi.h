@@ -45,13 +45,19 @@ struct abi {
     enum abi_id family; /* the first of the ABIs that one kernel can run, which stand together */
     enum column column;
     enum errno_style errnos;
-    const char *docker_name;
+    struct {
+        const char *docker;
+        const char *podman; /* NULL where it is the same */
+    } selector;             /* its name in a template's "arches" */
 };
 
 extern const struct abi scb_abis[ABI_COUNT];
 
 const struct abi *scb_abi_native(void);
 const struct abi *scb_abi_find(const char *name);
+
+/* Whether Docker or Podman calls it exactly this. */
+bool scb_abi_has_selector(const struct abi *abi, const char *name);
 
 static inline const struct abi *abi_of(const struct scbpf_abi *public)
 {

@@ -140,27 +140,30 @@ static int add_flag(void *builder, const char *name, const struct path *path)
     return scb_build_flag(builder, name, path);
 }
 
+/* Docker and Podman stop at the first entry that names the target, which "native" does not. */
 static int read_arch_map(struct json_reader *reader, const struct value *array)
 {
     enum { MAIN, SUBS, KEY_COUNT };
     static const char *const keys[] = {"architecture", "subArchitectures", NULL};
     struct report *report = reader->report;
     size_t length;
+    bool found = false;
     TRY(scb_json_array(array, &length, report));
     for (size_t i = 0; i < length; i++) {
         const struct value element = element_of(array, i);
         struct value members[KEY_COUNT];
         const char *name;
-        const struct abi *abi = NULL;
         TRY(scb_json_members(element.json, &element.path, keys, members, true, report));
         TRY(scb_json_string(&members[MAIN], &name, report));
         if (name)
-            TRY(scb_build_find_abi(&reader->builder, name, &members[MAIN].path, &abi));
+            TRY(check_abi(&reader->builder, name, &members[MAIN].path));
         else if (element.json)
             return FAIL(report, CODE_MISSING_KEY, &members[MAIN].path,
                         "architecture is missing: expected one such as \"SCMP_ARCH_X86_64\"");
-        TRY(scb_json_strings(&members[SUBS], abi == reader->target.abi ? cover_abi : check_abi,
-                             &reader->builder, report));
+        const bool counts = !found && name && scb_abi_find(name) == reader->target.abi;
+        found |= counts;
+        TRY(scb_json_strings(&members[SUBS], counts ? cover_abi : check_abi, &reader->builder,
+                             report));
     }
     return 0;
 }

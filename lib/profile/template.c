@@ -1,7 +1,6 @@
 #include "profile/template.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "names/capabilities.h"
 
@@ -19,13 +18,13 @@ static int add_arch(void *data, const char *name, const struct path *path)
 {
     struct selector *selector = data;
     selector->lists_arches = true;
-    selector->lists_target |= strcmp(name, selector->target->abi->docker_name) == 0;
+    selector->lists_target |= scb_abi_has_selector(selector->target->abi, name);
     const struct abi *abi = scb_abi_find(name);
-    if (abi && strcmp(name, abi->docker_name) == 0)
+    if (abi && scb_abi_has_selector(abi, name))
         return 0;
     return scb_report(selector->report, CODE_UNKNOWN_SELECTOR, path,
                       "no target is called %s here, so it never matches%s", scb_quote(name).chars,
-                      scb_suggestion(abi ? abi->docker_name : NULL).chars);
+                      scb_suggestion(abi ? abi->selector.docker : NULL).chars);
 }
 
 static int add_capability(void *data, const char *name, const struct path *path)
@@ -69,7 +68,7 @@ static struct text why_left_out(const struct selector *needs, const struct selec
     const uint64_t banned = bans->capabilities & target->capabilities;
     struct text why = {0};
     if (bans->lists_target || (needs->lists_arches && !needs->lists_target))
-        scb_append(&why, "it is not for the architecture %s", target->abi->docker_name);
+        scb_append(&why, "it is not for the architecture %s", target->abi->selector.docker);
     else if (missing)
         scb_append(&why, "it needs the capability %s", scb_capability_name(missing));
     else if (needs->lists_unknown_capability)

@@ -148,6 +148,11 @@ static const struct {
     {"'includes':{'arches':['arm64','amd64']}", {.abi = "x86_64"}, true},
     {"'includes':{'arches':['amd64']}", {.abi = "x86"}, false},
     {"'excludes':{'arches':['arm64']}", {.abi = "aarch64"}, false},
+    {"'includes':{'arches':['loong64']}", {.abi = "loongarch64"}, true},
+    {"'includes':{'arches':['loongarch64']}", {.abi = "loong64"}, true},
+    {"'excludes':{'arches':['loong64']}", {.abi = "loong64"}, false},
+    {"'includes':{'arches':['loong64']}", {.abi = "x86_64"}, false},
+    {"'includes':{'arches':['LOONG64']}", {.abi = "loong64"}, false},
     {"'includes':{'caps':['CAP_KILL','CAP_CHOWN']}", {0}, true},
     {"'includes':{'caps':['CAP_KILL','CAP_BPF']}", {0}, false},
     {"'includes':{'caps':['CAP_KILL','CAP_BPF']}", {.capabilities = CAPS("bpf", "CAP_KILL")}, true},
@@ -174,6 +179,37 @@ START_TEST(templates_select_rules_for_the_target)
                           (templates[i].selected ? ALLOW : ERRNO(EPERM)),
                       "row %d", i);
     }
+}
+END_TEST
+
+START_TEST(podmans_name_for_loongarch64_is_no_mistake)
+{
+    const char *text = PROFILE(ERRNO, RULE_WITH(read, ALLOW, ",'includes':{'arches':['loong64']}"));
+    compile(json(text), TARGET(.abi = "x86_64", .strict = true));
+    ck_assert_str_eq(scbpf_abi_find("loong64")->name, "loongarch64");
+}
+END_TEST
+
+#define MAPS(main, subs) "{'architecture':'SCMP_ARCH_" #main "','subArchitectures':[" subs "]}"
+
+static const struct {
+    const char *entries;
+    uint32_t x86, x32;
+} arch_maps[] = {
+    {MAPS(X86_64, "'SCMP_ARCH_X32'") "," MAPS(X86_64, "'SCMP_ARCH_X86'"), KILL, ALLOW},
+    {MAPS(X86_64, "") "," MAPS(X86_64, "'SCMP_ARCH_X86'"), KILL, KILL},
+    {MAPS(NATIVE, "'SCMP_ARCH_X86'"), KILL, KILL},
+    {MAPS(NATIVE, "'SCMP_ARCH_X32'") "," MAPS(X86_64, "'SCMP_ARCH_X86'"), ALLOW, KILL},
+    {"null," MAPS(X86, "'SCMP_ARCH_X32'") "," MAPS(X86_64, "'SCMP_ARCH_X86'"), ALLOW, KILL},
+};
+
+START_TEST(only_the_first_arch_map_entry_for_the_target_counts)
+{
+    const char *text = format(PROFILE_WITH(ALLOW, "'archMap':[%s],", ""), arch_maps[_i].entries);
+    const struct scbpf_filter *filter = compile(json(text), X86_64);
+    ck_assert_uint_eq(VERDICT(filter, "x86_64", "read", 0), ALLOW);
+    ck_assert_uint_eq(VERDICT(filter, "x86", "read", 0), arch_maps[_i].x86);
+    ck_assert_uint_eq(VERDICT(filter, "x32", "read", 0), arch_maps[_i].x32);
 }
 END_TEST
 
@@ -224,6 +260,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_profile_as_people_save_it_reads_like_a_clean_one, 0,
                         LENGTH(respelled));
     tcase_add_test(tests, templates_select_rules_for_the_target);
+    tcase_add_test(tests, podmans_name_for_loongarch64_is_no_mistake);
+    tcase_add_loop_test(tests, only_the_first_arch_map_entry_for_the_target_counts, 0,
+                        LENGTH(arch_maps));
     tcase_add_test(tests, a_config_brings_its_bounding_set);
     tcase_add_test(tests, flags_and_listener_come_with_every_hit);
 }
