@@ -1,4 +1,6 @@
 /* Reads the seccomp object of a JSON document. */
+#include <string.h>
+
 #include "profile/builder.h"
 #include "profile/document.h"
 #include "profile/template.h"
@@ -140,7 +142,16 @@ static int add_flag(void *builder, const char *name, const struct path *path)
     return scb_build_flag(builder, name, path);
 }
 
-/* Docker and Podman stop at the first entry that names the target, which "native" does not. */
+/* Docker and Podman compare with the specification's constant, so no alias matches. */
+static bool is_constant_for(const struct abi *abi, const char *name)
+{
+    static const char prefix[] = "SCMP_ARCH_";
+    return strncmp(name, prefix, strlen(prefix)) == 0 &&
+           !strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
+           scb_compare_nocase(name + strlen(prefix), abi->public.name) == 0;
+}
+
+/* Only the first entry for the target counts. */
 static int read_arch_map(struct json_reader *reader, const struct value *array)
 {
     enum { MAIN, SUBS, KEY_COUNT };
@@ -160,7 +171,7 @@ static int read_arch_map(struct json_reader *reader, const struct value *array)
         else if (element.json)
             return FAIL(report, CODE_MISSING_KEY, &members[MAIN].path,
                         "architecture is missing: expected one such as \"SCMP_ARCH_X86_64\"");
-        const bool counts = !found && name && scb_abi_find(name) == reader->target.abi;
+        const bool counts = !found && name && is_constant_for(reader->target.abi, name);
         found |= counts;
         TRY(scb_json_strings(&members[SUBS], counts ? cover_abi : check_abi, &reader->builder,
                              report));

@@ -200,6 +200,8 @@ static const struct {
     {MAPS(X86_64, "") "," MAPS(X86_64, "'SCMP_ARCH_X86'"), KILL, KILL},
     {MAPS(NATIVE, "'SCMP_ARCH_X86'"), KILL, KILL},
     {MAPS(NATIVE, "'SCMP_ARCH_X32'") "," MAPS(X86_64, "'SCMP_ARCH_X86'"), ALLOW, KILL},
+    {MAPS(AMD64, "'SCMP_ARCH_X86'") "," MAPS(x86_64, "'SCMP_ARCH_X32'"), KILL, KILL},
+    {"{'architecture':'X86_64','subArchitectures':['SCMP_ARCH_X86']}", KILL, KILL},
     {"null," MAPS(X86, "'SCMP_ARCH_X32'") "," MAPS(X86_64, "'SCMP_ARCH_X86'"), ALLOW, KILL},
 };
 
