@@ -32,6 +32,7 @@
     X(UNKNOWN_SYSCALL, "unknown-syscall", WARNING, EINVAL, "correct or remove the name; for a C library function, name the syscall that it makes") \
     X(UNKNOWN_SELECTOR, "unknown-selector", WARNING, EINVAL, "use Docker's spelling, such as amd64, arm64 or CAP_SYS_ADMIN") \
     X(TEMPLATE_KEY, "template-key", WARNING, EINVAL, "resolve the template before it goes into config.json") \
+    X(OPERATOR_DROPS, "operator-drops", WARNING, EINVAL, "correct or remove the key, or put the profile on the node as a plain file") \
     X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "remove the errno, or use SCMP_ACT_ERRNO") \
     X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "with SCMP_CMP_MASKED_EQ, put the mask in value and the expected bits in valueTwo; otherwise remove valueTwo") \
     X(VALUE_TRUNCATED, "value-truncated", WARNING, EINVAL, "use a value that fits 32 bits, or leave the 32-bit architectures out") \

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "names/capabilities.h"
+#include "profile/kubernetes.h"
 
 static const struct path linux_path = {NULL, "linux", 0};
 static const struct path config_path = {&linux_path, "seccomp", 0};
@@ -50,7 +51,7 @@ static int open_kubernetes(struct document *document, const struct value *spec,
                     "this SeccompProfile depends on the base profile %s, which is not in the file",
                     scb_quote(name).chars);
     *document = (struct document){DOCUMENT_KUBERNETES, spec->json, &spec_path};
-    return 0;
+    return scb_kubernetes_prune(spec, report);
 }
 
 int scb_document_open(struct document *document, json_object *root, struct target *target,

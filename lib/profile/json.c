@@ -214,6 +214,20 @@ int scb_json_members(json_object *object, const struct path *path, const char *c
     return unknown.count ? report_unknown(unknown.items, unknown.count, path, keys, report) : 0;
 }
 
+bool scb_json_is_empty(json_object *json)
+{
+    switch (json_object_get_type(json)) {
+    case json_type_object:
+        return json_object_object_length(json) == 0;
+    case json_type_array:
+        return json_object_array_length(json) == 0;
+    case json_type_string:
+        return json_object_get_string_len(json) == 0;
+    default:
+        return !json;
+    }
+}
+
 int scb_json_array(const struct value *value, size_t *length, struct report *report)
 {
     *length = 0;

@@ -19,6 +19,9 @@ int scb_json_parse(struct span text, struct report *report, json_object **root);
 int scb_json_members(json_object *object, const struct path *path, const char *const *keys,
                      struct value *members, bool warn, struct report *report);
 
+/* Whether it is absent, or an object, array or string with nothing in it. */
+bool scb_json_is_empty(json_object *json);
+
 /* These check the type. An absent value gives an empty array, NULL or 0. */
 int scb_json_array(const struct value *value, size_t *length, struct report *report);
 int scb_json_string(const struct value *value, const char **text, struct report *report);

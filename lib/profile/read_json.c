@@ -12,26 +12,12 @@ struct json_reader {
     bool warned_of_template;
 };
 
-static bool is_empty(json_object *json)
-{
-    switch (json_object_get_type(json)) {
-    case json_type_object:
-        return json_object_object_length(json) == 0;
-    case json_type_array:
-        return json_object_array_length(json) == 0;
-    case json_type_string:
-        return json_object_get_string_len(json) == 0;
-    default:
-        return !json;
-    }
-}
-
 /* Takes the members that only templates have. */
 static int check_template_keys(struct json_reader *reader, const struct value *members,
                                size_t count)
 {
     for (size_t i = 0; reader->builder.profile->in_config && i < count; i++) {
-        if (is_empty(members[i].json) ||
+        if (scb_json_is_empty(members[i].json) ||
             (reader->warned_of_template && scb_report_full(reader->report)))
             continue;
         reader->warned_of_template = true;

@@ -54,6 +54,9 @@ static const struct {
      "true"},
     {"{'ociVersion':'1.0.2','linux':{}}", "no-profile", "$.linux.seccomp", "no seccomp"},
     {"{'linux':{'seccomp':{}}}", "missing-key", "$.linux.seccomp.defaultAction", "missing"},
+    {"{'kind':'SeccompProfile','spec':[]}", "bad-type", "$.spec", "expected an object"},
+    {"{'kind':'SeccompProfile','spec':" PROFILE(LOG, "1") "}", "bad-type", "$.spec.syscalls[0]",
+     "expected an object"},
     {"{'kind':'List','items':[]}", "no-profile", "$.kind", "SeccompProfile"},
     {"{'kind':'SeccompProfile','spec':" PROFILE_WITH(ERRNO, "'baseProfileName':'runc',", "") "}",
      "base-profile", "$.spec.baseProfileName", "base profile \"runc\""},
@@ -230,6 +233,53 @@ START_TEST(a_config_brings_its_bounding_set)
 }
 END_TEST
 
+#define OBJECT(spec) "{'kind':'SeccompProfile','spec':" spec "}"
+#define TRAP_WITH(members) PROFILE(ALLOW, RULE_WITH(kill, TRAP, members))
+
+static const struct {
+    const char *spec, *on_the_node, *warns_at;
+} operated[] = {
+    {PROFILE(ALLOW, RULE_WITH(kill, ERRNO, ERRNO_RET(0))), PROFILE(ALLOW, RULE(kill, ERRNO)),
+     "$.spec.syscalls[0].errnoRet"},
+    {PROFILE(ALLOW, RULE_WITH(kill, TRACE, ERRNO_RET(0))), PROFILE(ALLOW, RULE(kill, TRACE)),
+     "$.spec.syscalls[0].errnoRet"},
+    {PROFILE_WITH(ERRNO, "'flags':[],", ""), PROFILE(ERRNO, ""), "$.spec.flags"},
+    {PROFILE_WITH(ERRNO, "'defaultErrnoRet':38,", ""), PROFILE(ERRNO, ""),
+     "$.spec.defaultErrnoRet"},
+    {PROFILE_WITH(ERRNO, "'defaultErrno':'ENOSYS',", ""), PROFILE(ERRNO, ""),
+     "$.spec.defaultErrno"},
+    {PROFILE_WITH(ALLOW, "'archMap':[" MAPS(X86_64, "'SCMP_ARCH_X86'") "],", ""),
+     PROFILE(ALLOW, ""), "$.spec.archMap"},
+    {PROFILE_WITH(ALLOW, "'Architectures':['SCMP_ARCH_X86'],", ""), PROFILE(ALLOW, ""),
+     "$.spec.Architectures"},
+    {PROFILE(ALLOW, RULE_WITH(kill, ERRNO, ",'errno':'EROFS'")), PROFILE(ALLOW, RULE(kill, ERRNO)),
+     "$.spec.syscalls[0].errno"},
+    {TRAP_WITH(",'name':'read'"), TRAP_WITH(""), "$.spec.syscalls[0].name"},
+    {TRAP_WITH(",'includes':{'caps':['CAP_BPF']}"), TRAP_WITH(""), "$.spec.syscalls[0].includes"},
+    {TRAP_WITH(",'excludes':{'arches':['amd64']}"), TRAP_WITH(""), "$.spec.syscalls[0].excludes"},
+    {TRAP_WITH(IF("{'index':1,'op':'SCMP_CMP_EQ','Value':9}")), TRAP_WITH(IF(ARG(1, EQ, 0))),
+     "$.spec.syscalls[0].args[0].Value"},
+    {TRAP_WITH(",'name':'','includes':{},'comment':'x'"), TRAP_WITH(""), NULL},
+    {PROFILE_WITH(ERRNO, "'flags':['SECCOMP_FILTER_FLAG_LOG'],'state':'Enabled',", CLEAN_RULES),
+     PROFILE_WITH(ERRNO, "'flags':['SECCOMP_FILTER_FLAG_LOG'],", CLEAN_RULES), NULL},
+};
+
+START_TEST(a_kubernetes_object_means_what_reaches_the_node)
+{
+    struct scbpf_context *context = context_with(scratch("cache"), "");
+    const struct scbpf_filter *expected = compile(json(operated[_i].on_the_node), X86_64);
+    for (int miss_then_hit = 0; miss_then_hit < 2; miss_then_hit++) {
+        struct scbpf_filter *filter =
+            compile_in(context, json(format(OBJECT("%s"), operated[_i].spec)), X86_64);
+        ck_assert_str_eq(scbpf_filter_key(filter), scbpf_filter_key(expected));
+        ck_assert_uint_eq(scbpf_filter_flags(filter), scbpf_filter_flags(expected));
+        const struct scbpf_diagnostic *warning = diagnostic_of(filter, "operator-drops");
+        ck_assert_pstr_eq(warning ? warning->path : NULL, operated[_i].warns_at);
+        ck_assert_ptr_null(diagnostic_of(filter, "unknown-key"));
+    }
+}
+END_TEST
+
 START_TEST(flags_and_listener_come_with_every_hit)
 {
     struct scbpf_context *context = context_with(scratch("cache"), "");
@@ -266,5 +316,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_the_first_arch_map_entry_for_the_target_counts, 0,
                         LENGTH(arch_maps));
     tcase_add_test(tests, a_config_brings_its_bounding_set);
+    tcase_add_loop_test(tests, a_kubernetes_object_means_what_reaches_the_node, 0,
+                        LENGTH(operated));
     tcase_add_test(tests, flags_and_listener_come_with_every_hit);
 }
