@@ -7,7 +7,8 @@ add_library(scbpf_objects OBJECT
   names/abi.c names/capabilities.c names/errnos.c names/syscalls.c names/verdict.c
   policy/encode.c policy/order.c policy/policy.c policy/rule.c
   profile/target.c profile/builder.c profile/read_structs.c
-  profile/document.c profile/json.c profile/kubernetes.c profile/read_json.c profile/template.c
+  profile/document.c profile/json.c profile/json_parse.c profile/kubernetes.c
+  profile/read_json.c profile/template.c
   engine/checked.c engine/engine.c engine/verbatim.c
   graph/dispatch.c graph/graph.c graph/lift.c graph/lower.c
   emit/assembler.c emit/emit.c emit/plan.c

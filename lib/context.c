@@ -123,6 +123,22 @@ int scb_call_begin(struct scbpf_context *context, struct report *report)
     return 0;
 }
 
+/* For a failure that came without a diagnostic. NULL if memory runs out. */
+static const struct scbpf_diagnostic *describe_errno(struct scbpf_context *context, int result)
+{
+    struct report report = {.arena = &context->call};
+    const int added = scb_report(&report, CODE_UNEXPECTED_FAILURE, NULL, "%s (errno %d)",
+                                 scb_printable(strerror(-result)).chars, -result);
+    return added == -ENOMEM ? NULL : report.first;
+}
+
+static const struct scbpf_diagnostic *first_error(const struct scbpf_diagnostic *each)
+{
+    while (each && each->severity != SCBPF_ERROR)
+        each = each->next;
+    return each;
+}
+
 int scb_call_end(struct scbpf_context *context, const struct report *report, int result)
 {
     static const struct scbpf_diagnostic out_of_memory = {.severity = SCBPF_ERROR,
@@ -135,11 +151,11 @@ int scb_call_end(struct scbpf_context *context, const struct report *report, int
         forget_call(context);
         return 0;
     }
-    const struct scbpf_diagnostic *error = result == -ENOMEM ? NULL : report->first;
-    while (error && error->severity != SCBPF_ERROR)
-        error = error->next;
-    context->diagnostics = error ? report->first : &out_of_memory;
-    error = error ? error : &out_of_memory;
+    const struct scbpf_diagnostic *found = NULL;
+    if (result != -ENOMEM)
+        found = first_error(report->first) ? report->first : describe_errno(context, result);
+    context->diagnostics = found ? found : &out_of_memory;
+    const struct scbpf_diagnostic *error = first_error(context->diagnostics);
     const char *placed =
         error->path[1] ? scb_format(&context->call, "%s: %s", error->path, error->message) : NULL;
     context->error = placed ? placed : error->message;

@@ -1,5 +1,6 @@
 #include "diagnostics.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "terminal.h"
@@ -59,6 +60,10 @@ void put_diagnostics(json_object *object, const struct scbpf_diagnostic *first)
 const struct scbpf_diagnostic *diagnostics_of(struct scbpf_filter *filter)
 {
     const struct scbpf_diagnostic *first;
-    need(scbpf_filter_diagnostics(filter, &first) < 0 ? NULL : filter);
+    const int result = scbpf_filter_diagnostics(filter, &first);
+    if (result == -ENOMEM)
+        out_of_memory();
+    if (result < 0)
+        give_up(text_of("cannot check the profile: %s", strerror(-result)));
     return first;
 }

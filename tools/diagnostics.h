@@ -12,5 +12,5 @@ void print_diagnostics(const char *file, const struct scbpf_diagnostic *first,
 json_object *diagnostic_json(const struct scbpf_diagnostic *diagnostic);
 void put_diagnostics(json_object *object, const struct scbpf_diagnostic *first);
 
-/* Exits if memory runs out. */
+/* Exits if they cannot be worked out. */
 const struct scbpf_diagnostic *diagnostics_of(struct scbpf_filter *filter);

@@ -1,5 +1,7 @@
 #include "edit.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,8 +25,11 @@ static json_object *take_value(const struct input *input, const char **at, int f
     const char *start = *at;
     json_tokener *tokener = need(json_tokener_new());
     json_tokener_set_flags(tokener, flags);
+    errno = 0;
     json_object *value =
         json_tokener_parse_ex(tokener, start, (int)(input->data + input->size - start));
+    if (!value && errno == ENOMEM)
+        out_of_memory();
     *at += json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);
     while (*at > start && is_space((*at)[-1]))
@@ -32,13 +37,35 @@ static json_object *take_value(const struct input *input, const char **at, int f
     return value;
 }
 
+/* The same syntax, without the JSON that json-c's strict mode refuses: integers past 64 bits from
+ * 0.17 on, and bytes outside ASCII in 0.18. */
+static struct input simplified(const struct input *input, const char *start)
+{
+    enum { MOST_DIGITS = 18 };
+    struct input copy = {input->name, need(malloc(input->size + 1)), 0};
+    size_t digits = 0;
+    for (const char *at = start; at < input->data + input->size; at++) {
+        const unsigned char byte = (unsigned char)*at;
+        digits = isdigit(byte) ? digits + 1 : 0;
+        if (digits <= MOST_DIGITS)
+            copy.data[copy.size++] = (char)(byte < 0x80 ? byte : '?');
+    }
+    return copy;
+}
+
 json_object *parse_object(const struct input *input, const char **brace)
 {
     const size_t mark = input->size >= 3 && memcmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    const char *end = *brace = skip_space(input, input->data + mark);
-    json_object *object = take_value(input, &end, JSON_TOKENER_STRICT);
-    if (input->size <= SCBPF_JSON_LIMIT && skip_space(input, end) == input->data + input->size &&
-        json_object_is_type(object, json_type_object))
+    *brace = skip_space(input, input->data + mark);
+    if (input->size > SCBPF_JSON_LIMIT)
+        return NULL;
+    SCOPED_INPUT copy = simplified(input, *brace);
+    const char *end = copy.data;
+    json_object *object = take_value(&copy, &end, JSON_TOKENER_STRICT);
+    const bool whole = skip_space(&copy, end) == copy.data + copy.size;
+    if (!whole && errno == ENOMEM)
+        out_of_memory();
+    if (whole && json_object_is_type(object, json_type_object))
         return object;
     json_object_put(object);
     return NULL;

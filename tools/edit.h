@@ -13,7 +13,8 @@ struct member {
     const char *last_end; /* of the object's last value, or just after the brace */
 };
 
-/* Gives the file's object and where it opens, or NULL if the file is anything else. */
+/* Gives the file's object and where it opens, or NULL if the file is anything else. Long numbers
+ * and text outside ASCII are not exact in it. */
 json_object *parse_object(const struct input *input, const char **brace);
 
 /* The object at `brace` is known to parse. The caller puts the member's `json`. */

@@ -1,6 +1,7 @@
 #include "setup.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +55,10 @@ int choose_target(struct setup *setup, const char *arch, const char *caps, const
         if (!engine_name(++setup->target.engine))
             return misuse(arguments, "the engine is checked, direct or libseccomp, not \"%s\"",
                           engine);
-    if (scbpf_target_check(setup->context, &setup->target) < 0)
+    const int result = scbpf_target_check(setup->context, &setup->target);
+    if (result == -ENOMEM)
+        out_of_memory();
+    if (result < 0)
         return misuse(arguments, "%s", scbpf_context_error(setup->context));
     return 0;
 }
@@ -76,8 +80,11 @@ int open_setup(struct setup *setup, const struct arguments *arguments)
         .cache_dir = off ? "" : value_of(arguments, OPT_CACHE_DIR),
         .system_dir = off ? "" : value_of(arguments, OPT_SYSTEM_DIR),
         .log = given(arguments, OPT_VERBOSE) ? log_trace : NULL};
-    scbpf_context_new(&options, &setup->context);
-    need(setup->context);
+    const int result = scbpf_context_new(&options, &setup->context);
+    if (result == -ENOMEM)
+        out_of_memory();
+    if (result < 0)
+        give_up("this libscbpf does not take the command's options");
     return choose_target(setup, value_of(arguments, OPT_ARCH), value_of(arguments, OPT_CAPS),
                          value_of(arguments, OPT_KERNEL), value_of(arguments, OPT_ENGINE));
 }

@@ -9,12 +9,22 @@
 
 int out_of_memory_status = EXIT_FAILURE;
 
+void give_up(const char *cause)
+{
+    fprintf(stderr, "scbpf: %s\n", cause);
+    exit(out_of_memory_status);
+}
+
+void out_of_memory(void)
+{
+    give_up("out of memory");
+}
+
 void *need(void *pointer)
 {
-    if (pointer)
-        return pointer;
-    fputs("scbpf: out of memory\n", stderr);
-    exit(out_of_memory_status);
+    if (!pointer)
+        out_of_memory();
+    return pointer;
 }
 
 __attribute__((format(printf, 1, 0))) static char *vtext_of(const char *format, va_list values)

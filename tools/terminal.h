@@ -18,6 +18,10 @@ int vcomplain(const char *format, va_list values) __attribute__((format(printf, 
 
 extern int out_of_memory_status;
 
+/* These exit with that status, and allocate nothing. */
+_Noreturn void give_up(const char *cause);
+_Noreturn void out_of_memory(void);
+
 /* Returns its argument, or exits with that status if an allocation failed. */
 void *need(void *pointer) __attribute__((returns_nonnull));
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));

@@ -25,6 +25,7 @@
     X(ENGINE_REFUSED, "engine-refused", ERROR, EOPNOTSUPP, "use the default engine, checked") \
     X(PROOF_FAILED, "proof-failed", ERROR, EPROTO, "this is a bug in scbpf: please report it with the profile") \
     X(OUT_OF_MEMORY, "out-of-memory", ERROR, ENOMEM, "") \
+    X(UNEXPECTED_FAILURE, "unexpected-failure", ERROR, EPROTO, "this is a bug in scbpf: please report it with the profile") \
     X(STORE_FAILED, "store-failed", ERROR, EIO, "") \
     X(STORE_FULL, "store-full", ERROR, ENOSPC, "warm fewer profiles, or prune the store's stale entries") \
     X(STORE_LAYOUT, "store-layout", ERROR, EOPNOTSUPP, "run the target's own build of scbpf, for example under qemu-user") \

@@ -5,123 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/limits.h"
-
-static size_t count_byte(struct span text, char byte)
+/* scb_json_parse() turns an integer that needs more than 64 bits into such a number. */
+static bool is_huge(json_object *json)
 {
-    size_t count = 0;
-    const char *end = (const char *)text.data + text.size;
-    for (const char *at = text.data; (at = memchr(at, byte, (size_t)(end - at))); at++)
-        count++;
-    return count;
-}
-
-static bool is_space(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-/* What stands at the error, and a comma before it, since that is the usual cause. */
-static struct text surroundings(struct span text, size_t offset)
-{
-    const char *chars = text.data;
-    char found[9] = {0};
-    for (size_t i = 0;
-         i + 1 < sizeof found && offset + i < text.size && !is_space(chars[offset + i]); i++)
-        found[i] = chars[offset + i];
-    while (offset && is_space(chars[offset - 1]))
-        offset--;
-    struct text where = {0};
-    if (*found)
-        scb_append(&where, " at %s%s", scb_quote(found).chars,
-                   offset && chars[offset - 1] == ',' ? ", after a comma" : "");
-    return where;
-}
-
-static int syntax_error(struct span text, size_t offset, const char *problem, struct report *report)
-{
-    const char *chars = text.data;
-    uint32_t line = 1;
-    uint32_t column = 1;
-    for (size_t i = 0; i < offset && i < text.size; i++) {
-        line += chars[i] == '\n';
-        /* Columns count characters, not the bytes that continue them. */
-        column = chars[i] == '\n' ? 1 : column + ((chars[i] & 0xc0) != 0x80);
-    }
-    const int result =
-        FAIL(report, CODE_NOT_JSON, NULL, "not JSON at line %" PRIu32 ", column %" PRIu32 ": %s%s",
-             line, column, problem, surroundings(text, offset).chars);
-    if (result != -ENOMEM) {
-        report->last->line = line;
-        report->last->column = column;
-    }
-    return result;
-}
-
-/* json-c ends a key at \u0000, so "defaultAction\u0000x" would pass for the real one. In a copy
- * of the text, this makes such a key what it is to a runtime: another key. */
-static int mend_keys(struct span *text, struct arena *arena)
-{
-    if (!memmem(text->data, text->size, "\\u0000", 6))
-        return 0;
-    char *chars = scb_copy_text(arena, text->data, text->size);
-    if (!chars)
-        return -ENOMEM;
-    char *zero = NULL; /* the first since the last comma or colon */
-    bool in_string = false;
-    for (size_t i = 0; i < text->size; i++) {
-        if (!zero && strncmp(chars + i, "\\u0000", 6) == 0)
-            zero = chars + i;
-        if (zero && !in_string && chars[i] == ':')
-            memset(zero + 2, 'f', 4);
-        if (!in_string && (chars[i] == ':' || chars[i] == ','))
-            zero = NULL;
-        in_string ^= chars[i] == '"';
-        i += chars[i] == '\\';
-    }
-    text->data = chars;
-    return 0;
-}
-
-static int tokenize(json_tokener *tokener, struct span text, struct report *report,
-                    json_object **root)
-{
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    *root = json_tokener_parse_ex(tokener, text.data, (int)text.size);
-    const size_t end = json_tokener_get_parse_end(tokener);
-    const enum json_tokener_error error = json_tokener_get_error(tokener);
-    if (error == json_tokener_error_depth)
-        return FAIL(report, CODE_LIMIT_EXCEEDED, NULL, "the JSON nests deeper than the limit of %d",
-                    LIMIT_NESTING);
-    if (error == json_tokener_continue)
-        return syntax_error(text, end, "unexpected end of data", report);
-    if (error != json_tokener_success)
-        return syntax_error(text, end, json_tokener_error_desc(error), report);
-    return end < text.size ? syntax_error(text, end, "unexpected character", report) : 0;
-}
-
-int scb_json_parse(struct span text, struct report *report, json_object **root)
-{
-    *root = NULL;
-    if (text.size > SCBPF_JSON_LIMIT)
-        return FAIL(report, CODE_LIMIT_EXCEEDED, NULL,
-                    "the input is longer than the limit of %d bytes", SCBPF_JSON_LIMIT);
-    if (text.size > LIMIT_CONTAINERS &&
-        count_byte(text, '{') + count_byte(text, '[') > LIMIT_CONTAINERS)
-        return FAIL(report, CODE_LIMIT_EXCEEDED, NULL,
-                    "the input has more than the limit of %d opening braces and brackets",
-                    LIMIT_CONTAINERS);
-    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
-        text = (struct span){(const char *)text.data + 3, text.size - 3};
-
-    SCOPED_ARENA scratch = {0};
-    TRY(mend_keys(&text, &scratch));
-    json_tokener *tokener = json_tokener_new_ex(LIMIT_NESTING);
-    if (!tokener)
-        return -ENOMEM;
-    const int result = tokenize(tokener, text, report, root);
-    json_tokener_free(tokener);
-    return result;
+    if (!json_object_is_type(json, json_type_double))
+        return false;
+    const double number = json_object_get_double(json);
+    return number >= 0x1p64 || number < -0x1p63;
 }
 
 static int wrong_type(json_object *json, const struct path *path, const char *expected,
@@ -134,6 +24,8 @@ static int wrong_type(json_object *json, const struct path *path, const char *ex
         scb_append(&found, "an array");
     else if (json_object_is_type(json, json_type_object))
         scb_append(&found, "an object");
+    else if (is_huge(json))
+        scb_append(&found, "a number");
     else {
         const char *written = json_object_get_string(json);
         if (!written)
@@ -258,6 +150,11 @@ int scb_json_number(const struct value *value, uint64_t most, uint64_t *number,
     *number = 0;
     if (!value->json)
         return 0;
+    if (is_huge(value->json))
+        return FAIL(report, CODE_OUT_OF_RANGE, &value->path,
+                    "expected a number from 0 to %" PRIu64 ", not one that needs more than 64 "
+                    "bits; a JSON tool may have rounded it",
+                    most);
     if (!json_object_is_type(value->json, json_type_int))
         return wrong_type(value->json, &value->path, "a whole number in decimal", report);
     const int64_t if_negative = json_object_get_int64(value->json);

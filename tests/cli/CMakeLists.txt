@@ -3,4 +3,5 @@ foreach(suite usage compile check explain diff disasm corpus)
 endforeach()
 
 # An emulator and the sanitizers both need more address space than the cap allows.
+scbpf_python_test(memory LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})

@@ -9,6 +9,8 @@ static const struct {
     {"", "not-json", "$", "line 1, column 1"},
     {"{\r\n 'é': [1,]\r\n}", "not-json", "$",
      "line 2, column 10: unexpected character at \"]\", after a comma"},
+    {"{'comment':'é','syscalls':[],}", "not-json", "$", "column 30"},
+    {"{'comment':'\\é'}", "not-json", "$", "column 14"},
     {"{'defaultAction':", "not-json", "$", "end of data"},
     {PROFILE(ALLOW, "") " x", "not-json", "$", "column 50"},
     {"// no\n" PROFILE(ALLOW, ""), "not-json", "$", "line 1, column 1"},
@@ -48,6 +50,16 @@ static const struct {
      "0 to 5"},
     {ONE_ARG("'op':'SCMP_CMP_EQ','value':1.5"), "bad-type", "$.syscalls[0].args[0].value",
      "not 1.5"},
+    {ONE_ARG("'op':'SCMP_CMP_EQ','value':18446744073709551616"), "out-of-range",
+     "$.syscalls[0].args[0].value", "more than 64 bits"},
+    {ONE_ARG("'op':'SCMP_CMP_EQ','valueTwo':100000000000000000000"), "out-of-range",
+     "$.syscalls[0].args[0].valueTwo", "more than 64 bits"},
+    {ONE_ARG("'op':'SCMP_CMP_EQ','value':-9223372036854775809"), "out-of-range",
+     "$.syscalls[0].args[0].value", "more than 64 bits"},
+    {ONE_ARG("'op':'SCMP_CMP_EQ','value':1.8446744073709552e+19"), "out-of-range",
+     "$.syscalls[0].args[0].value", "rounded"},
+    {"{'defaultAction':18446744073709551616}", "bad-type", "$.defaultAction", "not a number"},
+    {"[18446744073709551616 x", "not-json", "$", "column 23"},
     {ONE_ARG("'op':'SCMP_CMP_EQ','value':'0x10'"), "bad-type", "$.syscalls[0].args[0].value",
      "decimal"},
     {ONE_ARG("'op':'SCMP_CMP_EQ','valueTwo':true"), "bad-type", "$.syscalls[0].args[0].valueTwo",
@@ -100,6 +112,24 @@ START_TEST(a_key_with_a_zero_character_is_another_key)
 }
 END_TEST
 
+/* At each offset, since the reader looks for long numbers in blocks. */
+START_TEST(the_largest_number_is_told_from_the_next)
+{
+    const char *pattern = "%*s" PROFILE_WITH(ALLOW, "'listenerPath':'\\'18446744073709551616',",
+                                             KILL_IF(TRAP, "{'op':'SCMP_CMP_EQ','value':%s}"));
+    struct scbpf_filter *filter =
+        compile(json(format(pattern, _i, "", "18446744073709551615")), X86_64);
+    ck_assert_uint_eq(VERDICT(filter, NULL, "kill", UINT64_MAX), SECCOMP_RET_TRAP);
+    ck_assert_str_eq(scbpf_filter_listener_path(filter), "\"18446744073709551616");
+
+    const char *text =
+        json(format("%*s" ONE_ARG("'op':'SCMP_CMP_EQ','value':18446744073709551616"), _i, ""));
+    struct scbpf_context *context = context_with("", "");
+    ck_assert_int_eq(scbpf_compile_json(context, text, strlen(text), NULL, &filter), -EINVAL);
+    ck_assert_str_eq(scbpf_context_diagnostics(context)->code, "out-of-range");
+}
+END_TEST
+
 #define CLEAN_RULES RULE(read, ALLOW) "," RULE_WITH(kill, ERRNO, ERRNO_RET(13) IF(ARG(0, EQ, 0)))
 #define CLEAN PROFILE(ERRNO, CLEAN_RULES)
 
@@ -120,6 +150,7 @@ static const char *const respelled[] = {
                  "{'name':'','names':[null,'read'],'action':'SCMP_ACT_ALLOW','args':null,'"
                  "includes':{}}," RULE_WITH(kill, ERRNO, ",'errno':'13'" IF(ARG(0, EQ, 0)))),
     PROFILE_WITH(ERRNO, "'architectures':['SCMP_ARCH_NATIVE','SCMP_ARCH_S390X'],", CLEAN_RULES),
+    "{'process':{'rlimits':[{'hard':18446744073709552000}]},'linux':{'seccomp':" CLEAN "}}",
     "{'ociVersion':'1.2.0','annotations':{'a':'','A':''},'linux':{'seccomp':" CLEAN "}}",
     "{'apiVersion':'v1','kind':'SeccompProfile','metadata':{},'spec':" PROFILE_WITH(
         ERRNO, "'baseProfileName':'','disabled':false,", CLEAN_RULES) "}",
@@ -287,14 +318,14 @@ START_TEST(flags_and_listener_come_with_every_hit)
                                          "'flags':['SECCOMP_FILTER_FLAG_TSYNC','SECCOMP_FILTER_"
                                          "FLAG_LOG','SECCOMP_FILTER_FLAG_SPEC_ALLOW',"
                                          "'SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV'],'listenerPath':"
-                                         "'/run/a','listenerMetadata':'x\\n',",
+                                         "'/run/a','listenerMetadata':'é\\n',",
                                          RULE(mount, NOTIFY)));
     for (int source = SCBPF_SOURCE_COMPILED; source <= SCBPF_SOURCE_CACHE; source++) {
         const struct scbpf_filter *filter = compile_in(context, full, NULL);
         ck_assert_int_eq(scbpf_filter_source(filter), source);
         ck_assert_uint_eq(scbpf_filter_flags(filter), 0x2f);
         ck_assert_str_eq(scbpf_filter_listener_path(filter), "/run/a");
-        ck_assert_str_eq(scbpf_filter_listener_metadata(filter), "x\n");
+        ck_assert_str_eq(scbpf_filter_listener_metadata(filter), "é\n");
     }
     const struct scbpf_filter *bare =
         compile_in(context, json(PROFILE_WITH(ALLOW, "'flags':[],", RULE(mount, NOTIFY))), NULL);
@@ -308,6 +339,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, bad_input_names_the_cause_and_the_place, 0, LENGTH(refused));
     tcase_add_test(tests, a_key_with_a_zero_character_is_another_key);
+    tcase_add_loop_test(tests, the_largest_number_is_told_from_the_next, 0, 10);
     tcase_add_test(tests, nothing_hides_behind_a_zero_byte);
     tcase_add_loop_test(tests, a_profile_as_people_save_it_reads_like_a_clean_one, 0,
                         LENGTH(respelled));
