@@ -209,7 +209,7 @@ int scb_shard_write(const struct directory *directory, int fd, const char *draft
     const mode_t mode = file_mode(directory->store);
     struct stat status;
     if (fstat(fd, &status) < 0 || (status.st_size && ftruncate(fd, 0) < 0) ||
-        ((status.st_mode & ALLPERMS) != mode && fchmod(fd, mode) < 0))
+        ((status.st_mode & ~(mode_t)S_IFMT) != mode && fchmod(fd, mode) < 0))
         return scb_trouble(why, errno, "write", draft);
 
     /* No sync: what a crash tears, the seal catches. */

@@ -121,12 +121,12 @@ END_TEST
 
 static void assert_modes(const char *store, mode_t directories, mode_t files)
 {
-    ck_assert_uint_eq(status_of(store).st_mode & ALLPERMS, directories);
-    ck_assert_uint_eq(status_of(format("%s/v1", store)).st_mode & ALLPERMS, directories);
+    ck_assert_uint_eq(status_of(store).st_mode & 07777, directories);
+    ck_assert_uint_eq(status_of(format("%s/v1", store)).st_mode & 07777, directories);
     const struct paths shards = SHARDS(store);
     ck_assert_uint_gt(shards.count, 0);
     for (size_t i = 0; i < shards.count; i++)
-        ck_assert_uint_eq(status_of(shards.items[i]).st_mode & ALLPERMS, files);
+        ck_assert_uint_eq(status_of(shards.items[i]).st_mode & 07777, files);
 }
 
 START_TEST(modes_do_not_depend_on_the_umask)
@@ -136,8 +136,8 @@ START_TEST(modes_do_not_depend_on_the_umask)
     warm_with(scratch("usr/system"), sample(0), NULL);
     assert_modes(scratch("var/cache"), 0700, 0600);
     assert_modes(scratch("usr/system"), 0755, 0644);
-    ck_assert_uint_eq(status_of(scratch("var")).st_mode & ALLPERMS, 0755);
-    ck_assert_uint_eq(status_of(scratch("usr")).st_mode & ALLPERMS, 0755);
+    ck_assert_uint_eq(status_of(scratch("var")).st_mode & 07777, 0755);
+    ck_assert_uint_eq(status_of(scratch("usr")).st_mode & 07777, 0755);
 }
 END_TEST
 
