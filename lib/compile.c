@@ -197,9 +197,11 @@ static int run(struct job *job)
     /* A text's entry that was lost to damage would otherwise never come back. */
     const bool repairs = filter->source == SCBPF_SOURCE_CACHE && !filter->profile.in_config &&
                          job->session->damaged[SCBPF_ITEM_TEXT] >= 0;
-    if ((filter->source == SCBPF_SOURCE_COMPILED || repairs) && scb_session_can_put(job->session) &&
-        store(job, findings) < 0)
-        scb_session_trouble(job->session, "out of memory");
+    if ((filter->source == SCBPF_SOURCE_COMPILED || repairs) && scb_session_can_put(job->session)) {
+        const int stored = store(job, findings);
+        if (stored < 0)
+            scb_session_trouble(job->session, stored);
+    }
     scb_session_heal(job->session);
     return 0;
 }

@@ -19,6 +19,13 @@ int scb_trouble(struct text *why, int error, const char *action, const char *nam
     return -error;
 }
 
+const char *scb_cause(const struct text *why, int result)
+{
+    if (why->length)
+        return why->chars;
+    return result == -ENOMEM ? "out of memory" : strerror(-result);
+}
+
 struct text scb_about_store(const struct store *store, const char *what, const char *detail)
 {
     struct text text = {0};

@@ -30,6 +30,10 @@ struct directory {
 /* Store functions return a negative errno and append the cause to `why`. This does both. */
 int scb_trouble(struct text *why, int error, const char *action, const char *name);
 
+/* What `why` says; for a failure that left it empty, such as an allocation's, what `result` does.
+ */
+const char *scb_cause(const struct text *why, int result);
+
 /* Such as "cache /var/cache/scbpf: " and then both parts. */
 struct text scb_about_store(const struct store *store, const char *what, const char *detail);
 

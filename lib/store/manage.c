@@ -116,7 +116,7 @@ static int visit_shard(struct walk *walk, unsigned index)
 
     SCOPED_ARENA arena = {0};
     record_list records = {0};
-    TRY(scb_shard_records(&shard, &arena, &records));
+    TRY(scb_shard_records(&shard, &arena, &records, &walk->why));
     const size_t before = records.count;
     TRY(select_records(walk, &shard, index, &records));
     if (walk->prune.dry_run || (before && records.count == before))
@@ -244,7 +244,7 @@ static int manage(struct scbpf_context *context, enum scbpf_source source, struc
     if (result == 0 || result == -ENOMEM)
         return result;
     return FAIL(report, CODE_STORE_FAILED, NULL, "%s",
-                scb_about_store(store, walk->why.chars, "").chars);
+                scb_about_store(store, scb_cause(&walk->why, result), "").chars);
 }
 
 static int call(struct scbpf_context *context, enum scbpf_source source, struct walk *walk,

@@ -171,7 +171,7 @@ static int update(const struct directory *directory, unsigned index, const struc
         return 0;
     SCOPED_ARENA arena = {0};
     record_list others = {0};
-    TRY(scb_shard_records(&shard, &arena, &others));
+    TRY(scb_shard_records(&shard, &arena, &others, why));
     TRY(write_evicting(&lock, index, record, &others, &arena, why));
     TRY(scb_shard_publish(directory, lock.draft.chars, index, why));
     lock.published = true;
@@ -192,7 +192,7 @@ static void change(struct session *session, unsigned index, const struct record 
     if (result == -EFBIG && !why.length)
         trouble(session, store, "not stored: ", "the entry is larger than a shard");
     else if (result < 0)
-        trouble(session, store, "not stored: ", why.length ? why.chars : "out of memory");
+        trouble(session, store, "not stored: ", scb_cause(&why, result));
     else if (record)
         trace(session, store, "stored ", &record->hash);
 }
@@ -207,9 +207,10 @@ void scb_session_put(struct session *session, const struct record *record)
     change(session, shard_of(&record->hash), record);
 }
 
-void scb_session_trouble(struct session *session, const char *why)
+void scb_session_trouble(struct session *session, int result)
 {
-    trouble(session, &session->context->cache, "not stored: ", why);
+    trouble(session, &session->context->cache,
+            "not stored: ", scb_cause(&(struct text){0}, result));
 }
 
 void scb_session_heal(struct session *session)

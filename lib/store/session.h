@@ -30,8 +30,8 @@ int scb_session_find(struct session *session, enum scbpf_item_kind kind, const s
 bool scb_session_can_put(const struct session *session);
 void scb_session_put(struct session *session, const struct record *record);
 
-/* Notes why the caller has no record to put. */
-void scb_session_trouble(struct session *session, const char *why);
+/* Notes the negative errno that left the caller with no record to put. */
+void scb_session_trouble(struct session *session, int result);
 
 /* Replaces the damaged shards that look-ups met and no put has replaced. */
 void scb_session_heal(struct session *session);

@@ -164,22 +164,35 @@ bool scb_shard_get(const struct shard *shard, const struct hash *hash, struct sp
     return true;
 }
 
-int scb_shard_records(const struct shard *shard, struct arena *arena, record_list *records)
+static int collect(MDB_cursor *cursor, struct arena *arena, record_list *records)
 {
-    MDB_cursor *cursor;
-    if (!shard->txn)
-        return 0;
-    if (mdb_cursor_open(shard->txn, shard->dbi, &cursor) != 0)
-        return -ENOMEM;
-    int result = 0;
-    for (MDB_val key, value; !result && mdb_cursor_get(cursor, &key, &value, MDB_NEXT) == 0;) {
+    MDB_val key;
+    MDB_val value;
+    int error;
+    while ((error = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == 0) {
         struct record record = {.value = {value.mv_data, value.mv_size}};
         memcpy(&record.hash, key.mv_data,
                key.mv_size < sizeof record.hash ? key.mv_size : sizeof record.hash);
-        result = PUSH(arena, records, record);
+        if (PUSH(arena, records, record) < 0)
+            return ENOMEM;
     }
-    mdb_cursor_close(cursor);
-    return result;
+    return error == MDB_NOTFOUND ? 0 : error;
+}
+
+int scb_shard_records(const struct shard *shard, struct arena *arena, record_list *records,
+                      struct text *why)
+{
+    if (!shard->txn)
+        return 0;
+    MDB_cursor *cursor;
+    int error = mdb_cursor_open(shard->txn, shard->dbi, &cursor);
+    if (!error) {
+        error = collect(cursor, arena, records);
+        mdb_cursor_close(cursor);
+    }
+    if (error == ENOMEM)
+        return -ENOMEM;
+    return error ? lmdb_trouble(why, error, "read", "a shard") : 0;
 }
 
 /* One transaction into an empty file, in the order of the keys: equal records, equal bytes. */

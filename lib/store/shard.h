@@ -23,7 +23,8 @@ void scb_shard_close(struct shard *shard);
 
 /* Values last until the shard is closed. A shard that is not open is empty. */
 bool scb_shard_get(const struct shard *shard, const struct hash *hash, struct span *value);
-int scb_shard_records(const struct shard *shard, struct arena *arena, record_list *records);
+int scb_shard_records(const struct shard *shard, struct arena *arena, record_list *records,
+                      struct text *why);
 
 /* The most bytes of LMDB pages in one shard. */
 size_t scb_shard_capacity(const struct store *store);

@@ -102,7 +102,7 @@ static int draft_shard(struct commit *commit, const struct record *records, size
         TRY(opened);
     SCOPED_ARENA arena = {0};
     record_list merged = {0};
-    TRY(scb_shard_records(&shard, &arena, &merged));
+    TRY(scb_shard_records(&shard, &arena, &merged, &commit->why));
     for (size_t i = 0; i < count; i++)
         TRY(PUSH(&arena, &merged, records[i]));
     if (!merge(&merged, &shard, &commit->added))
@@ -162,7 +162,7 @@ static int commit_batch(struct scbpf_warm *warm, size_t *added, struct report *r
     if (result == 0 || result == -ENOMEM)
         return result;
     return FAIL(report, result == -EFBIG ? CODE_STORE_FULL : CODE_STORE_FAILED, NULL, "%s",
-                scb_about_store(store, commit.why.chars, "").chars);
+                scb_about_store(store, scb_cause(&commit.why, result), "").chars);
 }
 
 int scbpf_warm_commit(struct scbpf_warm *warm, size_t *added)

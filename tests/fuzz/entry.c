@@ -26,7 +26,7 @@ static void keep_genuine(void *data, const struct scbpf_item *item)
     record_list records = {0};
     const unsigned index = (unsigned)strtoul(strchr(item->file, '/') + 1, NULL, 16);
     REQUIRE(scb_shard_open(&shard, &directory, index, &(struct text){0}) == 0);
-    REQUIRE(scb_shard_records(&shard, &arena, &records) == 0);
+    REQUIRE(scb_shard_records(&shard, &arena, &records, &(struct text){0}) == 0);
     for (const struct record *at = records.items; at < records.items + records.count; at++) {
         char key[KEY_TEXT_SIZE];
         scb_key_text(&at->hash, key);

@@ -202,10 +202,11 @@ static int warm(const struct arguments *arguments)
     if (status)
         return status;
 
-    struct warmer warmer = {&setup,      NULL,        new_array(),  targets,
+    struct scbpf_warm *batch;
+    if (scbpf_warm_new(setup.context, &batch) < 0)
+        return complain("%s", scbpf_context_error(setup.context));
+    struct warmer warmer = {&setup,      batch,       new_array(),  targets,
                             new_array(), new_array(), new_object(), isatty(STDERR_FILENO)};
-    scbpf_warm_new(setup.context, &warmer.batch);
-    need(warmer.batch);
     for (const char **operand = arguments->operands.items; *operand; operand++)
         add_operand(&warmer, *operand);
     warm_profiles(&warmer);
