@@ -198,6 +198,16 @@ class Cache(StoreCase):
         self.manage("clear", "--system", "--system-dir", self.system)
         self.assertEqual((self.items(self.system), len(self.keys())), ([], 1))
 
+    def test_system_entries_have_no_age(self):
+        self.warm(self.sample(0))
+        before = contents(self.system)
+        for age in ("0", "0d", "1", "30d"):
+            said = self.scbpf("cache", "prune", "--system", "--system-dir=system", "--max-age", age)
+            self.assertIn("removed 0 entries", said.stdout)
+            self.assertIn("have no age", said.stderr)
+            self.assertEqual(contents(self.system), before)
+        self.assert_prunes(["--max-age=0"], {self.fill(0)})
+
     def test_a_damaged_text_entry_comes_back(self):
         self.fill(0)
         (text,) = (item for item in self.items(self.cache) if item["kind"] == "text")

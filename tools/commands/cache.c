@@ -169,6 +169,11 @@ static int read_prune(const struct arguments *arguments, enum action action,
         return misuse(arguments, "an age is a number and s, m, h, d or w, not \"%s\"", age);
     if (size && !parse_amount(size, "kKMG", bytes, &prune->max_size))
         return misuse(arguments, "a size is a number and perhaps K, M or G, not \"%s\"", size);
+    if (age && given(arguments, OPT_SYSTEM)) {
+        complain("a system store's entries have no age, so --max-age selects none of them");
+        age = NULL;
+        prune->max_age = 0;
+    }
     /* To the library 0 means no limit; here it means that nothing stays. */
     if ((age && !prune->max_age) || (size && !prune->max_size))
         prune->max_size = 1;
