@@ -63,13 +63,29 @@ const char *scb_distrust(const struct stat *status, const struct store *store)
     return NULL;
 }
 
-/* The mode is set again because the umask may have narrowed it. */
+/* Never through a link: the parent may be open to others. */
+static int set_mode(int parent, const char *name, mode_t mode)
+{
+    SCOPED_FD fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0)
+        return fchmod(fd, mode) < 0 ? -errno : 0;
+    /* The umask took even the owner's right to read. The C library may need /proc for this. */
+    if (errno == EACCES && fchmodat(parent, name, mode, AT_SYMLINK_NOFOLLOW) == 0)
+        return 0;
+    return -errno;
+}
+
+/* The umask narrows the mode. Left so, the directory would be of no use to any later call. */
 static int make_directory(int parent, const char *name, mode_t mode)
 {
     if (mkdirat(parent, name, mode) < 0)
         return errno == EEXIST ? 0 : -errno;
-    SCOPED_FD made = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    return made < 0 || fchmod(made, mode) < 0 ? -errno : 0;
+    const int result = set_mode(parent, name, mode);
+    struct stat status;
+    if (result < 0 && fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        (status.st_mode & mode) != mode)
+        unlinkat(parent, name, AT_REMOVEDIR);
+    return result;
 }
 
 static int make_root(const struct store *store, mode_t mode)

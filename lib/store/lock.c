@@ -40,12 +40,23 @@ static bool still_named(int root, const char *name, const struct stat *opened)
            named.st_dev == opened->st_dev && named.st_ino == opened->st_ino;
 }
 
+/* A writer's umask can close a new draft to its own user, until the writer sets the mode. If it
+ * dies first, nobody could take the lock again. Only the caller and root can write `root`. */
+static int open_draft(int root, const char *name, int flags)
+{
+    const int fd = openat(root, name, flags | OPEN_ANYTHING, 0600);
+    if (fd >= 0 || errno != EACCES)
+        return fd;
+    fchmodat(root, name, 0600, 0);
+    return openat(root, name, flags | OPEN_ANYTHING, 0600);
+}
+
 /* -ESTALE if the name now stands for another file, or for none. */
 static int try_lock(const struct directory *directory, const char *name, int64_t deadline,
                     int *locked)
 {
     const int root = directory->root;
-    SCOPED_FD fd = openat(root, name, O_RDWR | O_CREAT | OPEN_ANYTHING, 0600);
+    SCOPED_FD fd = open_draft(root, name, O_RDWR | O_CREAT);
     struct stat status;
     if (fd < 0 && errno != ELOOP && errno != EISDIR && errno != ENXIO)
         return -errno;

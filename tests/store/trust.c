@@ -98,13 +98,19 @@ static void (*const draft_faults[])(const char *path) = {
     replace_with_symlink, replace_with_hard_link, replace_with_fifo, replace_with_socket,
     replace_with_directory};
 
+static char *draft_of(const char *shard)
+{
+    const char *slash = strrchr(shard, '/');
+    return format("%.*s.%.3s.new", (int)(slash - shard), shard, slash + 1);
+}
+
 START_TEST(a_writer_replaces_what_lies_in_its_drafts_place)
 {
     const char *store = scratch("store");
     EXPECT(look_up(store, "", sample(0)), COMPILED, NULL);
     const struct paths shards = SHARDS(store);
     for (size_t i = 0; i < shards.count; i++) {
-        const char *draft = format("%s/v1.%.3s.new", store, strrchr(shards.items[i], '/') + 1);
+        const char *draft = draft_of(shards.items[i]);
         OK(unlink(shards.items[i]));
         write_file(draft, "mine", 4);
         draft_faults[_i](draft);
@@ -129,15 +135,41 @@ static void assert_modes(const char *store, mode_t directories, mode_t files)
         ck_assert_uint_eq(status_of(shards.items[i]).st_mode & 07777, files);
 }
 
+static mode_t mask;
+
+/* Not as root, whom no mode stops. */
+static void store_under_the_mask(void)
+{
+    const char *cache = scratch("home/var/cache");
+    const char *system = scratch("home/usr/system");
+    OK(mkdir(scratch("home"), 0700));
+    if (chown(scratch("home"), STRANGER, STRANGER) == 0)
+        OK(setuid(STRANGER));
+    umask(mask);
+    EXPECT(look_up(cache, "", sample(0)), COMPILED, NULL);
+    EXPECT(look_up(cache, "", sample(0)), CACHE, NULL);
+    warm_with(system, sample(0), NULL);
+    assert_modes(cache, 0700, 0600);
+    assert_modes(system, 0755, 0644);
+    ck_assert_uint_eq(status_of(scratch("home/var")).st_mode & 07777, 0755);
+    ck_assert_uint_eq(status_of(scratch("home/usr")).st_mode & 07777, 0755);
+
+    /* What writers leave that die as soon as they have made their drafts. */
+    const struct paths shards = SHARDS(cache);
+    for (size_t i = 0; i < shards.count; i++) {
+        OK(unlink(shards.items[i]));
+        OK(close(creat(draft_of(shards.items[i]), 0600)));
+    }
+    EXPECT(look_up(cache, "", sample(0)), COMPILED, NULL);
+    EXPECT(look_up(cache, "", sample(0)), CACHE, NULL);
+}
+
+static const mode_t masks[] = {0, 077, 0177, 0277, 0477, 0777};
+
 START_TEST(modes_do_not_depend_on_the_umask)
 {
-    umask(_i ? 077 : 0);
-    EXPECT(look_up(scratch("var/cache"), "", sample(0)), COMPILED, NULL);
-    warm_with(scratch("usr/system"), sample(0), NULL);
-    assert_modes(scratch("var/cache"), 0700, 0600);
-    assert_modes(scratch("usr/system"), 0755, 0644);
-    ck_assert_uint_eq(status_of(scratch("var")).st_mode & 07777, 0755);
-    ck_assert_uint_eq(status_of(scratch("usr")).st_mode & 07777, 0755);
+    mask = masks[_i];
+    in_child(store_under_the_mask);
 }
 END_TEST
 
@@ -176,7 +208,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_fault_is_a_miss_with_a_note, 0, LENGTH(faults) - (root ? 0 : 3));
     tcase_add_loop_test(tests, a_writer_replaces_what_lies_in_its_drafts_place, 0,
                         LENGTH(draft_faults));
-    tcase_add_loop_test(tests, modes_do_not_depend_on_the_umask, 0, 2);
+    tcase_add_loop_test(tests, modes_do_not_depend_on_the_umask, 0, LENGTH(masks));
     if (root)
         tcase_add_test(tests, a_user_trusts_root_but_root_does_not_trust_the_user);
 }
