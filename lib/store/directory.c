@@ -4,8 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <lmdb.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+
+#define FORMAT_DIR "v1"
 
 /* What stat reports for an owner that the caller's user namespace does not map. */
 enum { OVERFLOW_UID = 65534 };
@@ -102,12 +106,12 @@ static int make_root(const struct store *store, mode_t mode)
     return make_directory(AT_FDCWD, store->path, mode);
 }
 
-/* Opens the root, or with `parent` the format's directory inside it. */
-static int open_level(const struct store *store, int parent, bool create, struct text *why)
+/* Opens the root, or with `parent` the directory of shards inside it. */
+static int open_level(const struct store *store, int parent, const char *name, bool create,
+                      struct text *why)
 {
     const bool is_root = parent == AT_FDCWD;
-    const char *name = is_root ? store->path : FORMAT_DIR;
-    const char *shown = is_root ? "the directory" : FORMAT_DIR;
+    const char *shown = is_root ? "the directory" : name;
     const int flags = O_DIRECTORY | O_CLOEXEC | (is_root ? O_PATH : O_RDONLY | O_NOFOLLOW);
     SCOPED_FD fd = openat(parent, name, flags);
     if (fd < 0 && errno == ENOENT && !create)
@@ -130,15 +134,57 @@ static int open_level(const struct store *store, int parent, bool create, struct
     return take_fd(&fd);
 }
 
+/* Not by printf, whose first call a fresh process would pay for in a hit. */
+static char *put_decimal(char *end, unsigned number)
+{
+    unsigned place = 1;
+    while (number / place >= 10)
+        place *= 10;
+    for (; place; place /= 10)
+        *end++ = (char)('0' + number / place % 10);
+    return end;
+}
+
+/* The library that is loaded decides, not the header that scbpf was built with. */
+static struct file_name own_name(void)
+{
+    int major;
+    int minor;
+    mdb_version(&major, &minor, NULL);
+    struct file_name name = {FORMAT_DIR};
+    if (major == 0)
+        return name;
+    char *end = put_decimal(stpcpy(name.chars, FORMAT_DIR "-lmdb"), (unsigned)major);
+    put_decimal(stpcpy(end, "."), (unsigned)minor);
+    return name;
+}
+
+static int open_levels(struct directory *directory, bool create, struct text *why)
+{
+    const struct store *store = directory->store;
+    SCOPED_FD root = open_level(store, AT_FDCWD, store->path, create, why);
+    TRY(root);
+    const int shards = open_level(store, root, directory->name.chars, create, why);
+    TRY(shards);
+    directory->root = take_fd(&root);
+    directory->shards = shards;
+    return 0;
+}
+
 int scb_directory_open(struct directory *directory, const struct store *store, bool create,
                        struct text *why)
 {
-    SCOPED_FD root = open_level(store, AT_FDCWD, create, why);
-    TRY(root);
-    const int shards = open_level(store, root, create, why);
-    TRY(shards);
-    *directory = (struct directory){store, take_fd(&root), shards, false};
-    return 0;
+    *directory = (struct directory){store, -1, -1, own_name(), .inherited = false};
+    return open_levels(directory, create, why);
+}
+
+int scb_directory_open_inherited(struct directory *directory, const struct store *store,
+                                 struct text *why)
+{
+    *directory = (struct directory){store, -1, -1, {FORMAT_DIR}, .inherited = true};
+    if (strcmp(own_name().chars, FORMAT_DIR) == 0)
+        return -ENOENT;
+    return open_levels(directory, false, why);
 }
 
 void scb_directory_close(struct directory *directory)
@@ -179,10 +225,10 @@ int scb_remove(int fd, const char *name)
     return errno == ENOENT ? 0 : -errno;
 }
 
-static struct file_name name_with(char separator, unsigned index, const char *suffix)
+static struct file_name name_with(struct file_name name, char separator, unsigned index,
+                                  const char *suffix)
 {
-    struct file_name name = {FORMAT_DIR};
-    char *end = name.chars + strlen(FORMAT_DIR);
+    char *end = name.chars + strlen(name.chars);
     *end++ = separator;
     for (int shift = 8; shift >= 0; shift -= 4)
         *end++ = "0123456789abcdef"[index >> shift & 15];
@@ -190,13 +236,20 @@ static struct file_name name_with(char separator, unsigned index, const char *su
     return name;
 }
 
-struct file_name scb_shard_name(unsigned index)
+struct file_name scb_shard_name(const struct directory *directory, unsigned index)
 {
-    return name_with('/', index, ".mdb");
+    return name_with(directory->name, '/', index, ".mdb");
+}
+
+int scb_shard_index(const struct directory *directory, const char *leaf)
+{
+    const unsigned index = (unsigned)(strtoul(leaf, NULL, 16) % SHARD_COUNT);
+    const struct file_name expected = scb_shard_name(directory, index);
+    return strcmp(leaf, LEAF(expected)) == 0 ? (int)index : -1;
 }
 
 /* Drafts lie in the root, which is small, so looking for abandoned ones is cheap. */
-struct file_name scb_draft_name(unsigned index, enum draft draft)
+struct file_name scb_draft_name(const struct directory *directory, unsigned index, enum draft draft)
 {
-    return name_with('.', index, draft == DRAFT_NEW ? ".new" : ".warm");
+    return name_with(directory->name, '.', index, draft == DRAFT_NEW ? ".new" : ".warm");
 }

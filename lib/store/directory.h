@@ -2,12 +2,11 @@
 #pragma once
 
 #include <scbpf.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
 #include "store/hash.h"
-
-#define FORMAT_DIR "v1"
 
 enum { SHARD_COUNT = 4096 };
 
@@ -18,13 +17,21 @@ struct store {
     bool built_in; /* the built-in system store, whose owner may be unmapped */
 };
 
+struct file_name {
+    char chars[48];
+};
+
+/* LMDB's versions cannot read each other's files, so each has a directory of shards in the root:
+ * v1 for 0.9, and otherwise such as v1-lmdb1.0. */
 struct directory {
     const struct store *store;
     int root, shards;
+    struct file_name name; /* of `shards` */
+    bool inherited;
     bool locked;
 };
 
-#define CLOSED_DIRECTORY ((struct directory){NULL, -1, -1, false})
+#define CLOSED_DIRECTORY ((struct directory){.root = -1, .shards = -1})
 #define SCOPED_DIRECTORY __attribute__((cleanup(scb_directory_close))) struct directory
 
 /* Store functions return a negative errno and append the cause to `why`. This does both. */
@@ -37,9 +44,15 @@ const char *scb_cause(const struct text *why, int result);
 /* Such as "cache /var/cache/scbpf: " and then both parts. */
 struct text scb_about_store(const struct store *store, const char *what, const char *detail);
 
-/* -ENOENT if the store does not exist and `create` is false. */
+/* Opens the directory of the LMDB that is loaded. -ENOENT if it does not exist and `create` is
+ * false. Its name is set either way. */
 int scb_directory_open(struct directory *directory, const struct store *store, bool create,
                        struct text *why);
+
+/* scbpf 1.0.0 wrote v1 with every LMDB. Builds whose own directory is another still read it, and
+ * leave alone all that they cannot open there. -ENOENT for other builds, or if there is none. */
+int scb_directory_open_inherited(struct directory *directory, const struct store *store,
+                                 struct text *why);
 void scb_directory_close(struct directory *directory);
 
 /* Whoever can write a store chooses the filter. NULL if only the caller or root can. */
@@ -53,10 +66,6 @@ int scb_each_name(int fd, int (*each)(void *data, const char *name), void *data,
 /* Removes a file of any kind, or an empty directory. */
 int scb_remove(int fd, const char *name);
 
-struct file_name {
-    char chars[16];
-};
-
 enum draft { DRAFT_NEW, DRAFT_WARM };
 
 static inline unsigned shard_of(const struct hash *hash)
@@ -65,11 +74,15 @@ static inline unsigned shard_of(const struct hash *hash)
 }
 
 /* Both are relative to the root. A draft is a shard's next version, while it is being written. */
-struct file_name scb_shard_name(unsigned index);
-struct file_name scb_draft_name(unsigned index, enum draft draft);
+struct file_name scb_shard_name(const struct directory *directory, unsigned index);
+struct file_name scb_draft_name(const struct directory *directory, unsigned index,
+                                enum draft draft);
 
-/* A shard's name within the format's directory. */
-#define LEAF(name) ((name).chars + sizeof FORMAT_DIR)
+/* A shard's name within the directory of shards. */
+#define LEAF(name) (strchr((name).chars, '/') + 1)
+
+/* The shard that such a name stands for, or -1. */
+int scb_shard_index(const struct directory *directory, const char *leaf);
 
 static inline mode_t file_mode(const struct store *store)
 {

@@ -34,9 +34,11 @@ static int damaged(struct item *item, const char *problem)
     return 0;
 }
 
-int scb_item_of_record(struct item *item, const struct record *record, unsigned shard)
+int scb_item_of_record(struct item *item, const struct record *record,
+                       const struct directory *directory, unsigned shard)
 {
-    scb_item_of_file(item, SCBPF_ITEM_DAMAGED, scb_shard_name(shard).chars, "", record->value.size);
+    scb_item_of_file(item, SCBPF_ITEM_DAMAGED, scb_shard_name(directory, shard).chars, "",
+                     record->value.size);
     scb_key_text(&record->hash, item->key);
     struct stored stored;
     struct key_head head;

@@ -13,7 +13,8 @@ struct item {
 };
 
 /* Only fails with -ENOMEM: a record that is wrong becomes a damaged item. */
-int scb_item_of_record(struct item *item, const struct record *record, unsigned shard);
+int scb_item_of_record(struct item *item, const struct record *record,
+                       const struct directory *directory, unsigned shard);
 
 void scb_item_of_file(struct item *item, enum scbpf_item_kind kind, const char *name,
                       const char *problem, size_t size);

@@ -87,7 +87,7 @@ static int lock_trouble(struct text *why, int result, const char *name)
 int scb_lock_shard(struct lock *lock, const struct directory *directory, unsigned index,
                    struct text *why)
 {
-    *lock = (struct lock){directory, scb_draft_name(index, DRAFT_NEW), -1, false};
+    *lock = (struct lock){directory, scb_draft_name(directory, index, DRAFT_NEW), -1, false};
     const int64_t deadline = now_ms() + SHARD_WAIT_MS;
     int result = -ESTALE;
     /* On a busy machine the time can pass without a turn, so a few tries are always made. */
@@ -111,7 +111,7 @@ int scb_lock_store(struct directory *directory, struct text *why)
 {
     const int result = lock_until(directory->shards, now_ms() + STORE_WAIT_MS);
     directory->locked = result == 0;
-    return result < 0 ? lock_trouble(why, result, FORMAT_DIR) : 0;
+    return result < 0 ? lock_trouble(why, result, directory->name.chars) : 0;
 }
 
 struct sweeper {
@@ -121,29 +121,30 @@ struct sweeper {
     void *data;
 };
 
-static bool is_draft(const char *name, enum draft draft)
+static bool is_draft(const struct directory *directory, const char *name, enum draft draft)
 {
-    if (strncmp(name, FORMAT_DIR ".", sizeof FORMAT_DIR) != 0)
+    const size_t prefix = strlen(directory->name.chars);
+    if (strncmp(name, directory->name.chars, prefix) != 0 || name[prefix] != '.')
         return false;
-    const unsigned long index = strtoul(name + sizeof FORMAT_DIR, NULL, 16);
-    return strcmp(name, scb_draft_name((unsigned)(index % SHARD_COUNT), draft).chars) == 0;
+    const unsigned index = (unsigned)(strtoul(name + prefix + 1, NULL, 16) % SHARD_COUNT);
+    return strcmp(name, scb_draft_name(directory, index, draft).chars) == 0;
 }
 
 static int sweep_one(void *data, const char *name)
 {
     const struct sweeper *sweeper = data;
     const struct directory *directory = sweeper->directory;
-    const bool warm = is_draft(name, DRAFT_WARM);
+    const bool warm = is_draft(directory, name, DRAFT_WARM);
     struct stat status;
-    if ((!warm && !is_draft(name, DRAFT_NEW)) ||
+    if ((!warm && !is_draft(directory, name, DRAFT_NEW)) ||
         fstatat(directory->root, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return 0;
 
     /* A draft is abandoned if the lock that covers it is free. */
     const bool needs_lock = warm ? !directory->locked : S_ISREG(status.st_mode);
-    SCOPED_FD fd = needs_lock
-                       ? openat(directory->root, warm ? FORMAT_DIR : name, O_RDONLY | OPEN_ANYTHING)
-                       : -1;
+    SCOPED_FD fd = needs_lock ? openat(directory->root, warm ? directory->name.chars : name,
+                                       O_RDONLY | OPEN_ANYTHING)
+                              : -1;
     if (needs_lock && (fd < 0 || (!warm && fstat(fd, &status) < 0) || lock_until(fd, 0) < 0))
         return 0;
     const bool abandoned = still_named(directory->root, name, &status) &&

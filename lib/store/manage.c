@@ -16,7 +16,8 @@ struct age {
 };
 
 struct walk {
-    struct directory directory;
+    struct directory own, inherited;   /* either may be closed */
+    const struct directory *directory; /* the one that is being walked */
     struct text why;
     bool present[SHARD_COUNT];
 
@@ -81,7 +82,7 @@ static int select_records(struct walk *walk, const struct shard *shard, unsigned
     size_t kept = 0;
     for (size_t i = 0; i < records->count; i++) {
         struct item item;
-        TRY(scb_item_of_record(&item, &records->items[i], index));
+        TRY(scb_item_of_record(&item, &records->items[i], walk->directory, index));
         /* Rounded so that the shares add up to the file. */
         const uint64_t before = shard->file_size * passed / total;
         passed += item.public.size + 1;
@@ -97,16 +98,20 @@ static int select_records(struct walk *walk, const struct shard *shard, unsigned
 
 static int visit_shard(struct walk *walk, unsigned index)
 {
-    const struct directory *directory = &walk->directory;
-    const struct file_name name = scb_shard_name(index);
+    const struct directory *directory = walk->directory;
+    const struct file_name name = scb_shard_name(directory, index);
     /* Clearing only unlinks, so it need not wait for a writer. */
     SCOPED_LOCK lock = NO_LOCK;
     if (!walk->prune.dry_run && !walk->everything)
         TRY(scb_lock_shard(&lock, directory, index, &walk->why));
     SCOPED_SHARD shard;
     const int opened = scb_shard_open(&shard, directory, index, &walk->why);
+    const bool is_anothers =
+        opened == SHARD_FOREIGN || (opened == -EBADMSG && directory->inherited);
+    if (opened == -ENOENT || is_anothers)
+        return 0;
     if (opened < 0 && opened != -EBADMSG)
-        return opened == -ENOENT ? 0 : opened;
+        return opened;
     if (opened == -EBADMSG) {
         struct item item;
         scb_item_of_file(&item, SCBPF_ITEM_DAMAGED, name.chars, walk->why.chars, shard.file_size);
@@ -136,17 +141,22 @@ static int visit_shard(struct walk *walk, unsigned index)
 static int note_shard(void *data, const char *name)
 {
     struct walk *walk = data;
-    const unsigned index = (unsigned)(strtoul(name, NULL, 16) % SHARD_COUNT);
-    const struct file_name expected = scb_shard_name(index);
-    walk->present[index] |= strcmp(name, LEAF(expected)) == 0;
+    const int index = scb_shard_index(walk->directory, name);
+    if (index >= 0)
+        walk->present[index] = true;
     return 0;
 }
 
 /* One shard that cannot be changed does not stop the others; the first failure is reported. */
-static int walk_store(struct walk *walk)
+static int walk_directory(struct walk *walk, const struct directory *directory)
 {
-    TRY(scb_sweep_drafts(&walk->directory, !walk->prune.dry_run, tell_left_over, walk, &walk->why));
-    TRY(scb_each_name(walk->directory.shards, note_shard, walk, &walk->why));
+    if (directory->shards < 0)
+        return 0;
+    walk->directory = directory;
+    memset(walk->present, 0, sizeof walk->present);
+    if (!directory->inherited)
+        TRY(scb_sweep_drafts(directory, !walk->prune.dry_run, tell_left_over, walk, &walk->why));
+    TRY(scb_each_name(directory->shards, note_shard, walk, &walk->why));
     int result = 0;
     struct text why = {0};
     for (unsigned index = 0; index < SHARD_COUNT; index++) {
@@ -159,6 +169,12 @@ static int walk_store(struct walk *walk)
     }
     walk->why = why;
     return result;
+}
+
+static int walk_store(struct walk *walk)
+{
+    TRY(walk_directory(walk, &walk->own));
+    return walk_directory(walk, &walk->inherited);
 }
 
 struct survey {
@@ -192,7 +208,8 @@ static int find_cutoff(struct walk *walk)
     struct survey survey = {walk, &arena, .overheads = NEW(&arena, uint64_t, SHARD_COUNT)};
     if (!survey.overheads)
         return -ENOMEM;
-    struct walk listing = {.directory = walk->directory,
+    struct walk listing = {.own = walk->own,
+                           .inherited = walk->inherited,
                            .everything = true,
                            .prune.dry_run = true,
                            .each = note_age,
@@ -214,13 +231,21 @@ static int find_cutoff(struct walk *walk)
     return 0;
 }
 
-static int open_and_walk(struct walk *walk, const struct store *store)
+/* Takes the result of opening the directory. One that does not exist is empty. */
+static int claim(struct walk *walk, struct directory *directory, int opened)
 {
-    const int opened = scb_directory_open(&walk->directory, store, false, &walk->why);
     if (opened < 0)
         return opened == -ENOENT ? 0 : opened;
-    if (store->source == SCBPF_SOURCE_SYSTEM && !walk->prune.dry_run)
-        TRY(scb_lock_store(&walk->directory, &walk->why));
+    if (directory->store->source == SCBPF_SOURCE_SYSTEM && !walk->prune.dry_run)
+        return scb_lock_store(directory, &walk->why);
+    return 0;
+}
+
+static int open_and_walk(struct walk *walk, const struct store *store)
+{
+    TRY(claim(walk, &walk->own, scb_directory_open(&walk->own, store, false, &walk->why)));
+    TRY(claim(walk, &walk->inherited,
+              scb_directory_open_inherited(&walk->inherited, store, &walk->why)));
     if (walk->prune.max_size)
         TRY(find_cutoff(walk));
     return walk_store(walk);
@@ -237,10 +262,11 @@ static int manage(struct scbpf_context *context, enum scbpf_source source, struc
     const struct store *store = scb_context_store(context, source);
     if (!store)
         return 0;
-    walk->directory = CLOSED_DIRECTORY;
+    walk->own = walk->inherited = CLOSED_DIRECTORY;
     walk->now = (uint64_t)time(NULL);
     const int result = open_and_walk(walk, store);
-    scb_directory_close(&walk->directory);
+    scb_directory_close(&walk->inherited);
+    scb_directory_close(&walk->own);
     if (result == 0 || result == -ENOMEM)
         return result;
     return FAIL(report, CODE_STORE_FAILED, NULL, "%s",

@@ -54,10 +54,12 @@ static bool open_store(struct session *session, struct opened *opened, const str
     struct text why = {0};
     const int result = scb_directory_open(&opened->directory, store, create, &why);
     opened->state = result == 0 ? OPEN : result == -ENOENT && !create ? ABSENT : IGNORED;
-    if (opened->state == ABSENT)
-        trace(session, store, "it has no " FORMAT_DIR " directory", NULL);
-    else if (opened->state == IGNORED)
+    if (opened->state == ABSENT && session->context->log) {
+        scb_append(&why, "it has no %s directory", opened->directory.name.chars);
+        trace(session, store, why.chars, NULL);
+    } else if (opened->state == IGNORED) {
         trouble(session, store, "ignored: ", why.chars);
+    }
     return opened->state == OPEN;
 }
 
@@ -71,6 +73,8 @@ static int find_in(struct session *session, const struct directory *directory,
     struct text why = {0};
     SCOPED_SHARD shard;
     int result = scb_shard_open(&shard, directory, shard_of(&key->hash), &why);
+    if (result < 0 && directory->inherited)
+        return -ENOENT;
     if (result < 0 && result != -ENOENT) {
         trouble(session, store, "missed: ", why.chars);
         return result == -EBADMSG ? result : -ENOENT;
@@ -97,17 +101,32 @@ static int find_in(struct session *session, const struct directory *directory,
     return result;
 }
 
+static int find_inherited(struct session *session, const struct store *store,
+                          enum scbpf_item_kind kind, const struct key *key,
+                          int (*take)(void *data, const struct stored *stored), void *data)
+{
+    SCOPED_DIRECTORY directory;
+    struct text unreported = {0};
+    if (scb_directory_open_inherited(&directory, store, &unreported) < 0)
+        return -ENOENT;
+    return find_in(session, &directory, kind, key, take, data);
+}
+
 int scb_session_find(struct session *session, enum scbpf_item_kind kind, const struct key *key,
                      int (*take)(void *data, const struct stored *stored), void *data)
 {
     const struct store *stores[] = {&session->context->system, &session->context->cache};
     struct opened *opened[] = {&session->system, &session->cache};
     for (size_t i = 0; i < COUNT_OF(stores); i++) {
-        if (!open_store(session, opened[i], stores[i], false))
+        if (!stores[i]->path)
             continue;
-        const int result = find_in(session, &opened[i]->directory, kind, key, take, data);
+        int result = -ENOENT;
+        if (open_store(session, opened[i], stores[i], false))
+            result = find_in(session, &opened[i]->directory, kind, key, take, data);
         if (result == -EBADMSG && opened[i] == &session->cache)
             session->damaged[kind] = (int)shard_of(&key->hash);
+        if (result == -ENOENT)
+            result = find_inherited(session, stores[i], kind, key, take, data);
         if (result == 0 || result == -ENOMEM)
             return result ? result : (int)stores[i]->source;
     }
@@ -160,7 +179,7 @@ static int update(const struct directory *directory, unsigned index, const struc
         return opened;
     *why = (struct text){0};
     if (!record) {
-        const struct file_name name = scb_shard_name(index);
+        const struct file_name name = scb_shard_name(directory, index);
         const int removed = opened == -EBADMSG ? scb_remove(directory->shards, LEAF(name)) : 0;
         return removed < 0 ? scb_trouble(why, -removed, "remove", name.chars) : 0;
     }

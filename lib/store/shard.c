@@ -13,15 +13,22 @@
 enum {
     CACHE_PAGES = 32,
     SYSTEM_PAGES = 512,
-    LARGEST_PAGE = 32768, /* LMDB's pages are the system's, up to this */
+    /* LMDB's pages are the system's, up to these. */
+    LARGEST_PAGE_0_9 = 32768,
+    LARGEST_PAGE = 65536,
     SEAL_ROOM = 64,
+    /* MDB_SHORT_WRITE of LMDB 1.0, which may be loaded whatever the header was. 0.9 gives EIO. */
+    LMDB_SHORT_WRITE = -30772,
 };
 
 size_t scb_shard_capacity(const struct store *store)
 {
+    int major;
+    mdb_version(&major, NULL, NULL);
+    const size_t largest = major == 0 ? LARGEST_PAGE_0_9 : LARGEST_PAGE;
     const size_t page = (size_t)getpagesize();
-    return (page < LARGEST_PAGE ? page : LARGEST_PAGE) *
-           (store->source == SCBPF_SOURCE_SYSTEM ? SYSTEM_PAGES : CACHE_PAGES);
+    const size_t pages = store->source == SCBPF_SOURCE_SYSTEM ? SYSTEM_PAGES : CACHE_PAGES;
+    return (page < largest ? page : largest) * pages;
 }
 
 static int lmdb_trouble(struct text *why, int error, const char *action, const char *name)
@@ -108,7 +115,7 @@ int scb_shard_open(struct shard *shard, const struct directory *directory, unsig
                    struct text *why)
 {
     *shard = (struct shard){0};
-    const struct file_name name = scb_shard_name(index);
+    const struct file_name name = scb_shard_name(directory, index);
     SCOPED_FD fd = openat(directory->shards, LEAF(name),
                           O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd < 0 && errno == ENOENT)
@@ -136,6 +143,11 @@ int scb_shard_open(struct shard *shard, const struct directory *directory, unsig
         return scb_trouble(why, -sealed, "read", name.chars);
     const int error =
         open_inode(shard, directory, name.chars, fd, &status, MDB_RDONLY, shard->file_size);
+    /* The seal vouches for these bytes, so they are no damage. */
+    if (error == MDB_INVALID || error == MDB_VERSION_MISMATCH) {
+        scb_append(why, "%s was written with another version of LMDB", name.chars);
+        return SHARD_FOREIGN;
+    }
     return error ? lmdb_trouble(why, error, "open", name.chars) : 0;
 }
 
@@ -231,9 +243,9 @@ int scb_shard_write(const struct directory *directory, int fd, const char *draft
     if (!error)
         error = fill(&shard, records);
     scb_shard_close(&shard);
-    /* That is what LMDB makes of a short write. */
+    const bool short_write = error == EIO || error == LMDB_SHORT_WRITE;
     struct statvfs disk;
-    if (error == EIO && fstatvfs(fd, &disk) == 0 && !disk.f_bavail)
+    if (short_write && fstatvfs(fd, &disk) == 0 && !disk.f_bavail)
         error = ENOSPC;
     if (error)
         return error == MDB_MAP_FULL ? -EFBIG : lmdb_trouble(why, error, "write", draft);
@@ -246,7 +258,7 @@ int scb_shard_write(const struct directory *directory, int fd, const char *draft
 int scb_shard_publish(const struct directory *directory, const char *draft, unsigned index,
                       struct text *why)
 {
-    const struct file_name name = scb_shard_name(index);
+    const struct file_name name = scb_shard_name(directory, index);
     if (renameat(directory->root, draft, directory->shards, LEAF(name)) == 0)
         return 0;
     if (errno == EISDIR && scb_remove(directory->shards, LEAF(name)) == 0 &&

@@ -1,4 +1,4 @@
-/* A shard: one small LMDB file, sealed and never changed. Everything that calls LMDB is here. */
+/* A shard: one small LMDB file, sealed and never changed. All of LMDB's file handling is here. */
 #pragma once
 
 #include <lmdb.h>
@@ -13,10 +13,13 @@ struct shard {
     size_t file_size;
 };
 
+/* The error for a whole shard that another version of LMDB wrote. */
+enum { SHARD_FOREIGN = -EMEDIUMTYPE };
+
 #define SCOPED_SHARD __attribute__((cleanup(scb_shard_close))) struct shard
 
 /* Takes no lock and writes nothing. -ENOENT if there is none; -EBADMSG if what is there is
- * damaged or not trusted, and may be replaced. */
+ * damaged or not trusted, and may be replaced; SHARD_FOREIGN if it must stay. */
 int scb_shard_open(struct shard *shard, const struct directory *directory, unsigned index,
                    struct text *why);
 void scb_shard_close(struct shard *shard);

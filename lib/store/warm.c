@@ -108,7 +108,7 @@ static int draft_shard(struct commit *commit, const struct record *records, size
     if (!merge(&merged, &shard, &commit->added))
         return 0;
 
-    const struct file_name draft = scb_draft_name(index, DRAFT_WARM);
+    const struct file_name draft = scb_draft_name(directory, index, DRAFT_WARM);
     SCOPED_FD fd =
         openat(directory->root, draft.chars, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
@@ -118,7 +118,7 @@ static int draft_shard(struct commit *commit, const struct record *records, size
     if (result == -EFBIG && !commit->why.length)
         scb_append(&commit->why,
                    "%s is full: a shard holds %zu bytes, and a system store never evicts",
-                   scb_shard_name(index).chars, scb_shard_capacity(directory->store));
+                   scb_shard_name(directory, index).chars, scb_shard_capacity(directory->store));
     TRY(result);
     return fsync(fd) < 0 ? scb_trouble(&commit->why, errno, "write", draft.chars) : 0;
 }
@@ -137,11 +137,13 @@ static int write_batch(struct commit *commit, record_list *records)
     }
     for (unsigned index = 0; index < SHARD_COUNT; index++) {
         if (commit->drafted[index])
-            TRY(scb_shard_publish(directory, scb_draft_name(index, DRAFT_WARM).chars, index,
-                                  &commit->why));
+            TRY(scb_shard_publish(directory, scb_draft_name(directory, index, DRAFT_WARM).chars,
+                                  index, &commit->why));
         commit->drafted[index] = false;
     }
-    return fsync(directory->shards) < 0 ? scb_trouble(&commit->why, errno, "write", FORMAT_DIR) : 0;
+    return fsync(directory->shards) < 0
+               ? scb_trouble(&commit->why, errno, "write", directory->name.chars)
+               : 0;
 }
 
 static int commit_batch(struct scbpf_warm *warm, size_t *added, struct report *report)
@@ -156,7 +158,7 @@ static int commit_batch(struct scbpf_warm *warm, size_t *added, struct report *r
         result = write_batch(&commit, &warm->batch.records);
     for (unsigned index = 0; index < SHARD_COUNT; index++)
         if (commit.drafted[index])
-            scb_remove(directory.root, scb_draft_name(index, DRAFT_WARM).chars);
+            scb_remove(directory.root, scb_draft_name(&directory, index, DRAFT_WARM).chars);
     if (added)
         *added = result == 0 ? commit.added : 0;
     if (result == 0 || result == -ENOMEM)

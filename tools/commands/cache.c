@@ -209,7 +209,8 @@ static int cache(const struct arguments *arguments)
         status |= visit_store(setup.context, SCBPF_SOURCE_CACHE, action, &prune, stores, &entries);
     /* This is an image build's check, so a mistyped path must not pass. */
     if (system && action == VERIFY && !status && !entries)
-        status = complain("the system store is empty, missing or turned off");
+        status = complain("the system store is empty, missing or turned off, or was made with "
+                          "another version of LMDB");
     if (result)
         print_json(result);
     return status;
