@@ -1,5 +1,5 @@
 add_library(store_support OBJECT stores.c)
-target_link_libraries(store_support PRIVATE scbpf_harness)
+target_link_libraries(store_support PRIVATE scbpf_harness PkgConfig::DEPS)
 
 # store_test(NAME [WRAP ...] [LABELS ...] [SOURCES ...]). The linker sends the library's calls of
 # each WRAP function to the suite's __wrap_ function.
@@ -30,6 +30,7 @@ scbpf_python_test(cache)
 scbpf_python_test(store_format)
 scbpf_python_test(system_mounts LABELS kernel)
 scbpf_python_test(cross_store)
+scbpf_python_test(foreign_lmdb)
 
 # The suites that ctest runs at a reduced size, at their full size.
 add_custom_target(campaign USES_TERMINAL

@@ -292,9 +292,9 @@ START_TEST(a_failed_allocation_gives_a_clean_error_or_the_right_result)
         if (heap.count < failing)
             break;
         /* Whatever was stored gives the right program and diagnostics. */
-        if (matching(scratch("stores"), "*/v1/*").count)
+        if (matching(scratch("stores"), with_v1("*/v1/*")).count)
             ck_assert_msg(strcmp(transcript_of(compile_text), filter) == 0, "after %u", failing);
-        ck_assert_uint_eq(matching(scratch("stores"), "*/v1.*").count, 0);
+        ck_assert_uint_eq(matching(scratch("stores"), with_v1("*/v1.*")).count, 0);
     }
     ck_assert_uint_gt(errors, 1);
     ck_assert_uint_eq(matching("/proc/self", "fd/*").count, descriptors);

@@ -97,7 +97,8 @@ static void damage(const char *store, uint64_t *random)
     struct victim victim = {shards.items[index], shards.items[other], .random = random};
     victim.bytes = read_file(victim.path, &victim.size);
     damages[random_below(random, LENGTH(damages))](&victim);
-    write_file(format("%s/v1/foreign-%u.mdb", store, random_below(random, 999)), "?", 1);
+    write_file(format("%s/%s/foreign-%u.mdb", store, shards_dir(), random_below(random, 999)), "?",
+               1);
 }
 
 /* Looks for every entry: a text that was never stored reaches the policy's. */

@@ -30,7 +30,8 @@ static char *padded(unsigned number, int width)
 
 static size_t page_size(void)
 {
-    return getpagesize() < 32768 ? (size_t)getpagesize() : 32768;
+    const int largest = strcmp(shards_dir(), "v1") == 0 ? 32768 : 65536;
+    return (size_t)(getpagesize() < largest ? getpagesize() : largest);
 }
 
 START_TEST(inputs_with_one_hash_each_get_their_own_program)
@@ -70,9 +71,9 @@ START_TEST(a_collision_does_not_make_the_order_of_warming_matter)
         warm_with(scratch("backward"), sample(1 - i), NULL);
     }
     size_t size;
-    const char *forward = read_file(scratch("forward/v1/aba.mdb"), &size);
-    ck_assert_int_eq(status_of(scratch("backward/v1/aba.mdb")).st_size, size);
-    ck_assert(memcmp(forward, read_file(scratch("backward/v1/aba.mdb"), NULL), size) == 0);
+    const char *forward = read_file(scratch(with_v1("forward/v1/aba.mdb")), &size);
+    ck_assert_int_eq(status_of(scratch(with_v1("backward/v1/aba.mdb"))).st_size, size);
+    ck_assert(memcmp(forward, read_file(scratch(with_v1("backward/v1/aba.mdb")), NULL), size) == 0);
     for (unsigned i = 0; i < 2; i++)
         ck_assert(look_up("", scratch("forward"), sample(i)).right);
 }
@@ -87,7 +88,7 @@ START_TEST(a_full_shard_drops_its_oldest_entries)
     unsigned stored = 0;
     for (; stored < 4000 && census_of(cache).texts + 3 > stored; stored++, now++) {
         EXPECT(look_up(cache, "", padded(stored, widths[_i])), COMPILED, NULL);
-        ck_assert_uint_le(status_of(scratch("cache/v1/aba.mdb")).st_size, bound);
+        ck_assert_uint_le(status_of(scratch(with_v1("cache/v1/aba.mdb"))).st_size, bound);
     }
     ck_assert_uint_eq(SHARDS(cache).count, 1);
     const struct census census = census_of(cache);

@@ -11,6 +11,16 @@ TEMPLATE = Path(__file__).with_name("template.json")
 SEAL_SIZE = 32
 
 
+def loaded_lmdb():
+    major, minor = ctypes.c_int(), ctypes.c_int()
+    ctypes.CDLL("liblmdb.so.0").mdb_version(ctypes.byref(major), ctypes.byref(minor), None)
+    return major.value, minor.value
+
+
+# The directory of shards.
+V1 = "v1" if loaded_lmdb()[0] == 0 else "v1-lmdb{}.{}".format(*loaded_lmdb())
+
+
 class Digest(ctypes.Structure):
     _fields_ = [("low", ctypes.c_uint64), ("high", ctypes.c_uint64)]
 
@@ -65,7 +75,7 @@ def forge(store, item, old, new):
     pages = pages.replace(old, new).replace(bytes.fromhex(item["entry_key"]), key, 1)
     path.unlink()
     index = key.hex()[:3]
-    (store / f"v1/{index}.mdb").write_bytes(sealed(pages, int(index, 16)))
+    (store / f"{V1}/{index}.mdb").write_bytes(sealed(pages, int(index, 16)))
 
 
 def contents(store):

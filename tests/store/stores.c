@@ -1,6 +1,7 @@
 #include "stores.h"
 
 #include <glob.h>
+#include <lmdb.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/wait.h>
@@ -127,6 +128,22 @@ int wait_for(pid_t child)
     if (child < 0 || waitpid(child, &status, 0) < 0)
         return -1;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+const char *shards_dir(void)
+{
+    int major;
+    int minor;
+    mdb_version(&major, &minor, NULL);
+    return major == 0 ? "v1" : format("v1-lmdb%d.%d", major, minor);
+}
+
+char *with_v1(const char *text)
+{
+    const char *found = strstr(text, "v1");
+    if (!found)
+        return format("%s", text);
+    return format("%.*s%s%s", (int)(found - text), text, shards_dir(), found + 2);
 }
 
 void in_child(void (*body)(void))

@@ -55,8 +55,14 @@ struct paths {
 };
 
 struct paths matching(const char *directory, const char *pattern);
-#define SHARDS(store) matching(store, "v1/*")
-#define DRAFTS(store) matching(store, "v1.*")
+#define SHARDS(store) matching(store, format("%s/*", shards_dir()))
+#define DRAFTS(store) matching(store, format("%s.*", shards_dir()))
+
+/* v1, or what stands for it with the LMDB that is loaded. */
+const char *shards_dir(void);
+
+/* The text with its "v1" replaced by that. */
+char *with_v1(const char *text);
 
 struct stat status_of(const char *path);
 

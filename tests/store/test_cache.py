@@ -4,7 +4,7 @@ import fcntl
 import time
 
 from harness import main
-from shards import TEMPLATE, StoreCase, contents, forge, number, stamps, xxh3
+from shards import TEMPLATE, V1, StoreCase, contents, forge, number, stamps, xxh3
 
 
 class Cache(StoreCase):
@@ -121,10 +121,10 @@ class Cache(StoreCase):
         self.say("verify")
         name, data = contents(self.cache).popitem()
         self.write(f"cache/{name}", data[:9000] + bytes([data[9000] ^ 1]) + data[9001:])
-        self.write("cache/v1.abc.new", "half")
+        self.write(f"cache/{V1}.abc.new", "half")
         said = self.say("verify", status=1)
         self.assertIn(f"damaged cache/{name}: {name} fails its checksum\n", said)
-        self.assertIn("left-over cache/v1.abc.new", said)
+        self.assertIn(f"left-over cache/{V1}.abc.new", said)
         pruned = self.manage("prune")
         self.assertEqual((pruned["entries"], pruned["damaged"], pruned["left_over"]), (0, 1, 1))
         self.assertEqual(self.manage("verify")["items"], [])
@@ -167,20 +167,27 @@ class Cache(StoreCase):
     def test_prune_goes_on_past_a_locked_shard(self):
         self.fill_stale()
         locked = self.items(self.cache)[0]["file"]
-        with self.write(f"cache/v1.{locked[3:6]}.new", "").open() as draft:
+        with self.write(f"cache/{V1}.{locked[-7:-4]}.new", "").open() as draft:
             fcntl.flock(draft, fcntl.LOCK_EX)
             self.assertIn("another writer holds", self.manage("prune", status=1)["error"])
             self.assertEqual([item["file"] for item in self.items(self.cache)], [locked])
 
     def test_clear_removes_only_its_own_files(self):
-        names = ["notes", "v1.abc.new~", "v1.1abc.new", "v1/ABC.mdb", "v1/1abc.mdb", "v2/abc.mdb"]
+        names = [
+            "notes",
+            f"{V1}.abc.new~",
+            f"{V1}.1abc.new",
+            f"{V1}/ABC.mdb",
+            f"{V1}/1abc.mdb",
+            "v2/abc.mdb",
+        ]
         foreign = {name: b"mine" for name in names}
         for name, data in foreign.items():
             self.write(f"cache/{name}", data)
-        (self.cache / "v1/000.mdb").symlink_to("../notes")
-        self.write("cache/v1.abc.new", "half")
+        (self.cache / f"{V1}/000.mdb").symlink_to("../notes")
+        self.write(f"cache/{V1}.abc.new", "half")
         self.fill(0)
-        self.write("cache/v1.def.warm", "half")
+        self.write(f"cache/{V1}.def.warm", "half")
         before = stamps(self.cache)
         self.assertIn("would remove 2 entries", self.say("clear", "--dry-run"))
         self.assertEqual(stamps(self.cache), before)
@@ -244,14 +251,14 @@ class Cache(StoreCase):
             stores = ["--cache-dir=cache", "--system-dir=system"]
             return self.scbpf("compile", "--verbose", TEMPLATE, *stores, *words).stderr
 
-        self.assertRegex(said(), "(?s)system store system: it has no v1 .*cache cache: stored ")
+        self.assertRegex(said(), f"(?s)system store system: it has no {V1} .*cache cache: stored ")
         self.assertIn("cache cache: hit for the text ", said())
         self.assertRegex(said("--caps="), "(?s)no entry for the text .*no entry for the policy ")
         self.assertIn("the kernel is too old for the text's entry", said("--kernel=4.4"))
         self.warm(TEMPLATE)
         for name in contents(self.system):
             self.write(f"system/{name}", "damage")
-        self.assertRegex(said(), r"system store system: missed: v1/\w{3}\.mdb has no seal")
+        self.assertRegex(said(), rf"system store system: missed: {V1}/\w{{3}}\.mdb has no seal")
         self.system.chmod(0o777)
         self.assertIn("system store system: ignored: the directory is writable", said())
 

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from harness import main, skip_suite
-from shards import SEAL_SIZE, TEMPLATE, StoreCase, contents, key_of, sealed, xxh3
+from shards import SEAL_SIZE, TEMPLATE, V1, StoreCase, contents, forge, key_of, sealed, xxh3
 
 FIXTURE = Path(__file__).with_name("fixture")
 
@@ -43,6 +43,20 @@ class Format(StoreCase):
                 "this input gives another program than it did: raise GENERATOR_VERSION",
             )
 
+    def test_it_opens_whole_when_stale(self):
+        """Listing checks each entry's key and program, whatever made it."""
+        for item in self.items(self.system):
+            forge(self.system, item, item["table"].encode(), b"0" * len(item["table"]))
+        store = self.json("cache", "verify", "--system", "--system-dir", self.system)["stores"][0]
+        self.assertEqual((store["entries"], store["stale"], store["damaged"]), (4, 4, 0))
+
+    def test_warming_keeps_it(self):
+        before = self.items(self.system)
+        self.warm(TEMPLATE, "--arch=x86_64", "--engine=direct")
+        after = self.items(self.system)
+        self.assertEqual([item for item in before if item not in after], [])
+        self.assertEqual(self.source(TEMPLATE, "--arch=x86_64", "--engine=direct"), "system")
+
     def test_old_and_new_files_are_as_documented(self):
         self.warm(TEMPLATE, "--arch=aarch64", into=self.cache)
         for store in (self.system, self.cache):
@@ -57,4 +71,6 @@ class Format(StoreCase):
 if __name__ == "__main__":
     if (struct.calcsize("N"), sys.byteorder) != (8, "little"):
         skip_suite("the fixture holds the LMDB files of a 64-bit little-endian machine")
+    if V1 != "v1":
+        skip_suite("the fixture holds the files of LMDB 0.9")
     main()

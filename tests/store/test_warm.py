@@ -9,7 +9,7 @@ import subprocess
 import time
 
 from harness import SCBPF, main, profile, rule
-from shards import TEMPLATE, XXHASH, StoreCase, contents, key_of, stamps
+from shards import TEMPLATE, V1, XXHASH, StoreCase, contents, key_of, stamps
 
 
 def endings_in_shard(start, index):
@@ -121,7 +121,7 @@ class Warm(StoreCase):
         item = next(item for item in self.items(self.system) if item["kind"] == "text")
         head, _ = key_of(self.system, item)
         endings = endings_in_shard(head + start, int(item["entry_key"][:3], 16))
-        count = 512 * min(mmap.PAGESIZE, 32768) // len(start) + 1
+        count = 512 * min(mmap.PAGESIZE, 32768 if V1 == "v1" else 65536) // len(start) + 1
         paths = [self.write(f"{i}.json", start + next(endings)) for i in range(count)]
         self.warm(*paths[: count // 2])
         before = contents(self.system)

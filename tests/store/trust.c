@@ -75,17 +75,17 @@ START_TEST(a_fault_is_a_miss_with_a_note)
     const char *store = scratch("store");
     EXPECT(look_up(store, "", sample(0)), COMPILED, NULL);
     EXPECT(look_up("", store, sample(0)), SYSTEM, NULL);
-    const struct paths places = matching(store, fault->place);
+    const struct paths places = matching(store, with_v1(fault->place));
     for (size_t i = 0; i < places.count; i++)
         fault->apply(places.items[i]);
-    EXPECT(look_up("", store, sample(0)), COMPILED, fault->note);
-    EXPECT(look_up(store, "", sample(0)), COMPILED, fault->note);
+    EXPECT(look_up("", store, sample(0)), COMPILED, with_v1(fault->note));
+    EXPECT(look_up(store, "", sample(0)), COMPILED, with_v1(fault->note));
 
     /* A cache replaces a shard, but leaves a directory to the operator. */
     if (strcmp(fault->place, "v1/*") == 0)
         EXPECT(look_up(store, "", sample(0)), CACHE, NULL);
     else
-        EXPECT(look_up(store, "", sample(0)), COMPILED, fault->note);
+        EXPECT(look_up(store, "", sample(0)), COMPILED, with_v1(fault->note));
 }
 END_TEST
 
@@ -128,7 +128,7 @@ END_TEST
 static void assert_modes(const char *store, mode_t directories, mode_t files)
 {
     ck_assert_uint_eq(status_of(store).st_mode & 07777, directories);
-    ck_assert_uint_eq(status_of(format("%s/v1", store)).st_mode & 07777, directories);
+    ck_assert_uint_eq(status_of(format("%s/%s", store, shards_dir())).st_mode & 07777, directories);
     const struct paths shards = SHARDS(store);
     ck_assert_uint_gt(shards.count, 0);
     for (size_t i = 0; i < shards.count; i++)
