@@ -14,7 +14,7 @@ add_library(scbpf_objects OBJECT
   emit/assembler.c emit/emit.c emit/plan.c
   proof/bdd.c proof/machine.c proof/meaning.c proof/prove.c proof/sweep.c proof/validate.c
   inspect/explain.c inspect/lint.c inspect/programs.c inspect/syscalls.c
-  store/item.c store/lock.c store/manage.c store/warm.c)
+  store/item.c store/lock.c store/manage.c store/space.c store/warm.c)
 set_target_properties(scbpf_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(scbpf_objects

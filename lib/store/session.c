@@ -5,20 +5,12 @@
 
 #include "store/lock.h"
 #include "store/shard.h"
+#include "store/space.h"
 
 struct session scb_session_begin(const struct scbpf_context *context, struct report *notes)
 {
     return (struct session){
         context, notes, {CLOSED_DIRECTORY, UNTRIED}, {CLOSED_DIRECTORY, UNTRIED}, {-1, -1}, false};
-}
-
-void scb_session_end(struct session *session)
-{
-    struct text unreported = {0};
-    if (session->wrote)
-        scb_sweep_drafts(&session->cache.directory, true, NULL, NULL, &unreported);
-    scb_directory_close(&session->system.directory);
-    scb_directory_close(&session->cache.directory);
 }
 
 static void trace(const struct session *session, const struct store *store, const char *what,
@@ -43,6 +35,25 @@ static void trouble(const struct session *session, const struct store *store, co
     /* A note that there is no memory for must not cost the caller its filter. */
     if (scb_report(session->notes, CODE_CACHE_TROUBLE, NULL, "%s", message.chars) < 0)
         return;
+}
+
+static void tidy_cache(const struct session *session)
+{
+    const struct directory *directory = &session->cache.directory;
+    struct text unreported = {0};
+    scb_sweep_drafts(directory, true, NULL, NULL, &unreported);
+    struct text why = {0};
+    const int trimmed = scb_space_trim(directory, &why);
+    if (trimmed < 0)
+        trouble(session, directory->store, "not trimmed: ", scb_cause(&why, trimmed));
+}
+
+void scb_session_end(struct session *session)
+{
+    if (session->wrote)
+        tidy_cache(session);
+    scb_directory_close(&session->system.directory);
+    scb_directory_close(&session->cache.directory);
 }
 
 static bool open_store(struct session *session, struct opened *opened, const struct store *store,
@@ -167,10 +178,25 @@ static int write_evicting(const struct lock *lock, unsigned index, const struct 
     }
 }
 
+/* Such a shard would be evicted at once, and every other before it. */
+static int check_share(const struct lock *lock, uint64_t share, struct text *why)
+{
+    struct stat status;
+    if (fstat(lock->fd, &status) < 0)
+        return scb_trouble(why, errno, "write", lock->draft.chars);
+    if ((uint64_t)status.st_size <= share)
+        return 0;
+    scb_append(why, "its shard is larger than the cache's share of the file system");
+    return -ENOSPC;
+}
+
 /* Puts a record into a shard; with none, only removes the shard if it is damaged. */
 static int update(const struct directory *directory, unsigned index, const struct record *record,
                   struct text *why)
 {
+    uint64_t share = 0;
+    if (record)
+        TRY(scb_space_check(directory, &share, why));
     SCOPED_LOCK lock = NO_LOCK;
     TRY(scb_lock_shard(&lock, directory, index, why));
     SCOPED_SHARD shard;
@@ -192,6 +218,7 @@ static int update(const struct directory *directory, unsigned index, const struc
     record_list others = {0};
     TRY(scb_shard_records(&shard, &arena, &others, why));
     TRY(write_evicting(&lock, index, record, &others, &arena, why));
+    TRY(check_share(&lock, share, why));
     TRY(scb_shard_publish(directory, lock.draft.chars, index, why));
     lock.published = true;
     return 0;

@@ -1,11 +1,38 @@
 /* Full and read-only disks, the built-in paths, user namespaces, and life without /proc. */
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/statvfs.h>
 
 #include "stores.h"
 
+static bool hides_limits;
+
+int __real_fstatvfs(int fd, struct statvfs *status);
+int __real_fstatvfs64(int fd, struct statvfs *status);
+
+static int hide_limits(int result, struct statvfs *status)
+{
+    if (hides_limits)
+        status->f_blocks = status->f_files = 0;
+    return result;
+}
+
+int __wrap_fstatvfs(int fd, struct statvfs *status)
+{
+    return hide_limits(__real_fstatvfs(fd, status), status);
+}
+
+#ifdef __GLIBC__
+int __wrap_fstatvfs64(int fd, struct statvfs *status)
+{
+    return hide_limits(__real_fstatvfs64(fd, status), status);
+}
+#endif
+
+/* As when another program takes the space after the cache has seen that there is enough. */
 static void fill_disk(void)
 {
+    hides_limits = true;
     ck_assert(enter_namespaces(CLONE_NEWNS));
     const char *cache = scratch("cache");
     OK(mkdir(cache, 0700));

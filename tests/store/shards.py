@@ -1,14 +1,17 @@
 """Reads and forges shards from docs/store.md alone, and what the store's Python suites share."""
 
 import ctypes
+import os
 import struct
+import subprocess
 import sys
 from pathlib import Path
 
-from harness import Case, profile, rule
+from harness import Case, profile, rule, skip_suite
 
 TEMPLATE = Path(__file__).with_name("template.json")
 SEAL_SIZE = 32
+UNSHARE = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
 
 
 def loaded_lmdb():
@@ -87,7 +90,23 @@ def stamps(store):
     return {p: (p.stat().st_ino, p.stat().st_ctime_ns) for p in [store, *store.rglob("*")]}
 
 
+def enter_mount_namespace():
+    """Starts the suite anew, where its mounts are private."""
+    if os.environ.get("SCBPF_PRIVATE_MOUNTS"):
+        return
+    if subprocess.run([*UNSHARE, "true"]).returncode:
+        skip_suite("mount namespaces are not available")
+    command = [*UNSHARE, sys.executable, "-B", *sys.argv]
+    os.execvpe(command[0], command, {**os.environ, "SCBPF_PRIVATE_MOUNTS": "1"})
+
+
 class StoreCase(Case):
+    def mount(self, kind, options, path):
+        """Only after enter_mount_namespace()."""
+        assert os.environ["SCBPF_PRIVATE_MOUNTS"]
+        subprocess.run(["mount", "-t", kind, "-o", options, "none", path], check=True)
+        self.addCleanup(subprocess.run, ["umount", "--lazy", path], check=True)
+
     def setUp(self):
         super().setUp()
         self.cache = self.dir / "cache"

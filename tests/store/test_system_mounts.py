@@ -7,9 +7,7 @@ import subprocess
 import unittest
 
 from harness import BUILD, SCBPF, main
-from shards import TEMPLATE, StoreCase, stamps
-
-UNSHARE = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+from shards import TEMPLATE, UNSHARE, StoreCase, stamps
 
 
 class Mounts(StoreCase):
