@@ -30,6 +30,7 @@ scbpf_python_test(cache)
 scbpf_python_test(store_format)
 scbpf_python_test(system_mounts LABELS kernel)
 scbpf_python_test(space LABELS kernel)
+scbpf_python_test(node_update LABELS kernel)
 scbpf_python_test(cross_store)
 scbpf_python_test(foreign_lmdb)
 
