@@ -17,6 +17,8 @@ enum {
     LARGEST_PAGE_0_9 = 32768,
     LARGEST_PAGE = 65536,
     SEAL_ROOM = 64,
+    PATH_ROOM = 1024,  /* a longer path goes through /proc */
+    NO_SAFE_NAME = -1, /* beside errnos, which are positive, and LMDB's own codes */
     /* MDB_SHORT_WRITE of LMDB 1.0, which may be loaded whatever the header was. 0.9 gives EIO. */
     LMDB_SHORT_WRITE = -30772,
 };
@@ -33,25 +35,46 @@ size_t scb_shard_capacity(const struct store *store)
 
 static int lmdb_trouble(struct text *why, int error, const char *action, const char *name)
 {
+    if (error == NO_SAFE_NAME) {
+        scb_append(
+            why,
+            "cannot %s %s without /proc: its path is long, has a link, or can be changed by others",
+            action, name);
+        return -EPERM;
+    }
     scb_append(why, "cannot %s %s: %s", action, name, mdb_strerror(error));
     return error > 0 ? -error : -EBADMSG;
 }
 
-/* Whether only the caller and root can change what an absolute path leads to. */
-static bool is_stable(const struct store *store, char *path)
+static bool is_safe_directory(const struct store *store, const char *path)
 {
-    if (path[0] != '/')
+    struct stat status;
+    if (lstat(path, &status) < 0 || !S_ISDIR(status.st_mode))
         return false;
-    char *const root_end = path + strlen(store->path);
-    for (char *end = path; end < root_end && (end = strchr(end + 1, '/'));) {
-        struct stat status;
+    /* In a sticky directory such as /tmp, others cannot move what is not theirs. */
+    if (status.st_mode & S_ISVTX)
+        status.st_mode = 0;
+    return !scb_distrust(&status, store);
+}
+
+/* Spells the path of a file in the store. False unless only the caller and root can change what it
+ * leads to. Below the store's directory, opening the store has seen to that. */
+static bool spell_stable_path(char path[static PATH_ROOM], const struct store *store,
+                              const char *name)
+{
+    if (strlen(store->path) + strlen(name) + 2 > PATH_ROOM)
+        return false;
+    char *const store_end = stpcpy(path, store->path);
+    stpcpy(stpcpy(store_end, "/"), name);
+    if (path[0] != '/' && !is_safe_directory(store, "."))
+        return false;
+    for (char *end = path + 1; end <= store_end; end++) {
+        if (*end != '/')
+            continue;
         *end = '\0';
-        const bool is_directory = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+        const bool safe = is_safe_directory(store, path);
         *end = '/';
-        /* In a sticky directory such as /tmp, others cannot move what is not theirs. */
-        if (is_directory && status.st_mode & S_ISVTX)
-            status.st_mode = 0;
-        if (!is_directory || scb_distrust(&status, store))
+        if (!safe)
             return false;
     }
     return true;
@@ -81,28 +104,24 @@ static int open_checked(struct shard *shard, const char *path, const struct stat
     return error;
 }
 
-/* LMDB opens files only by name. /proc names the very inode that was checked, but costs a fresh
- * process a fifth of a hit. So the ordinary name goes first where no stranger can redirect it,
- * and last elsewhere, for systems without /proc. */
+/* LMDB opens files only by name, and may block, create or write before the inode can be compared.
+ * So it never gets a name that a stranger could redirect. /proc names the very inode that was
+ * checked, but costs a fresh process a fifth of a hit, so a stable path goes first. */
 static int open_inode(struct shard *shard, const struct directory *directory, const char *name,
                       int fd, const struct stat *checked, unsigned flags, size_t map_size)
 {
-    char path[512];
-    const bool fits = strlen(directory->store->path) + strlen(name) + 2 <= sizeof path;
-    if (fits)
-        stpcpy(stpcpy(stpcpy(path, directory->store->path), "/"), name);
-    if (fits && is_stable(directory->store, path)) {
+    char path[PATH_ROOM];
+    int by_path = NO_SAFE_NAME;
+    if (spell_stable_path(path, directory->store, name)) {
+        by_path = open_checked(shard, path, checked, flags, map_size);
         /* A shard may have been replaced since the check; a draft is locked. */
-        const int error = open_checked(shard, path, checked, flags, map_size);
-        if (!error || !(flags & MDB_RDONLY))
-            return error;
+        if (!by_path || !(flags & MDB_RDONLY))
+            return by_path;
     }
-    char by_descriptor[48];
-    snprintf(by_descriptor, sizeof by_descriptor, "/proc/thread-self/fd/%d", fd);
-    const int error = open_checked(shard, by_descriptor, checked, flags, map_size);
-    if (fits && (error == ENOENT || error == EACCES))
-        return open_checked(shard, path, checked, flags, map_size);
-    return error;
+    snprintf(path, sizeof path, "/proc/thread-self/fd/%d", fd);
+    const int by_descriptor = open_checked(shard, path, checked, flags, map_size);
+    const bool lacks_proc = by_descriptor == ENOENT || by_descriptor == EACCES;
+    return lacks_proc ? by_path : by_descriptor;
 }
 
 static int reject(struct text *why, const char *name, const char *problem)

@@ -150,6 +150,38 @@ static void work_without_proc(void)
     EXPECT(look_up("/cache", "/system", sample(0)), SYSTEM, NULL);
 }
 
+static void use_shared_directory(const char *note)
+{
+    OK(mkdir("/shared", 0700));
+    OK(symlink("shared", "/link"));
+    EXPECT(look_up("/shared/cache", "", sample(0)), COMPILED, NULL);
+    EXPECT(look_up("/link/cache", "", sample(0)), note ? COMPILED : CACHE, note);
+    OK(chmod("/shared", 0777));
+    OK(chdir("/shared"));
+    const char *paths[] = {"/shared/cache", "cache"};
+    for (unsigned i = 0; i < 2; i++) {
+        EXPECT(look_up(paths[i], "", sample(0)), note ? COMPILED : CACHE, note);
+        EXPECT(look_up(paths[i], "", sample(1 + i)), COMPILED, note);
+    }
+    OK(chmod("/shared", 01777));
+    const struct census census = census_of("cache");
+    ck_assert_uint_eq(census.damaged + census.left_over, 0);
+    ck_assert_uint_eq(census.texts, note ? 1 : 3);
+}
+
+static void use_shared_directory_with_proc(void)
+{
+    enter_scratch(true);
+    use_shared_directory(NULL);
+}
+
+/* LMDB would have to open a name that others can redirect. */
+static void use_shared_directory_without_proc(void)
+{
+    enter_scratch(false);
+    use_shared_directory("without /proc");
+}
+
 /* Nobody is mapped in the new namespace, so every file seems to be the caller's. */
 static void meet_unmapped_owners(bool with_proc)
 {
@@ -182,12 +214,13 @@ static void meet_the_user_nobody(void)
     EXPECT(look_up("", NULL, sample(0)), COMPILED, "owned by neither");
 }
 
-static void (*const scenarios[])(void) = {fill_disk, use_read_only_disk, use_built_in_paths,
-                                          locate_for_root_of_namespace, locate_for_user,
-                                          work_without_proc, meet_unmapped_owners_with_proc,
-                                          meet_unmapped_owners_without_proc,
-                                          /* The last two need root in the first namespace. */
-                                          locate_for_real_root, meet_the_user_nobody};
+static void (*const scenarios[])(void) = {
+    fill_disk, use_read_only_disk, use_built_in_paths, locate_for_root_of_namespace,
+    locate_for_user, work_without_proc, use_shared_directory_with_proc,
+    use_shared_directory_without_proc, meet_unmapped_owners_with_proc,
+    meet_unmapped_owners_without_proc,
+    /* The last two need root in the first namespace. */
+    locate_for_real_root, meet_the_user_nobody};
 
 START_TEST(scenario)
 {
