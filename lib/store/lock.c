@@ -1,3 +1,15 @@
+/*
+ * A lock is an flock on an inode, but writers meet at a name. So these hold for a shard's draft:
+ *
+ * - A writer owns it once it has the flock, and after that has seen the name lead to that inode.
+ * - Only the owner renames or unlinks a sound draft, and does so before it unlocks. Whoever was
+ *   waiting then holds an inode that has lost the name, and starts again.
+ * - So a draft whose flock is free belongs to nobody: its writer died, or has yet to lock it and
+ *   will start again if it is removed.
+ *
+ * The drafts of warming have no locks of their own. The flock on the directory of shards covers
+ * all.
+ */
 #include "store/lock.h"
 
 #include <errno.h>
@@ -7,8 +19,17 @@
 #include <sys/file.h>
 #include <time.h>
 
-enum { SHARD_WAIT_MS = 200, STORE_WAIT_MS = 30000 };
+enum {
+    SHARD_WAIT_MS = 200, /* a container is waiting to start */
+    STORE_WAIT_MS = 30000,
+    FIRST_PAUSE_NS = 100000,
+    LONG_PAUSE_NS = 4000000, /* pauses double until they pass this */
+    /* On a busy machine the time can pass without a turn, so a few tries are always made. */
+    LEAST_TRIES = 4,
+    NO_WAIT = 0, /* a deadline that has passed */
+};
 
+/* Whatever lies under a draft's name, opening it neither blocks nor follows it elsewhere. */
 #define OPEN_ANYTHING (O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 
 static int64_t now_ms(void)
@@ -21,13 +42,15 @@ static int64_t now_ms(void)
 /* flock has no time limit of its own, and a library may not use signals. */
 static int lock_until(int fd, int64_t deadline)
 {
-    for (long pause = 100000; flock(fd, LOCK_EX | LOCK_NB) < 0;
-         pause += pause < 4000000 ? pause : 0) {
+    struct timespec pause = {.tv_nsec = FIRST_PAUSE_NS};
+    while (flock(fd, LOCK_EX | LOCK_NB) < 0) {
         if (errno != EWOULDBLOCK && errno != EINTR)
             return -errno;
         if (now_ms() >= deadline)
             return -EWOULDBLOCK;
-        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+        nanosleep(&pause, NULL);
+        if (pause.tv_nsec < LONG_PAUSE_NS)
+            pause.tv_nsec *= 2;
     }
     return 0;
 }
@@ -51,19 +74,24 @@ static int open_draft(int root, const char *name, int flags)
     return openat(root, name, flags | OPEN_ANYTHING, 0600);
 }
 
+/* Writing to a file with a second link would change it under that name too. */
+static bool is_sound_draft(const struct stat *status, const struct store *store)
+{
+    return S_ISREG(status->st_mode) && status->st_nlink <= 1 && !scb_distrust(status, store);
+}
+
 /* -ESTALE if the name now stands for another file, or for none. */
 static int try_lock(const struct directory *directory, const char *name, int64_t deadline,
                     int *locked)
 {
     const int root = directory->root;
     SCOPED_FD fd = open_draft(root, name, O_RDWR | O_CREAT);
-    struct stat status;
-    if (fd < 0 && errno != ELOOP && errno != EISDIR && errno != ENXIO)
+    const bool is_other_kind = fd < 0 && (errno == ELOOP || errno == EISDIR || errno == ENXIO);
+    struct stat status = {0};
+    if (!is_other_kind && (fd < 0 || fstat(fd, &status) < 0))
         return -errno;
-    if (fd >= 0 && fstat(fd, &status) < 0)
-        return -errno;
-    if (fd < 0 || !S_ISREG(status.st_mode) || status.st_nlink > 1 ||
-        scb_distrust(&status, directory->store)) {
+    /* No writer can own what is not sound, so it goes without a lock. */
+    if (is_other_kind || !is_sound_draft(&status, directory->store)) {
         TRY(scb_remove(root, name));
         return -ESTALE;
     }
@@ -90,8 +118,7 @@ int scb_lock_shard(struct lock *lock, const struct directory *directory, unsigne
     *lock = (struct lock){directory, scb_draft_name(directory, index, DRAFT_NEW), -1, false};
     const int64_t deadline = now_ms() + SHARD_WAIT_MS;
     int result = -ESTALE;
-    /* On a busy machine the time can pass without a turn, so a few tries are always made. */
-    for (int tries = 0; result == -ESTALE && (tries < 4 || now_ms() < deadline); tries++)
+    for (int tries = 0; result == -ESTALE && (tries < LEAST_TRIES || now_ms() < deadline); tries++)
         result = try_lock(directory, lock->draft.chars, deadline, &lock->fd);
     return result < 0 ? lock_trouble(why, result, lock->draft.chars) : 0;
 }
@@ -100,6 +127,7 @@ void scb_unlock(struct lock *lock)
 {
     if (lock->fd < 0)
         return;
+    /* Once the draft is published, its name may be the next writer's. */
     if (!lock->published)
         unlinkat(lock->directory->root, lock->draft.chars, 0);
     /* A child that another thread forked would keep the lock past the close. */
@@ -130,29 +158,53 @@ static bool is_draft(const struct directory *directory, const char *name, enum d
     return strcmp(name, scb_draft_name(directory, index, draft).chars) == 0;
 }
 
+/* Reports or removes a draft that belongs to nobody, unless its name has passed to another. */
+static void sweep(const struct sweeper *sweeper, const char *name, const struct stat *status)
+{
+    const int root = sweeper->directory->root;
+    if (!still_named(root, name, status))
+        return;
+    if (sweeper->remove && scb_remove(root, name) < 0)
+        return;
+    if (sweeper->each)
+        sweeper->each(sweeper->data, name, (size_t)status->st_size);
+}
+
+/* `guard` is the file whose flock covers the draft. It is held meanwhile, to keep new owners out.
+ */
+static void sweep_if_free(const struct sweeper *sweeper, const char *name,
+                          const struct stat *status, int guard)
+{
+    if (guard < 0 || lock_until(guard, NO_WAIT) < 0)
+        return;
+    sweep(sweeper, name, status);
+    flock(guard, LOCK_UN);
+}
+
 static int sweep_one(void *data, const char *name)
 {
     const struct sweeper *sweeper = data;
     const struct directory *directory = sweeper->directory;
-    const bool warm = is_draft(directory, name, DRAFT_WARM);
+    const int root = directory->root;
+    const bool of_warming = is_draft(directory, name, DRAFT_WARM);
+    const bool of_writer = is_draft(directory, name, DRAFT_NEW);
     struct stat status;
-    if ((!warm && !is_draft(directory, name, DRAFT_NEW)) ||
-        fstatat(directory->root, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+    if ((!of_warming && !of_writer) || fstatat(root, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return 0;
 
-    /* A draft is abandoned if the lock that covers it is free. */
-    const bool needs_lock = warm ? !directory->locked : S_ISREG(status.st_mode);
-    SCOPED_FD fd = needs_lock ? openat(directory->root, warm ? directory->name.chars : name,
-                                       O_RDONLY | OPEN_ANYTHING)
-                              : -1;
-    if (needs_lock && (fd < 0 || (!warm && fstat(fd, &status) < 0) || lock_until(fd, 0) < 0))
-        return 0;
-    const bool abandoned = still_named(directory->root, name, &status) &&
-                           (!sweeper->remove || scb_remove(directory->root, name) == 0);
-    if (needs_lock)
-        flock(fd, LOCK_UN);
-    if (abandoned && sweeper->each)
-        sweeper->each(sweeper->data, name, (size_t)status.st_size);
+    if (of_warming && !directory->locked) {
+        SCOPED_FD shards = openat(root, directory->name.chars, O_RDONLY | OPEN_ANYTHING);
+        sweep_if_free(sweeper, name, &status, shards);
+    } else if (of_writer && S_ISREG(status.st_mode)) {
+        /* The inode that gets locked is the one that counts, not the one that was listed. */
+        SCOPED_FD draft = sweeper->remove ? open_draft(root, name, O_RDONLY)
+                                          : openat(root, name, O_RDONLY | OPEN_ANYTHING);
+        if (draft >= 0 && fstat(draft, &status) == 0)
+            sweep_if_free(sweeper, name, &status, draft);
+    } else {
+        /* We hold the lock of warming ourselves, or this is no file that a writer could own. */
+        sweep(sweeper, name, &status);
+    }
     return 0;
 }
 
