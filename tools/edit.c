@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output.h"
 #include "terminal.h"
 
 static bool is_space(char c)
@@ -128,9 +129,13 @@ void walk_keys(const struct input *input, const char *at,
 static int replace_text(const struct input *input, const char *start, const char *end,
                         const char *text)
 {
+    if (input->size - (size_t)(end - start) + strlen(text) > SCBPF_JSON_LIMIT)
+        return complain("%s is left as it was: it would grow past the limit of %d bytes, and could "
+                        "not be read again",
+                        input->name, SCBPF_JSON_LIMIT);
     char *edited = text_of("%.*s%s%.*s", (int)(start - input->data), input->data, text,
                            (int)(input->data + input->size - end), end);
-    const bool written = write_output(input->name, edited, strlen(edited));
+    const bool written = rewrite_file(input->name, edited, strlen(edited));
     free(edited);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

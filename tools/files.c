@@ -4,8 +4,6 @@
 #include <scbpf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "terminal.h"
 
@@ -33,75 +31,6 @@ void free_input(struct input *input)
 bool is_raw_program(const struct input *input)
 {
     return input->size >= 2 && (!input->data[0] || !input->data[1]);
-}
-
-static bool write_and_close(FILE *stream, const void *data, size_t size, bool sync)
-{
-    const bool written = fwrite(data, 1, size, stream) == size && fflush(stream) == 0 &&
-                         (!sync || fsync(fileno(stream)) == 0);
-    const int error = errno;
-    if (fclose(stream) != 0)
-        return false;
-    errno = error;
-    return written;
-}
-
-/* `old` is NULL for a new file. The owner comes first, since changing it can clear mode bits. */
-static bool inherit(int fd, const struct stat *old)
-{
-    const mode_t mask = umask(0);
-    umask(mask);
-    struct stat status;
-    if (old && (fstat(fd, &status) < 0 ||
-                ((status.st_uid != old->st_uid || status.st_gid != old->st_gid) &&
-                 fchown(fd, old->st_uid, old->st_gid) < 0)))
-        return false;
-    return fchmod(fd, old ? old->st_mode & ALLPERMS : 0666 & ~mask) == 0;
-}
-
-static bool replace(const char *path, const struct stat *old, const void *data, size_t size)
-{
-    char *draft = text_of("%s.XXXXXX", path);
-    const int fd = mkstemp(draft);
-    FILE *stream = fd >= 0 && inherit(fd, old) ? fdopen(fd, "wb") : NULL;
-    const bool replaced =
-        stream && write_and_close(stream, data, size, old != NULL) && rename(draft, path) == 0;
-    const int error = errno;
-    if (fd >= 0 && !stream)
-        close(fd);
-    if (fd >= 0 && !replaced)
-        unlink(draft);
-    free(draft);
-    errno = error;
-    return replaced;
-}
-
-/* Renaming over one of these would cut it off from whoever holds it open. */
-static bool names_a_descriptor(const char *path)
-{
-    return !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) ||
-           !strncmp(path, "/proc/self/fd/", 14);
-}
-
-bool write_output(const char *path, const void *data, size_t size)
-{
-    struct stat old;
-    bool written;
-    if (strcmp(path, "-") == 0) {
-        written = fwrite(data, 1, size, stdout) == size;
-    } else if (stat(path, &old) < 0) {
-        written = replace(path, NULL, data, size);
-    } else if (!S_ISREG(old.st_mode) || names_a_descriptor(path)) {
-        FILE *stream = fopen(path, "wbe");
-        written = stream && write_and_close(stream, data, size, false);
-    } else {
-        char *real = realpath(path, NULL);
-        written = real && replace(real, &old, data, size);
-        free(real);
-    }
-    if (!written)
-        complain("cannot write %s: %s", path, strerror(errno));
-    return written;
 }
 
 char *to_base64(const void *data, size_t size)

@@ -1,6 +1,9 @@
 import base64
+import os
 import re
+import resource
 import struct
+import subprocess
 
 import harness
 from harness import EXAMPLE, profile, rule
@@ -71,6 +74,59 @@ class Compile(harness.Case):
         piped = self.scbpf("compile", EXAMPLE, "-o", "/dev/stdout", text=False).stdout
         self.assertEqual(piped, self.program())
         self.assertIn("no/dir", self.scbpf("compile", EXAMPLE, "-o", "no/dir", status=1).stderr)
+
+    def test_output_continues_standard_output_and_appending_descriptors(self):
+        (self.dir / "link").symlink_to("/dev/stdout")
+        for mode, name in [
+            ("ab", "/dev/stdout"),
+            ("wb", "/dev/stdout"),
+            ("ab", "link"),
+            ("ab", "/dev/fd/{}"),
+            ("ab", "/proc/self/fd/{}"),
+        ]:
+            with self.subTest(mode=mode, name=name):
+                log = self.write("log", "")
+                with log.open(mode, buffering=0) as held:
+                    held.write(b"before")
+                    command = [*harness.SCBPF, "compile", EXAMPLE, "-o", name.format(held.fileno())]
+                    subprocess.check_call(
+                        command, stdout=held, pass_fds=[held.fileno()], cwd=self.dir
+                    )
+                    held.write(b"after")
+                self.assertEqual(log.read_bytes(), b"before" + self.program() + b"after")
+
+    def test_another_descriptor_reads_the_program_from_its_start(self):
+        with self.write("filter", "old" * 9999).open("r+b") as held:
+            name = f"/dev/fd/{held.fileno()}"
+            self.scbpf("compile", EXAMPLE, "-o", name, pass_fds=[held.fileno()])
+            self.assertEqual(held.read(), self.program())
+
+    def test_output_creates_the_file_behind_a_dangling_link(self):
+        (self.dir / "sub").mkdir()
+        for link, target in {"first": "sub/second", "sub/second": "new", "loop": "loop"}.items():
+            (self.dir / link).symlink_to(target)
+        self.scbpf("compile", EXAMPLE, "-o", "first")
+        self.assertEqual((self.dir / "sub/new").read_bytes(), self.program())
+        self.assertIn("cannot write", self.scbpf("compile", EXAMPLE, "-o", "loop", status=1).stderr)
+        for link in ("first", "sub/second", "loop"):
+            self.assertTrue((self.dir / link).is_symlink())
+
+    def test_output_takes_the_longest_name(self):
+        name = "n" * os.pathconf(self.dir, "PC_NAME_MAX")
+        for _create_then_replace in range(2):
+            self.scbpf("compile", EXAMPLE, "-o", name)
+            self.assertEqual((self.dir / name).read_bytes(), self.program())
+        self.assertEqual(os.listdir(self.dir), [name])
+
+    def test_a_file_size_limit_leaves_nothing_behind(self):
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
+
+        kept = self.write("kept", "old")
+        for name in ("new", "kept"):
+            result = self.scbpf("compile", EXAMPLE, "-o", name, status=1, preexec_fn=limit_files)
+            self.assertIn("File too large", result.stderr)
+        self.assertEqual((os.listdir(self.dir), kept.read_text()), (["kept"], "old"))
 
     def test_target_flags_select_a_templates_rules(self):
         needs = {"caps": ["CAP_KILL"], "minKernel": "5.0"}

@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import resource
-import signal
 import stat
 
 from bundles import ANNOTATION, configuration
@@ -148,10 +147,24 @@ class Annotate(Case):
 
     def test_a_write_that_fails_half_way_changes_nothing(self):
         def limit_files():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
 
         self.assertIn("File too large", self.untouched(status=1, preexec_fn=limit_files).stderr)
+
+    def test_never_grows_a_file_past_what_remove_reads(self):
+        text = json.dumps(config_with())
+        self.put(text)
+        self.annotate()
+        room = 2**21 - self.config.stat().st_size
+        self.put(text + " " * (room + 1))
+        self.assertIn("would grow past the limit", self.untouched(status=1).stderr)
+        self.put(text + " " * room)
+        self.assertEqual([self.state(), self.state("--remove")], ["set", "removed"])
+
+    def test_a_descriptor_open_for_appending_is_still_rewritten(self):
+        with self.config.open("ab") as held:
+            self.scbpf("annotate", f"/dev/fd/{held.fileno()}", pass_fds=[held.fileno()])
+        self.assertEqual(self.annotations(), {ANNOTATION: self.program()})
 
     def test_check_tells_absent_current_and_stale(self):
         self.assertIn("absent", self.untouched("--check", status=1).stdout)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "diagnostics.h"
+#include "output.h"
 #include "setup.h"
 #include "terminal.h"
 
