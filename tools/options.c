@@ -44,7 +44,7 @@ static const struct {
     [OPT_HELP] = {"help", 'h', NULL, "show this help"},
 };
 
-static uint32_t options_of(const struct command *command)
+static option_set options_of(const struct command *command)
 {
     return command->options | WITH(HELP);
 }

@@ -34,7 +34,10 @@ enum option_id {
     OPTION_COUNT
 };
 
-#define WITH(option) (1U << OPT_##option)
+typedef uint64_t option_set;
+_Static_assert(OPTION_COUNT <= 64, "an option_set has a bit for each option");
+
+#define WITH(option) ((option_set)1 << OPT_##option)
 #define WITH_TARGET                                                                                \
     (WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(ENGINE) | WITH(ENOSYS) | WITH(STRICT))
 #define WITH_STORES (WITH(CACHE_DIR) | WITH(SYSTEM_DIR) | WITH(NO_CACHE))
@@ -56,8 +59,8 @@ struct command {
     const char *summary;
     const char *details;
     const char *example;
-    uint32_t options;    /* those that it takes */
-    uint32_t repeatable; /* those with a value that it takes more than once */
+    option_set options;    /* those that it takes */
+    option_set repeatable; /* those with a value that it takes more than once */
     size_t least_operands, most_operands;
     int trouble_status; /* for every failure of its own, misuse too; 0 for the usual ones */
     int (*run)(const struct arguments *arguments);
