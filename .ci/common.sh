@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by every script here. Leaves the shell in the repository's root.
+# Sourced by every script here and in scripts/. Leaves the shell in the repository's root.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
