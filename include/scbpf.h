@@ -17,8 +17,9 @@
  * Loading has errnos of its own: see scbpf_load().
  *
  * Growth: structs that you pass begin with `size`. Set it to sizeof the struct and zero what you
- * do not use; a NULL pointer means all defaults. Structs that the library hands out may gain
- * members at the end: read them through the pointer that you were given.
+ * do not use; a NULL pointer means all defaults. A size of 0 means the struct as it was in 1.0.0:
+ * members added since are not read. Structs that the library hands out may gain members at the
+ * end: read them through the pointer that you were given.
  *
  * Threads: the library has no global state. A context, and a warm batch with its context, belongs
  * to one thread at a time; contexts are cheap, so make one for each thread. Any number of threads

@@ -8,8 +8,11 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-# These begin with their size, or only the library makes them.
-GROWING = "options target profile prune diagnostic abi case difference item".split()
+# Callers pass these with their size. They need not clear the padding at the end, so a new member
+# there would be read from whatever it holds.
+SIZED = "options target profile prune".split()
+# Only the library makes these.
+HANDED_OUT = "diagnostic abi case difference item".split()
 PORTABLE = """--no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed --no-show-locs
     --short-locs --no-parameter-names --type-id-style hash""".split()
 
@@ -30,11 +33,14 @@ def record(library, include, directory):
 def without_appended_members(old, new):
     """abidiff can be told to allow these, but then overlooks every other change to the struct
     and to the types that it reaches."""
-    for name in GROWING:
+    for name in SIZED + HANDED_OUT:
         path = f".//class-decl[@name='scbpf_{name}'][@size-in-bits]"
         before = old.find(path)
+        first_free_bit = int(before.get("size-in-bits")) if name in SIZED else 0
         for struct in new.findall(path):
             for member in struct[len(before) :]:
+                if int(member.get("layout-offset-in-bits")) < first_free_bit:
+                    continue
                 struct.remove(member)
                 struct.set("size-in-bits", before.get("size-in-bits"))
     return new

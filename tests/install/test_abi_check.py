@@ -8,7 +8,7 @@ from product import HEADER, prototypes, run, skip_if_sanitized
 
 ADDITIONS = {
     "bool strict;": "bool strict; uint64_t more;",
-    "bool dry_run;": "bool dry_run; bool more;",
+    "bool dry_run;": "bool dry_run; uint64_t further; bool more;",
     "uint64_t stored_at;": "uint64_t stored_at; const char *more;",
     "SCBPF_ROLE_LEFT_OUT = 4": "SCBPF_ROLE_LEFT_OUT = 4, SCBPF_ROLE_MORE = 5",
     "#define SCBPF_H\n": "#define SCBPF_H\n#define SCBPF_MORE 1\nint scbpf_more(void);\n",
@@ -16,6 +16,8 @@ ADDITIONS = {
 BREAKS = [
     ("size_t flag_count;", "size_t flag_count; uint64_t inserted;"),
     ("bool has_flags;", "bool has_flags; bool in_the_padding;"),
+    ("bool strict;", "bool strict; bool in_the_tail_padding;"),
+    ("bool dry_run;", "bool dry_run; uint32_t in_the_tail_padding;"),
     ("bool big_endian;", "uint32_t big_endian;"),
     ("uint32_t line;", "uint16_t line;"),
     ("uint32_t column;", ""),
@@ -47,6 +49,12 @@ class AbiCheck(Case):
     def test_additions_pass(self):
         old, new = self.record("old", []), self.record("new", ADDITIONS.items())
         self.assertEqual(abi.breaks(old, new), "")
+
+    def test_a_member_in_the_tail_padding_fails_though_the_size_stays(self):
+        old = self.record("old", [])
+        for last in ("bool strict;", "bool dry_run;"):
+            new = self.record("new", [(last, f"{last} bool in_the_tail_padding;")])
+            self.assertIn("in_the_tail_padding", abi.breaks(old, new))
 
     def test_breaks_fail_even_beside_additions(self):
         old = self.record("old", [])

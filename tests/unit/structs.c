@@ -122,6 +122,27 @@ START_TEST(a_newer_callers_members_must_be_zero)
 }
 END_TEST
 
+START_TEST(a_size_of_zero_means_the_first_releases_struct)
+{
+    struct scbpf_context *context = context_with("", "");
+    const struct scbpf_profile profile = {.default_action = "SCMP_ACT_LOG",
+                                          .listener_metadata = "last"};
+    struct scbpf_target target;
+    memset(&target, 0xff, sizeof target);
+    memset(&target, 0, offsetof(struct scbpf_target, strict) + sizeof target.strict);
+    target.abi = "s390x";
+    const struct scbpf_filter *filter = compile_structs(context, &profile, &target);
+    ck_assert_str_eq(scbpf_filter_abi(filter)->name, "s390x");
+    ck_assert_str_eq(scbpf_filter_listener_metadata(filter), "last");
+
+    const char *warns = json("{'defaultAction':'SCMP_ACT_LOG','typo':1}");
+    struct scbpf_filter *refused;
+    compile_in(context, warns, &target);
+    target.strict = true;
+    ck_assert_int_eq(scbpf_compile_json(context, warns, strlen(warns), &target, &refused), -EINVAL);
+}
+END_TEST
+
 START_TEST(null_and_unknown_arguments_are_errors)
 {
     struct scbpf_context *context = context_with("", "");
@@ -164,5 +185,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, bad_structs_are_refused_with_their_path, 0, LENGTH(bad));
     tcase_add_test(tests, a_newer_callers_members_must_be_zero);
     tcase_add_test(tests, a_callback_cannot_pull_the_context_from_under_its_caller);
+    tcase_add_test(tests, a_size_of_zero_means_the_first_releases_struct);
     tcase_add_test(tests, null_and_unknown_arguments_are_errors);
 }
