@@ -11,6 +11,9 @@ export CMAKE_BUILD_PARALLEL_LEVEL CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEV
 # What the stages build and fetch. The variable is for the scripts that source this one.
 # shellcheck disable=SC2034
 STAGE_DIR=$BUILD_DIR/ci
+if [[ -e .ci/stages/${0##*/} ]]; then
+    CI_STAGE=${0##*/}
+fi
 
 die() {
     echo "${0##*/}: $*" >&2
@@ -83,12 +86,15 @@ build() {
     compile "$1"
 }
 
-# run_tests DIR [CTEST_OPTION]...
+# run_tests DIR [CTEST_OPTION]... With CI set, a skip that the stage does not expect fails.
 run_tests() {
-    (cd "$1" && ctest --output-on-failure --no-tests=error "${@:2}")
+    local status=0
+    (cd "$1" && ctest --output-on-failure --no-tests=error "${@:2}") || status=$?
+    .ci/check-skips "$1/Testing/Temporary/LastTest.log" ${CI:+${CI_STAGE:+"$CI_STAGE"}} || status=1
+    return $status
 }
 
-# The ordinary build, for stages that run alone. After .ci/test there is nothing left to do.
+# The ordinary build, for stages that run alone. After scripts/test there is nothing left to do.
 need_build() {
     need_test_packages
     build "$BUILD_DIR" -DBUILD_TESTING=ON

@@ -15,8 +15,9 @@ add_library(scbpf_harness STATIC support/harness.c)
 target_compile_definitions(scbpf_harness PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(scbpf_harness PUBLIC scbpf_fixtures PkgConfig::CHECK Threads::Threads)
 
-# A test that exits with 77 was skipped. The label "kernel" marks those that need the kernel's
-# filter, or that otherwise cannot run under an emulator.
+# A test that exits with 77 was skipped, whole or in part, and says why in lines that start with
+# "skipped: ". The label "kernel" marks those that need the kernel's filter, or that otherwise
+# cannot run under an emulator.
 function(scbpf_register name labels)
   set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600)
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT SCBPF_CACHE_DIR= SCBPF_SYSTEM_DIR=)

@@ -5,6 +5,7 @@ foreach(suite installed layout completions abi_check)
   scbpf_python_test(${suite} LABELS kernel ENVIRONMENT ${environment})
 endforeach()
 scbpf_python_test(manual ENVIRONMENT ${environment})
+scbpf_python_test(skips ENVIRONMENT ${environment})
 
 # The tests build it against an installed tree; this keeps it under the warnings and the linter.
 add_library(scbpf_consumer OBJECT consumer/consumer.c)

@@ -11,14 +11,6 @@ unsigned trials(unsigned quick, unsigned full)
     return getenv("SCBPF_CAMPAIGN") ? full : quick;
 }
 
-bool runs_if(bool possible, const char *otherwise)
-{
-    if (!possible)
-        printf("skipped: %s\n", otherwise);
-    fflush(stdout);
-    return possible;
-}
-
 char *sample(unsigned number)
 {
     return json(format("{'defaultAction': 'SCMP_ACT_ALLOW', 'syscalls': [{'names': ['mkdirat'], "

@@ -15,9 +15,6 @@ enum { COMPILED = SCBPF_SOURCE_COMPILED, CACHE = SCBPF_SOURCE_CACHE, SYSTEM = SC
 /* `full` if SCBPF_CAMPAIGN is set. */
 unsigned trials(unsigned quick, unsigned full);
 
-/* Says which tests add_tests() leaves out, and why. Returns `possible`. */
-bool runs_if(bool possible, const char *otherwise);
-
 /* A small profile. Each number below 4095 gives another program. */
 char *sample(unsigned number);
 

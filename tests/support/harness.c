@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+enum { EXIT_SKIPPED = 77 };
+
+static bool left_some_out;
 static const char *suite_dir;
 static const char *test_dir;
 
@@ -95,10 +98,19 @@ const struct scbpf_diagnostic *diagnostic_of(struct scbpf_filter *filter, const 
     return each;
 }
 
+bool runs_if(bool possible, const char *otherwise)
+{
+    if (!possible)
+        printf("skipped: %s\n", otherwise);
+    fflush(stdout);
+    left_some_out |= !possible;
+    return possible;
+}
+
 void skip_suite(const char *reason)
 {
-    printf("skipped: %s\n", reason);
-    exit(77);
+    runs_if(false, reason);
+    exit(EXIT_SKIPPED);
 }
 
 /* Other users may enter it, for the tests that drop their privileges. */
@@ -132,8 +144,11 @@ int main(void)
     suite_dir = make_scratch_dir();
     chmod(suite_dir, 0755);
     srunner_run_all(runner, CK_ENV);
-    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    const int run = srunner_ntests_run(runner);
+    const int failed = srunner_ntests_failed(runner);
     srunner_free(runner);
     remove_tree(suite_dir);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!failed && left_some_out)
+        return EXIT_SKIPPED;
+    return run && !failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -26,6 +26,10 @@ void add_tests(TCase *tests);
 /* Prints the reason and ends the whole suite as skipped. Call it from add_tests(). */
 _Noreturn void skip_suite(const char *reason);
 
+/* Returns `possible`. If it is false, prints why add_tests() leaves tests out; then the suite ends
+ * as skipped, unless one of the others fails. */
+bool runs_if(bool possible, const char *otherwise);
+
 /* A path in the test's scratch directory. */
 char *scratch(const char *name);
 

@@ -65,14 +65,16 @@ class Case(unittest.TestCase):
         return json.loads(self.scbpf(command, "--json", *words, **options).stdout)
 
 
-def skip_suite(reason):
-    print(f"skipped: {reason}")
+def skip_suite(*reasons):
+    for reason in reasons:
+        print(f"skipped: {reason}")
     sys.exit(77)
 
 
 def main():
+    """A suite passes only if all of its tests ran."""
     result = unittest.main(exit=False, verbosity=2).result
     if not result.wasSuccessful() or not (result.testsRun or result.skipped):
         sys.exit(1)
-    if len(result.skipped) >= result.testsRun:
-        skip_suite(result.skipped[0][1])
+    if result.skipped:
+        skip_suite(*sorted({reason for _, reason in result.skipped}))

@@ -247,5 +247,5 @@ void add_tests(TCase *tests)
         return;
     }
 #endif
-    puts("skipped the calls through int 0x80: this kernel does not take them");
+    runs_if(false, "this kernel takes no calls through int 0x80");
 }

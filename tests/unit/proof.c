@@ -195,8 +195,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, mutations_of_the_example_are_caught, 0, LENGTH(targets));
     tcase_add_loop_test(tests, mutations_of_random_programs_are_caught, 0, 3);
-    if (access(dockers_profile(), R_OK) == 0)
+    if (runs_if(access(dockers_profile(), R_OK) == 0, "there is no corpus with Docker's profile"))
         tcase_add_loop_test(tests, mutations_of_dockers_default_are_caught, 0, 2);
-    else
-        puts("skipped the mutations of Docker's profile: there is no corpus");
 }
