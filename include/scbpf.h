@@ -27,6 +27,9 @@
  * threads at once, except that the first successful scbpf_filter_diagnostics() on it must not run
  * beside another.
  *
+ * Fork: compiling is not safe in the child of a threaded program. It allocates, and calls
+ * libraries whose locks another thread may have held. Compile before fork, and load after it.
+ *
  * The library never prints, exits or forks. No descriptor, mapping or thread outlives a call.
  */
 #ifndef SCBPF_H

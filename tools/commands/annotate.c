@@ -97,7 +97,8 @@ static int update(const struct setup *setup, const struct bundle *bundle, const 
     return status || conclude(setup, bundle, "set", filter);
 }
 
-/* crun takes the first of two keys, in one letter case only; scbpf, like runc, the last, in any. */
+/* crun reads one letter case only, and before 1.28 takes the first of two keys. scbpf, like runc,
+ * takes the last, in any case. */
 static bool check_spelling(void *odd_key, json_object *key, bool repeated)
 {
     enum { HOLDING_OBJECTS = 4 };
