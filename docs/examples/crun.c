@@ -4,6 +4,7 @@
 #include <scbpf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* These stand for the types that crun generates from the OCI schema. */
@@ -30,6 +31,7 @@ struct oci_seccomp {
 };
 
 int generate_seccomp(const struct oci_seccomp *seccomp, bool fail_unknown_syscall, int fd);
+int ensure_seccomp(const struct oci_seccomp *seccomp, bool has_bpf_data, int *fd);
 
 static int write_program(const struct scbpf_filter *filter, int fd)
 {
@@ -53,13 +55,15 @@ static int refuse_unknown_syscalls(struct scbpf_filter *filter)
     return found ? -1 : 0;
 }
 
-static int compile_to_file(const struct scbpf_profile *profile, bool fail_unknown_syscall, int fd)
+static int compile_to_file(const struct scbpf_profile *profile, const struct scbpf_options *stores,
+                           bool fail_unknown_syscall, int fd)
 {
+    const struct scbpf_target target = {.size = sizeof target, .engine = SCBPF_ENGINE_DIRECT};
     struct scbpf_context *context;
     struct scbpf_filter *filter;
-    if (scbpf_context_new(NULL, &context) < 0)
+    if (scbpf_context_new(stores, &context) < 0)
         return -1;
-    int result = scbpf_compile(context, profile, NULL, &filter);
+    int result = scbpf_compile(context, profile, &target, &filter);
     if (result < 0)
         warnx("%s", scbpf_context_error(context));
     if (result == 0 && fail_unknown_syscall)
@@ -89,7 +93,8 @@ static struct scbpf_rule to_rule(const struct oci_syscall *call, struct scbpf_ar
     };
 }
 
-int generate_seccomp(const struct oci_seccomp *seccomp, bool fail_unknown_syscall, int fd)
+static int generate(const struct oci_seccomp *seccomp, const struct scbpf_options *stores,
+                    bool fail_unknown_syscall, int fd)
 {
     size_t arg_count = 0;
     for (size_t i = 0; i < seccomp->syscalls_len; i++)
@@ -110,9 +115,32 @@ int generate_seccomp(const struct oci_seccomp *seccomp, bool fail_unknown_syscal
             .syscalls = rules,
             .syscall_count = seccomp->syscalls_len,
         };
-        result = compile_to_file(&profile, fail_unknown_syscall, fd);
+        result = compile_to_file(&profile, stores, fail_unknown_syscall, fd);
     }
     free(rules);
     free(args);
     return result;
+}
+
+int generate_seccomp(const struct oci_seccomp *seccomp, bool fail_unknown_syscall, int fd)
+{
+    return generate(seccomp, NULL, fail_unknown_syscall, fd);
+}
+
+/* For exec. *fd is the container's seccomp.bpf, or -1 if there is no such file. */
+int ensure_seccomp(const struct oci_seccomp *seccomp, bool has_bpf_data, int *fd)
+{
+    if (*fd >= 0 || (!seccomp && !has_bpf_data))
+        return 0;
+    if (has_bpf_data) {
+        warnx("the container's seccomp.bpf is missing");
+        return -1;
+    }
+    *fd = memfd_create("seccomp.bpf", MFD_CLOEXEC);
+    if (*fd < 0) {
+        warn("memfd_create");
+        return -1;
+    }
+    const struct scbpf_options none = {.size = sizeof none, .cache_dir = "", .system_dir = ""};
+    return generate(seccomp, &none, false, *fd);
 }

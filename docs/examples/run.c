@@ -12,11 +12,12 @@
 
 static struct scbpf_filter *compile(const char *json, size_t length)
 {
+    const struct scbpf_target target = {.size = sizeof target, .engine = SCBPF_ENGINE_DIRECT};
     struct scbpf_context *context;
     struct scbpf_filter *filter;
     if (scbpf_context_new(NULL, &context) < 0)
         errx(1, "out of memory");
-    if (scbpf_compile_json(context, json, length, NULL, &filter) < 0)
+    if (scbpf_compile_json(context, json, length, &target, &filter) < 0)
         errx(1, "%s", scbpf_context_error(context));
     scbpf_context_free(context);
     return filter;

@@ -27,6 +27,7 @@ has_go || install_toolchain golang-go
     unformatted=$(gofmt -d .)
     [[ -z $unformatted ]] || fail "gofmt: $unformatted"
     go vet ./...
+    go vet -tags seccomp ./...
 
     enter_rust
     cargo fmt --check

@@ -65,9 +65,48 @@ START_TEST(a_bad_profile_leaves_the_file_empty)
 }
 END_TEST
 
+START_TEST(a_missing_file_is_compiled_without_a_store)
+{
+    setenv("SCBPF_CACHE_DIR", scratch("cache"), 1);
+    int fd = -1;
+    ck_assert_int_eq(ensure_seccomp(&seccomp, false, &fd), 0);
+    ck_assert_int_eq(access(scratch("cache"), F_OK), -1);
+
+    const struct sock_fprog *program = scbpf_filter_program(compile(json(same_as_json), NULL));
+    static struct sock_filter found[BPF_MAXINSNS];
+    const size_t size = program->len * sizeof *program->filter;
+    ck_assert_int_eq(pread(fd, found, sizeof found, 0), (ssize_t)size);
+    ck_assert_mem_eq(found, program->filter, size);
+}
+END_TEST
+
+START_TEST(a_missing_file_that_cannot_be_compiled_is_an_error)
+{
+    int fd = -1;
+    ck_assert_int_lt(ensure_seccomp(NULL, true, &fd), 0);
+    ck_assert_int_lt(ensure_seccomp(&seccomp, true, &fd), 0);
+    family.index = 6;
+    ck_assert_int_lt(ensure_seccomp(&seccomp, false, &fd), 0);
+}
+END_TEST
+
+START_TEST(only_a_missing_file_beside_a_profile_is_replaced)
+{
+    int fd = -1;
+    ck_assert_int_eq(ensure_seccomp(NULL, false, &fd), 0);
+    ck_assert_int_eq(fd, -1);
+    fd = STDIN_FILENO;
+    ck_assert_int_eq(ensure_seccomp(&seccomp, true, &fd), 0);
+    ck_assert_int_eq(fd, STDIN_FILENO);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_file_holds_the_program);
     tcase_add_test(tests, only_an_unknown_syscall_fails_on_request);
     tcase_add_test(tests, a_bad_profile_leaves_the_file_empty);
+    tcase_add_test(tests, a_missing_file_is_compiled_without_a_store);
+    tcase_add_test(tests, a_missing_file_that_cannot_be_compiled_is_an_error);
+    tcase_add_test(tests, only_a_missing_file_beside_a_profile_is_replaced);
 }

@@ -29,8 +29,22 @@ check_enforces() {
 }
 
 check_refuses_to_notify_write() {
-    expect 1 hand-over "$1" <(echo '{"defaultAction": "SCMP_ACT_NOTIFY"}') true
-    expect 1 hand-over "$1" <(allow_but '{"names": ["write"], "action": "SCMP_ACT_NOTIFY"}') true
+    expect 1 "as default action" "$@" <(echo '{"defaultAction": "SCMP_ACT_NOTIFY"}') true
+    expect 1 "for the write syscall" "$@" \
+        <(allow_but '{"names": ["write"], "action": "SCMP_ACT_NOTIFY"}') true
+}
+
+# check_fails_closed EXAMPLE: an init that gets a profile and no filter compiles it, with no store.
+check_fails_closed() {
+    local -x SCBPF_CACHE_DIR=$SCRATCH/unused-cache
+    expect 0 allowed "$1" --no-filter "$EXAMPLE_PROFILE" echo allowed
+    expect 1 "Read-only file system" "$1" --no-filter "$EXAMPLE_PROFILE" mkdir "$SCRATCH/denied"
+    [[ ! -e $SCBPF_CACHE_DIR ]] || fail "$1 opened the cache in the container's init"
+
+    local bad='{"names": ["read"], "action": "SCMP_ACT_ERRNO", "errnoRet": 5000}'
+    expect 1 errnoRet "$1" --no-filter <(allow_but "$bad") touch "$SCRATCH/ran"
+    [[ ! -e $SCRATCH/ran ]] || fail "$1 ran its command without a filter"
+    check_refuses_to_notify_write "$1" --no-filter
 }
 
 need_static_libraries() {

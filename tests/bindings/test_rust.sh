@@ -9,11 +9,12 @@ cargo test --locked --quiet
 
 youki=$CARGO_TARGET_DIR/debug/examples/youki
 check_enforces "$youki"
+check_fails_closed "$youki"
 check_refuses_to_notify_write "$youki"
 expect 0 "Operation not permitted" "$youki" "$EXAMPLE_PROFILE" "$PRINT_ERRNO" future 0
 
 # youki waits for a listener even when the only NOTIFY rule names no syscall that exists.
-expect 1 "not connected" "$youki" <(allow_but '{"names": ["x"], "action": "SCMP_ACT_NOTIFY"}') true
+expect 1 "no agent" "$youki" <(allow_but '{"names": ["x"], "action": "SCMP_ACT_NOTIFY"}') true
 
 # 1003 & 3 is not 1, but with the two swapped, 1003 & 1 is.
 masked='{"names": ["fchdir"], "action": "SCMP_ACT_ERRNO",

@@ -6,13 +6,13 @@
 stage static_go
 need_static_libraries
 enter_go
-go build -tags scbpf_static -ldflags '-extldflags -static' -o "$SCRATCH/runc" ./examples/runc
+go build -tags seccomp,scbpf_static -ldflags '-extldflags -static' -o "$SCRATCH/runc" ./examples/runc
 check_static "$SCRATCH/runc"
 
 # Not every C library has the start-up code for a static PIE.
 if [[ -e $("${CC:-cc}" -print-file-name=rcrt1.o) ]]; then
     rm -r "$SCRATCH/cache"
-    go build -tags scbpf_static -buildmode=pie -ldflags '-linkmode external -extldflags -static-pie' \
-        -o "$SCRATCH/runc-pie" ./examples/runc
+    go build -tags seccomp,scbpf_static -buildmode=pie \
+        -ldflags '-linkmode external -extldflags -static-pie' -o "$SCRATCH/runc-pie" ./examples/runc
     check_static "$SCRATCH/runc-pie"
 fi

@@ -18,10 +18,12 @@ pub enum Store<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// libseccomp's program, corrected, compacted and proved.
+    /// scbpf's own proved program, the same bytes as `Direct`. A miss also compiles with libseccomp
+    /// and notes where that is wrong. Past scbpf's own limits of length or work, it gives
+    /// libseccomp's program if the proof accepts it.
     #[default]
     Checked,
-    /// The same program without calling libseccomp.
+    /// scbpf's own proved program, without calling libseccomp. Use it in a runtime.
     Direct,
     /// libseccomp's bytes, with a warning where they are wrong.
     Libseccomp,

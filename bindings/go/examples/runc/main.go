@@ -1,12 +1,16 @@
 // Command runc runs a program under a profile in the way of runc: the parent compiles, and a second
-// copy of this binary reads the filter from a pipe, loads it and becomes the program.
+// copy of this binary reads the profile and the filter from a pipe, loads the filter and becomes
+// the program. Like runc, it needs the build tag seccomp.
 //
-//	runc OCI_PROFILE.json COMMAND...
+//	runc [--no-filter] OCI_PROFILE.json COMMAND...
+//
+// With --no-filter the parent sends the profile alone.
 package main
 
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"log"
 	"os"
 	"os/exec"
@@ -15,12 +19,18 @@ import (
 
 	"github.com/opencontainers/runtime-spec/specs-go"
 
-	"scbpf"
+	"scbpf/examples/runc/configs"
+	"scbpf/examples/runc/seccomp"
 )
 
 const prSetNoNewPrivs = 38
 
-func parent(path string, command []string) error {
+type initConfig struct {
+	Seccomp       *configs.Seccomp
+	SeccompFilter *seccomp.Filter
+}
+
+func parent(path string, command []string, noFilter bool) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -29,32 +39,34 @@ func parent(path string, command []string) error {
 	if err := json.Unmarshal(text, &profile); err != nil {
 		return err
 	}
-	filter, err := compileSeccomp(profile)
-	if err != nil {
-		return err
+	config := initConfig{Seccomp: seccomp.Setup(profile)}
+	if !noFilter {
+		if config.SeccompFilter, err = seccomp.Compile(config.Seccomp); err != nil {
+			return err
+		}
 	}
 
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return err
 	}
-	child := exec.Command("/proc/self/exe", append([]string{"--init"}, command...)...)
+	child := exec.Command("/proc/self/exe", append([]string{"--init", "--"}, command...)...)
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 	child.ExtraFiles = []*os.File{reader}
 	if err := child.Start(); err != nil {
 		return err
 	}
 	reader.Close()
-	if err := json.NewEncoder(writer).Encode(filter); err != nil {
+	if err := json.NewEncoder(writer).Encode(config); err != nil {
 		return err
 	}
 	return child.Wait()
 }
 
 func containerInit(command []string) error {
-	var filter *scbpf.Filter
+	var config initConfig
 	pipe := os.NewFile(3, "pipe")
-	if err := json.NewDecoder(pipe).Decode(&filter); err != nil {
+	if err := json.NewDecoder(pipe).Decode(&config); err != nil {
 		return err
 	}
 	pipe.Close()
@@ -68,26 +80,31 @@ func containerInit(command []string) error {
 	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, prSetNoNewPrivs, 1, 0, 0, 0, 0); errno != 0 {
 		return errno
 	}
-	listener, err := loadSeccomp(filter)
-	if err != nil {
-		return err
-	}
-	if listener >= 0 {
-		return errors.New("this example has no agent to hand the listener to")
+	if config.Seccomp != nil {
+		listener, err := seccomp.Load(config.Seccomp, config.SeccompFilter)
+		if err != nil {
+			return err
+		}
+		if listener >= 0 {
+			return errors.New("this example has no agent to hand the listener to")
+		}
 	}
 	return syscall.Exec(path, command, os.Environ())
 }
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 3 {
-		log.Print("usage: runc OCI_PROFILE.json COMMAND...")
+	isInit := flag.Bool("init", false, "be the container's init")
+	noFilter := flag.Bool("no-filter", false, "send init the profile alone")
+	flag.Parse()
+	if *isInit && flag.NArg() > 0 {
+		log.Fatal(containerInit(flag.Args()))
+	}
+	if flag.NArg() < 2 {
+		log.Print("usage: runc [--no-filter] OCI_PROFILE.json COMMAND...")
 		os.Exit(2)
 	}
-	if os.Args[1] == "--init" {
-		log.Fatal(containerInit(os.Args[2:]))
-	}
-	if err := parent(os.Args[1], os.Args[2:]); err != nil {
+	if err := parent(flag.Arg(0), flag.Args()[1:], *noFilter); err != nil {
 		log.Fatal(err)
 	}
 }
