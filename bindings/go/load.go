@@ -8,22 +8,16 @@ import (
 	"syscall"
 )
 
-// Flags say how to load a program.
-type Flags uint32
-
-// All but the last are the kernel's SECCOMP_FILTER_FLAG_* values.
-const (
-	FlagTSync            Flags = C.SCBPF_FLAG_TSYNC
-	FlagLog              Flags = C.SCBPF_FLAG_LOG
-	FlagSpecAllow        Flags = C.SCBPF_FLAG_SPEC_ALLOW
-	FlagNewListener      Flags = C.SCBPF_FLAG_NEW_LISTENER
-	FlagWaitKillableRecv Flags = C.SCBPF_FLAG_WAIT_KILLABLE_RECV
-	// FlagNoNewPrivs sets no_new_privs first.
-	FlagNoNewPrivs Flags = C.SCBPF_FLAG_NO_NEW_PRIVS
+// Each index is out of range, and so does not compile, unless Go's constant is the header's.
+var (
+	_ = [1]int{}[FlagTSync^C.SCBPF_FLAG_TSYNC]
+	_ = [1]int{}[FlagLog^C.SCBPF_FLAG_LOG]
+	_ = [1]int{}[FlagSpecAllow^C.SCBPF_FLAG_SPEC_ALLOW]
+	_ = [1]int{}[FlagNewListener^C.SCBPF_FLAG_NEW_LISTENER]
+	_ = [1]int{}[FlagWaitKillableRecv^C.SCBPF_FLAG_WAIT_KILLABLE_RECV]
+	_ = [1]int{}[FlagNoNewPrivs^C.SCBPF_FLAG_NO_NEW_PRIVS]
+	_ = [1]int{}[ErrJITLimit^C.SCBPF_EJITLIMIT]
 )
-
-// ErrJITLimit is the errno of a kernel that has no JIT memory left.
-const ErrJITLimit syscall.Errno = C.SCBPF_EJITLIMIT
 
 // Load installs a program. With FlagNewListener it gives a close-on-exec descriptor that the
 // caller closes; otherwise it gives -1. An error is an *Error.

@@ -1,56 +1,28 @@
-// Package scbpf compiles an OCI seccomp profile to a proved BPF filter, or finds the filter in a
-// cache, and loads it.
-//
-// It calls the C library, which it finds through pkg-config. For a static binary, build with the
-// tag scbpf_static. Any number of goroutines may compile at once.
 package scbpf
 
-/*
-#cgo !scbpf_static pkg-config: scbpf
-#cgo scbpf_static pkg-config: --static scbpf
-#include <scbpf.h>
-*/
+// #include <scbpf.h>
 import "C"
 
 import (
+	"fmt"
 	"runtime/cgo"
 	"unsafe"
 
 	"github.com/opencontainers/runtime-spec/specs-go"
 )
 
-// Source says where a program came from.
-type Source string
-
-// The sources, by the names that the scbpf command prints.
-const (
-	SourceCompiled Source = "compiled"
-	SourceCache    Source = "cache"
-	SourceSystem   Source = "system"
-)
-
-var sources = [...]Source{
+var sources = map[uint32]Source{
 	C.SCBPF_SOURCE_COMPILED: SourceCompiled,
 	C.SCBPF_SOURCE_CACHE:    SourceCache,
 	C.SCBPF_SOURCE_SYSTEM:   SourceSystem,
 }
 
-// Filter is a compiled profile. It is plain data: there is nothing to close, and encoding/json
-// carries it to another process.
-type Filter struct {
-	// Program is an array of struct sock_filter, in the byte order of ABI.
-	Program []byte `json:"program"`
-	// Flags are the profile's, and FlagNewListener if the program can notify.
-	Flags Flags `json:"flags"`
-	// ABI is the target, such as "x86_64".
-	ABI string `json:"abi"`
-	// Key names the profile's meaning, in 32 hexadecimal digits.
-	Key              string `json:"key"`
-	Source           Source `json:"source"`
-	ListenerPath     string `json:"listenerPath,omitempty"`
-	ListenerMetadata string `json:"listenerMetadata,omitempty"`
-	// Diagnostics holds the warnings and notes, but only if Options.Diagnostics asked for them.
-	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
+// nameOf also names a number that only a newer C library knows.
+func nameOf[Name ~string](names map[uint32]Name, number uint32) Name {
+	if name, known := names[number]; known {
+		return name
+	}
+	return Name(fmt.Sprintf("unknown(%d)", number))
 }
 
 // Version gives the version of the C library in use, such as "1.0.0".
@@ -131,7 +103,7 @@ func copyFilter(filter *cFilter, withDiagnostics bool) (*Filter, error) {
 		Flags:            Flags(C.scbpf_filter_flags(filter)),
 		ABI:              C.GoString(C.scbpf_filter_abi(filter).name),
 		Key:              C.GoString(C.scbpf_filter_key(filter)),
-		Source:           sources[C.scbpf_filter_source(filter)],
+		Source:           nameOf(sources, uint32(C.scbpf_filter_source(filter))),
 		ListenerPath:     C.GoString(C.scbpf_filter_listener_path(filter)),
 		ListenerMetadata: C.GoString(C.scbpf_filter_listener_metadata(filter)),
 		Diagnostics:      copyDiagnostics(first),

@@ -23,3 +23,18 @@ go build -o "$runc" ./examples/runc
 expect 1 "no seccomp support" "$runc" "$EXAMPLE_PROFILE" true
 expect 1 "no seccomp support" "$runc" --no-filter "$EXAMPLE_PROFILE" true
 expect 0 ran "$runc" <(echo '{}') echo ran
+
+# The plain data builds without cgo.
+CGO_ENABLED=0 go test -count=1 .
+
+# A vendored copy carries the licence.
+mkdir "$SCRATCH/user"
+cd "$SCRATCH/user"
+cp "$SOURCE_DIR/bindings/go/go.sum" .
+go mod init user
+go mod edit -require=scbpf@v1.0.0 -replace=scbpf="$SOURCE_DIR/bindings/go"
+echo 'package user; import "scbpf"; type Config struct{ Filter *scbpf.Filter }' >user.go
+go mod tidy
+go mod vendor
+CGO_ENABLED=0 go build .
+cmp vendor/scbpf/LICENSE "$SOURCE_DIR/LICENSE"

@@ -6,6 +6,8 @@
 stage static_go
 need_static_libraries
 enter_go
+# Go's build cache must not give the static build this one's libraries.
+go build -tags seccomp -o "$SCRATCH/runc-dynamic" ./examples/runc
 go build -tags seccomp,scbpf_static -ldflags '-extldflags -static' -o "$SCRATCH/runc" ./examples/runc
 check_static "$SCRATCH/runc"
 

@@ -1,0 +1,6 @@
+//go:build !scbpf_static
+
+package scbpf
+
+// #cgo pkg-config: scbpf
+import "C"
