@@ -15,11 +15,11 @@ add_executable(print_errno print_errno.c)
 set_target_properties(print_errno PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(print_errno PRIVATE scbpf_warnings)
 
-foreach(name go rust static_c static_go)
+foreach(name go rust rust_package static_c static_go)
   add_test(NAME bindings_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh)
   scbpf_register(bindings_${name} kernel)
   set_property(TEST bindings_${name} APPEND PROPERTY ENVIRONMENT
     BUILD_DIR=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER})
 endforeach()
 # The first run compiles every crate that oci-spec needs.
-set_tests_properties(bindings_rust PROPERTIES TIMEOUT 1200)
+set_tests_properties(bindings_rust bindings_rust_package PROPERTIES TIMEOUT 1200 RESOURCE_LOCK cargo)

@@ -34,8 +34,7 @@ fn assert_refused(result: Result<Filter, Error>, errno: i32, code: &str, path: &
 
 #[test]
 fn structs_mean_what_their_json_means() {
-    let cases: Vec<Value> =
-        serde_json::from_str(include_str!("../../../tests/bindings/profiles.json")).unwrap();
+    let cases: Vec<Value> = serde_json::from_str(include_str!("profiles.json")).unwrap();
     assert!(!cases.is_empty());
     for case in cases {
         let profile: LinuxSeccomp = serde_json::from_value(case["profile"].clone()).unwrap();
