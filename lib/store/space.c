@@ -8,6 +8,7 @@
 
 enum {
     SHARE_DIVISOR = 10,
+    SLACK_DIVISOR = 10,
     /* A large disk is not short of space for having less than a tenth free. */
     LARGEST_RESERVE_BYTES = 64 << 20,
     LARGEST_RESERVE_FILES = 16384,
@@ -129,9 +130,15 @@ static int evict(const struct directory *directory, unsigned index, struct text 
     return 0;
 }
 
-static bool fits(const struct inventory *inventory, const struct disk *disk)
+static bool fits(const struct inventory *inventory, uint64_t bytes, uint64_t files)
 {
-    return inventory->bytes <= share_of(disk->bytes) && inventory->files <= share_of(disk->files);
+    return inventory->bytes <= bytes && inventory->files <= files;
+}
+
+/* Evicting a little more than it must spares the next writers their inventory. */
+static uint64_t with_slack(uint64_t share)
+{
+    return share - share / SLACK_DIVISOR;
 }
 
 /* Writers call this after they have published. So of a crowd, the last one sees every new shard,
@@ -147,11 +154,15 @@ int scb_space_trim(const struct directory *directory, struct text *why)
     SCOPED_ARENA arena = {0};
     struct inventory inventory = {.directory = directory, .arena = &arena};
     TRY(scb_each_name(directory->shards, note_file, &inventory, why));
-    if (!inventory.shards.count || fits(&inventory, &disk))
+    uint64_t bytes = share_of(disk.bytes);
+    uint64_t files = share_of(disk.files);
+    if (!inventory.shards.count || fits(&inventory, bytes, files))
         return 0;
+    bytes = with_slack(bytes);
+    files = with_slack(files);
     struct file *shards = inventory.shards.items;
     qsort(shards, inventory.shards.count, sizeof *shards, oldest_first);
-    for (size_t i = 0; i < inventory.shards.count && !fits(&inventory, &disk); i++) {
+    for (size_t i = 0; i < inventory.shards.count && !fits(&inventory, bytes, files); i++) {
         /* What has to stay is not the cache's, so it stops counting as well. */
         TRY(evict(directory, shards[i].index, why));
         inventory.bytes -= shards[i].bytes;

@@ -53,7 +53,7 @@ class Space(StoreCase):
         for index in range(30):
             written += self.fill([index])
             self.assertLessEqual(self.used(), self.share)
-        self.assertGreater(self.used(), self.share - 2 * SMALLEST_SHARD)
+        self.assertGreater(self.used(), self.share * 0.9 - SMALLEST_SHARD)
         age = {path: index for index, shards in enumerate(written) for path in shards}
         kept = [index for path, index in age.items() if path.exists()]
         dropped = [index for path, index in age.items() if not path.exists()]
@@ -63,7 +63,7 @@ class Space(StoreCase):
     def test_it_keeps_to_a_tenth_of_the_inodes(self):
         self.make_disk(0, inodes=100)
         self.fill(range(10))
-        self.assertIn(len(contents(self.cache)), (9, 10))
+        self.assertIn(len(contents(self.cache)), range(8, 11))
         self.assertEqual(self.look_up(9), ("cache", ""))
 
     def test_a_crowd_ends_within_the_share(self):
