@@ -10,11 +10,18 @@ BEGIN { FS = ","; rows = 0 }
 $1 == "name" { columns = NF - 1; for (c = 1; c <= columns; c++) column[c] = $(c + 1); next }
 { name[++rows] = $1; for (c = 1; c <= columns; c++) cell[rows, c] = $(c + 1) }
 
-# Fills slot_of[number] and row_of[slot]. Of two names for one number, the first stands for it.
+# Fills slot_of[number], row_of[slot] and last_row[number]. Of two names for one number, the first
+# stands for it.
 function rank(c,    r, i, count, seen, sorted) {
     count = 0
     for (r = 1; r <= rows; r++) {
-        if (cell[r, c] == "" || cell[r, c] in seen) continue
+        if (cell[r, c] == "") continue
+        if (cell[r, c] in seen && last_row[cell[r, c]] != seen[cell[r, c]]) {
+            print "three names for one number: " name[r] > "/dev/stderr"
+            exit 1
+        }
+        last_row[cell[r, c]] = r
+        if (cell[r, c] in seen) continue
         seen[cell[r, c]] = r
         for (i = count++; i > 0 && sorted[i - 1] + 0 > cell[r, c] + 0; i--) sorted[i] = sorted[i - 1]
         sorted[i] = cell[r, c]
@@ -23,11 +30,14 @@ function rank(c,    r, i, count, seen, sorted) {
     return count
 }
 
-function header(    c) {
+function header(    c, r) {
     print "#pragma once\n#include <stddef.h>\n#include <stdint.h>\n"
     printf "#define TABLE_VERSION \"%s\"\n#define TABLE_NAME_COUNT %d\n\nenum column {\n", version, rows
     for (c = 1; c <= columns; c++) printf "    COLUMN_%s,\n", toupper(column[c])
-    print "};\n\nstruct table_row {\n    uint32_t number;\n    uint16_t name;\n};\n"
+    print "};\n\nenum {"
+    for (r = 1; r <= rows; r++) printf "    NAME_%s,\n", name[r]
+    print "};\n\nstruct table_row {\n    uint32_t number;\n    uint16_t name;"
+    print "    uint16_t other_name; /* the same, unless the number has two */\n};\n"
     for (c = 1; c <= columns; c++) printf "int scb_find_%s(const char *, size_t);\n", column[c]
     print "int scb_table_find(enum column column, const char *name, size_t length);"
     print "const struct table_row *scb_table_rows(enum column column, uint32_t *count);"
@@ -47,7 +57,8 @@ function tables(    r, c, s, count) {
     for (c = 1; c <= columns; c++) {
         count[c] = rank(c)
         printf "static const struct table_row rows_%s[] = {\n", column[c]
-        for (s = 0; s < count[c]; s++) printf "    {%s, %d},\n", cell[row_of[s], c], row_of[s] - 1
+        for (s = 0; s < count[c]; s++)
+            printf "    {%s, %d, %d},\n", cell[row_of[s], c], row_of[s] - 1, last_row[cell[row_of[s], c]] - 1
         printf "};\n\nstatic const int16_t slots_%s[] = {\n", column[c]
         for (r = 1; r <= rows; r++) printf "    %d,\n", cell[r, c] == "" ? -1 : slot_of[cell[r, c]]
         print "};\n"

@@ -5,14 +5,15 @@ add_library(scbpf_objects OBJECT
   store/directory.c store/hash.c store/key.c store/record.c store/seal.c store/session.c
   store/shard.c engine/libseccomp.c
   names/abi.c names/capabilities.c names/errnos.c names/syscalls.c names/verdict.c
-  policy/encode.c policy/order.c policy/policy.c policy/rule.c
+  policy/encode.c policy/order.c policy/policy.c policy/rule.c policy/rulebook.c
   profile/target.c profile/builder.c profile/read_structs.c
   profile/document.c profile/json.c profile/json_parse.c profile/kubernetes.c
   profile/read_json.c profile/template.c
-  engine/checked.c engine/engine.c engine/verbatim.c
-  graph/dispatch.c graph/graph.c graph/lift.c graph/lower.c
+  engine/checked.c engine/direct.c engine/engine.c engine/verbatim.c
+  graph/bodies.c graph/cut.c graph/dispatch.c graph/graph.c graph/lift.c graph/lower.c
   emit/assembler.c emit/emit.c emit/plan.c
-  proof/bdd.c proof/machine.c proof/meaning.c proof/prove.c proof/sweep.c proof/validate.c
+  proof/bdd.c proof/chain.c proof/conditions.c proof/machine.c proof/meaning.c proof/prove.c
+  proof/sweep.c bpf/validate.c
   inspect/explain.c inspect/lint.c inspect/programs.c inspect/syscalls.c
   store/item.c store/lock.c store/manage.c store/space.c store/warm.c)
 set_target_properties(scbpf_objects PROPERTIES

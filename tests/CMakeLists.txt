@@ -6,7 +6,8 @@ set(SCBPF_CORPUS ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
   "Optional: a folder of real profiles/, cases/ and an oracle/ to test against")
 
 # For tests and the benchmark alike, so it does not use Check.
-add_library(scbpf_fixtures STATIC support/interpreter.c support/oci.c support/scratch.c)
+add_library(scbpf_fixtures STATIC support/interpreter.c support/oci.c support/scratch.c
+  support/shapes.c)
 target_include_directories(scbpf_fixtures
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(scbpf_fixtures PUBLIC PkgConfig::DEPS PRIVATE scbpf_warnings)

@@ -9,7 +9,10 @@ enum {
     LIMIT_ENTRY_CONDITIONS = 256,   /* elements of one "args" */
     LIMIT_CONDITIONAL_RULES = 8192, /* one for each name, and each alternative of its conditions */
     LIMIT_DEPTH = 160,              /* words and masks tested on one path; bounds recursion */
-    LIMIT_WORK = 2000000, /* steps in one stage: ordering, lowering, proving or checking */
-    LIMIT_DIAGRAM_NODES = 1 << 20,
+    LIMIT_RIVALS = 4096,            /* one syscall's rules of one action with different errnos */
+    LIMIT_GRAPH_EDGES = 2000000,
+    LIMIT_WORK = 8000000,      /* steps of one proof or comparison */
+    LIMIT_LINT_WORK = 2000000, /* the same, when looking for mistakes */
+    LIMIT_DIAGRAM_NODES = 1 << 21,
     LIMIT_DIAGNOSTICS = 1000,
 };

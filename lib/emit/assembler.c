@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-enum { REACH = UINT8_MAX };
+enum { REACH = UINT8_MAX, USUAL_LENGTH = 256 };
 
 struct line {
     struct sock_filter instruction;
@@ -11,16 +11,23 @@ struct line {
     uint16_t same_hash;  /* an earlier line, plus one */
 };
 
+static int make_room(struct assembler *assembler)
+{
+    if (assembler->lines.count == BPF_MAXINSNS)
+        return -E2BIG;
+    return RESERVE(assembler->arena, &assembler->lines, assembler->lines.count ? 1 : USUAL_LENGTH);
+}
+
 static label append(struct assembler *assembler, struct sock_filter instruction)
 {
-    const label position = (label)assembler->lines.count;
-    const struct line line = {.instruction = instruction, .stand_in = (uint16_t)position};
-    if (!position && !assembler->error)
-        assembler->error = RESERVE(assembler->arena, &assembler->lines, 256);
     if (!assembler->error)
-        assembler->error =
-            position == BPF_MAXINSNS ? -E2BIG : PUSH(assembler->arena, &assembler->lines, line);
-    return assembler->error ? 0 : position;
+        assembler->error = make_room(assembler);
+    if (assembler->error)
+        return 0;
+    const label position = (label)assembler->lines.count++;
+    assembler->lines.items[position] =
+        (struct line){.instruction = instruction, .stand_in = (uint16_t)position};
+    return position;
 }
 
 /* How many instructions a jump that is appended now must skip. */
@@ -34,7 +41,8 @@ static void add_stand_in(struct assembler *assembler, label target)
 {
     struct sock_filter copy = assembler->lines.items[target].instruction;
     const uint32_t moved = (uint32_t)assembler->lines.count - target;
-    if (BPF_CLASS(copy.code) == BPF_JMP && copy.jt + moved <= REACH && copy.jf + moved <= REACH) {
+    const bool still_reaches = copy.jt + moved <= REACH && copy.jf + moved <= REACH;
+    if (BPF_CLASS(copy.code) == BPF_JMP && still_reaches) {
         copy.jt = (uint8_t)(copy.jt + moved);
         copy.jf = (uint8_t)(copy.jf + moved);
     } else if (copy.code != RET) {
@@ -51,6 +59,22 @@ static void place_next(struct assembler *assembler, label target)
         add_stand_in(assembler, target);
 }
 
+/* Gives a jump its distances. A stand-in for one target can push the other out of reach. */
+static void aim(struct assembler *assembler, struct sock_filter *jump, label taken, label not_taken)
+{
+    while (!assembler->error) {
+        if (distance(assembler, taken) > REACH)
+            add_stand_in(assembler, taken);
+        else if (distance(assembler, not_taken) > REACH)
+            add_stand_in(assembler, not_taken);
+        else
+            break;
+    }
+    jump->jt = (uint8_t)distance(assembler, taken);
+    jump->jf = (uint8_t)distance(assembler, not_taken);
+}
+
+/* An instruction that is no jump goes on to `taken`, unless it returns. */
 static label add_line(struct assembler *assembler, struct sock_filter instruction, label taken,
                       label not_taken)
 {
@@ -66,16 +90,10 @@ static label add_line(struct assembler *assembler, struct sock_filter instructio
             return at - 1U;
     }
 
-    if (BPF_CLASS(instruction.code) == BPF_JMP) {
-        /* A stand-in for one target can push the other out of reach. */
-        while (!assembler->error &&
-               (distance(assembler, taken) > REACH || distance(assembler, not_taken) > REACH))
-            add_stand_in(assembler, distance(assembler, taken) > REACH ? taken : not_taken);
-        instruction.jt = (uint8_t)distance(assembler, taken);
-        instruction.jf = (uint8_t)distance(assembler, not_taken);
-    } else if (instruction.code != RET) {
+    if (BPF_CLASS(instruction.code) == BPF_JMP)
+        aim(assembler, &instruction, taken, not_taken);
+    else if (instruction.code != RET)
         place_next(assembler, taken);
-    }
     const label position = append(assembler, instruction);
     if (assembler->error)
         return 0;
@@ -99,6 +117,13 @@ label scb_asm_branch(struct assembler *assembler, uint16_t code, uint32_t k, lab
                      label not_taken)
 {
     return add_line(assembler, (struct sock_filter){.code = code, .k = k}, taken, not_taken);
+}
+
+label scb_asm_landmark(struct assembler *assembler, uint32_t offset, label next)
+{
+    if (!assembler->error)
+        place_next(assembler, next);
+    return append(assembler, (struct sock_filter){.code = LD, .k = offset});
 }
 
 int scb_asm_finish(struct assembler *assembler, label entry, const struct abi *abi,

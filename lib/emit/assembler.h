@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/program.h"
+#include "bpf/program.h"
 
 typedef uint32_t label;
 
@@ -21,6 +21,9 @@ label scb_asm_return(struct assembler *assembler, uint32_t verdict);
 label scb_asm_step(struct assembler *assembler, uint16_t code, uint32_t k, label next);
 label scb_asm_branch(struct assembler *assembler, uint16_t code, uint32_t k, label taken,
                      label not_taken);
+
+/* A load that no other code shares, so that coming to it means coming to this very place. */
+label scb_asm_landmark(struct assembler *assembler, uint32_t offset, label next);
 
 /* Gives the program that starts at `entry`, in the ABI's byte order. */
 int scb_asm_finish(struct assembler *assembler, label entry, const struct abi *abi,

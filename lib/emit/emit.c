@@ -12,7 +12,7 @@ struct emitter {
     const struct graph *graph;
     const struct abi *abi;
     struct assembler assembler;
-    label *labels; /* by node, plus one */
+    label *labels; /* by node, plus one; 0 until it is emitted */
 };
 
 static uint32_t offset_of_word(unsigned word, const struct abi *abi)
@@ -43,36 +43,55 @@ static label emit_run(struct emitter *emitter, const struct edge *edges, const s
     return next;
 }
 
-/* Splits where the weight is halved. The side with more argument tests falls through. */
+/* The first run of the upper half, by weight. Each half has at least one. */
+static size_t balance(const struct run *runs, size_t count)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += runs[i].weight;
+    size_t split = 1;
+    uint64_t below = runs[0].weight;
+    while (split + 1 < count && 2 * below + runs[split].weight < total)
+        below += runs[split++].weight;
+    return split;
+}
+
+static int count_urgent(const struct run *runs, size_t count)
+{
+    int urgent = 0;
+    for (size_t i = 0; i < count; i++)
+        urgent += runs[i].urgent;
+    return urgent;
+}
+
+/* A binary search over the runs. The half with more argument tests falls through. */
 static label emit_search(struct emitter *emitter, const struct edge *edges, const struct run *runs,
                          size_t count)
 {
     if (count == 1)
         return emit_run(emitter, edges, runs);
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += runs[i].weight;
-    size_t split = 1;
-    for (uint64_t left = runs[0].weight;
-         split + 1 < count && 2 * left + runs[split].weight < total;)
-        left += runs[split++].weight;
-    int lean = 0;
-    for (size_t i = 0; i < count; i++)
-        lean += i < split ? -runs[i].urgent : runs[i].urgent;
-
-    label low = lean > 0 ? emit_search(emitter, edges, runs, split) : 0;
-    const label high = emit_search(emitter, edges, runs + split, count - split);
-    if (lean <= 0)
+    const size_t split = balance(runs, count);
+    label low;
+    label high;
+    if (count_urgent(runs + split, count - split) > count_urgent(runs, split)) {
         low = emit_search(emitter, edges, runs, split);
+        high = emit_search(emitter, edges, runs + split, count - split);
+    } else {
+        high = emit_search(emitter, edges, runs + split, count - split);
+        low = emit_search(emitter, edges, runs, split);
+    }
     return scb_asm_branch(&emitter->assembler, JGE, edges[runs[split].first].from, high, low);
 }
 
 /* What follows the load of the node's word. */
-static label emit_tests(struct emitter *emitter, const struct node *node, const struct edge *edges)
+static label emit_tests(struct emitter *emitter, const struct node *node)
 {
     struct assembler *assembler = &emitter->assembler;
-    const bool masked = node->mask != UINT32_MAX;
-    if (masked && node->edge_count == 2 && edges[1].from == (node->mask & -node->mask)) {
+    const struct edge *edges = edges_of(emitter->graph, node);
+    /* Placing nodes inside their parent's search nests deeply, so only shallow graphs get that. */
+    for (uint32_t i = 0; node->depth > DEEPEST_IN_LINE && i < node->edge_count; i++)
+        emit_node(emitter, edges[i].to);
+    if (is_bit_test(node, edges)) {
         const label if_set = emit_node(emitter, edges[1].to);
         return scb_asm_branch(assembler, JSET, node->mask, if_set, emit_node(emitter, edges[0].to));
     }
@@ -83,7 +102,21 @@ static label emit_tests(struct emitter *emitter, const struct node *node, const 
         return 0;
     }
     const label search = emit_search(emitter, edges, runs, count);
-    return masked ? scb_asm_step(assembler, AND, node->mask, search) : search;
+    if (node->mask == UINT32_MAX)
+        return search;
+    return scb_asm_step(assembler, AND, node->mask, search);
+}
+
+/* The proof stops at the start of each link, so that is a load of its own. A diagram that tests
+ * nothing gets an idle one. */
+static label emit_link(struct emitter *emitter, node_id diagram)
+{
+    const struct node *node = &emitter->graph->nodes.items[diagram];
+    if (!node->edge_count)
+        return scb_asm_landmark(&emitter->assembler, offset_of_word(WORD_ARGS, emitter->abi),
+                                emit_node(emitter, diagram));
+    return scb_asm_landmark(&emitter->assembler, offset_of_word(node->word, emitter->abi),
+                            emit_tests(emitter, node));
 }
 
 static label emit_node(struct emitter *emitter, node_id id)
@@ -92,14 +125,14 @@ static label emit_node(struct emitter *emitter, node_id id)
     if (emitter->labels[id] || assembler->error)
         return emitter->labels[id] - 1;
     const struct node *node = &emitter->graph->nodes.items[id];
-    const struct edge *edges = emitter->graph->edges.items + node->first_edge;
-    /* Placing nodes inside their parent's search nests deeply, so only shallow graphs get that. */
-    for (uint32_t i = 0; node->depth > DEEPEST_IN_LINE && i < node->edge_count; i++)
-        emit_node(emitter, edges[i].to);
-    const label start = node->word == WORD_LEAF
-                            ? scb_asm_return(assembler, node->mask)
-                            : scb_asm_step(assembler, LD, offset_of_word(node->word, emitter->abi),
-                                           emit_tests(emitter, node, edges));
+    label start;
+    if (node->word == WORD_LEAF)
+        start = scb_asm_return(assembler, node->mask);
+    else if (node->word == WORD_LINK)
+        start = emit_link(emitter, node->mask);
+    else
+        start = scb_asm_step(assembler, LD, offset_of_word(node->word, emitter->abi),
+                             emit_tests(emitter, node));
     emitter->labels[id] = start + 1;
     return start;
 }
@@ -107,9 +140,19 @@ static label emit_node(struct emitter *emitter, node_id id)
 int scb_emit(const struct graph *graph, node_id root, const struct abi *abi,
              struct program *program)
 {
-    struct emitter emitter = {
-        graph, abi, {.arena = graph->arena}, NEW(graph->arena, label, graph->nodes.count)};
+    struct emitter emitter = {.graph = graph,
+                              .abi = abi,
+                              .assembler.arena = graph->arena,
+                              .labels = NEW(graph->arena, label, graph->nodes.count)};
     if (!emitter.labels)
         return -ENOMEM;
-    return scb_asm_finish(&emitter.assembler, emit_node(&emitter, root), abi, program);
+    /* Each link finds its successors emitted, so a long chain causes no deep recursion. */
+    for (size_t i = 0; i < graph->links.count; i++)
+        emit_node(&emitter, graph->links.items[i].node);
+    TRY(scb_asm_finish(&emitter.assembler, emit_node(&emitter, root), abi, program));
+    for (size_t i = 0; i < graph->links.count; i++) {
+        const struct graph_link *link = &graph->links.items[i];
+        link->outline->pc = (uint32_t)program->length - emitter.labels[link->node];
+    }
+    return 0;
 }

@@ -1,9 +1,5 @@
 #include "emit/plan.h"
 
-#include <stdbool.h>
-
-#include "base/bits.h"
-
 enum {
     LONGEST_CHAIN = 6,   /* of jeq in a run, which are tried one after another */
     INSTRUCTION = 64,    /* its cost, against 1 for each step down a chain */
@@ -11,19 +7,12 @@ enum {
     URGENT_WEIGHT = 128, /* a syscall whose arguments are tested walks its path on every call */
 };
 
+/* The cheapest way found to cover the edges before this one: its cost, and its last run. */
 struct cut {
-    uint32_t cost; /* of all the edges before this one */
+    uint32_t cost; /* 0 until one is found */
     uint32_t first;
     node_id target;
 };
-
-static bool holds_one_value(const struct node *node, const struct edge *edges, uint32_t i)
-{
-    uint64_t second;
-    if (!next_match((uint64_t)edges[i].from + 1, ~(uint64_t)node->mask, 0, &second))
-        return true;
-    return i + 1 < node->edge_count && edges[i + 1].from == second;
-}
 
 /* Offers each run that starts at `first` and has this target. */
 static void extend(const struct node *node, const struct edge *edges, struct cut *cuts,
@@ -44,20 +33,24 @@ static void extend(const struct node *node, const struct edge *edges, struct cut
 
 static void weigh(struct run *run, const struct graph *graph, const struct node *node)
 {
-    const struct edge *edges = graph->edges.items + node->first_edge;
+    const struct edge *edges = edges_of(graph, node);
     for (uint32_t i = run->first; i < run->end; i++) {
-        const uint32_t width = i + 1 < node->edge_count ? edges[i + 1].from - edges[i].from : 0;
         const bool urgent = graph->nodes.items[edges[i].to].tests_args;
         run->urgent += urgent;
         run->weight++;
-        if (node->word == WORD_NUMBER)
-            run->weight += (width <= WIDEST_TRIED ? width : 0) + (urgent ? URGENT_WEIGHT : 0U);
+        if (node->word != WORD_NUMBER)
+            continue;
+        if (urgent)
+            run->weight += URGENT_WEIGHT;
+        const bool is_last = i + 1 == node->edge_count;
+        if (!is_last && edges[i + 1].from - edges[i].from <= WIDEST_TRIED)
+            run->weight += edges[i + 1].from - edges[i].from;
     }
 }
 
 struct run *scb_plan_runs(const struct graph *graph, const struct node *node, size_t *count)
 {
-    const struct edge *edges = graph->edges.items + node->first_edge;
+    const struct edge *edges = edges_of(graph, node);
     struct cut *cuts = NEW(graph->arena, struct cut, node->edge_count + 1);
     if (!cuts)
         return NULL;
@@ -70,6 +63,7 @@ struct run *scb_plan_runs(const struct graph *graph, const struct node *node, si
         }
     }
 
+    /* The cheapest runs are found by walking back from the end. */
     *count = 0;
     for (uint32_t end = node->edge_count; end; end = cuts[end].first)
         ++*count;

@@ -1,12 +1,13 @@
 /* Lifts libseccomp's program for each ABI, and notes where it departs from the policy. */
 #include <errno.h>
 
+#include "base/limits.h"
+#include "bpf/validate.h"
 #include "engine/engine.h"
 #include "engine/libseccomp.h"
 #include "graph/lift.h"
 #include "proof/machine.h"
 #include "proof/meaning.h"
-#include "proof/validate.h"
 
 /* For each ABI. libseccomp's time grows with the square of this, and lifting recurses on it. */
 enum { CONDITION_BUDGET = 192 };
@@ -26,9 +27,9 @@ static int is_wrong(const struct checker *checker, const struct program *program
     SCOPED_ARENA arena = {0};
     struct bdds bdds;
     struct machine machine;
-    TRY(scb_bdds_init(&bdds, NULL, &arena));
+    TRY(scb_bdds_init(&bdds, LIMIT_LINT_WORK, &arena));
     TRY(scb_machine_init(&machine, &bdds, program));
-    struct meaning meaning = {&bdds, checker->policy};
+    struct meaning meaning = {.bdds = &bdds, .policy = checker->policy};
     const uint32_t arch = program->abi->public.audit_arch;
     const bdd wanted = scb_meaning_ask(&meaning, arch, number).verdicts;
     *wrong = scb_machine_run(&machine, arch, number).verdicts != wanted && !bdds.error;

@@ -1,8 +1,8 @@
 /* The engines: each turns a policy into a program. */
 #pragma once
 
-#include "base/program.h"
-#include "graph/lower.h"
+#include "bpf/program.h"
+#include "graph/build.h"
 
 /* The program lives in `arena`. `findings` gets the error, or what the engine has to say, which
  * depends on the policy alone and may be stored. `mishaps` gets what holds only for this call. */

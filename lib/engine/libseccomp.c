@@ -51,7 +51,7 @@ static bool is_safe_shape(struct rule_list list, size_t *conditions)
         *conditions += rule->count;
         only_single &= rule->count == 1;
         for (uint32_t i = 0; i < rule->count; i++)
-            only_equal &= rule->conditions[i].op == OP_EQ;
+            only_equal &= rule->conditions[i].op == OP_EQ || rule->conditions[i].inherited;
     }
     return list.count == 1 || only_single || only_equal;
 }
@@ -72,6 +72,9 @@ static int add_rule(scmp_filter_ctx filter, int syscall, const struct rule *rule
         const struct condition *condition = &rule->conditions[i];
         args[i] = (struct scmp_arg_cmp){condition->index, ops[condition->op], condition->value,
                                         condition->expected};
+        /* As libseccomp itself rewrites a rule for a multiplexer. */
+        if (condition->inherited)
+            args[i] = SCMP_A0(SCMP_CMP_EQ, condition->expected, 0);
     }
     return seccomp_rule_add_array(filter, rule->verdict, syscall, rule->count, args);
 }
@@ -106,19 +109,19 @@ static enum withheld feed_syscall(struct feeder *feeder, uint32_t slot, bool mul
  * go first, with all the rules that meet in them, and a withheld one holds back its calls. */
 static void feed(struct feeder *feeder)
 {
-    const struct abi *abi = feeder->part->abi;
-    int multiplexers[MUX_COUNT];
-    for (unsigned i = 0; i < MUX_COUNT; i++) {
-        multiplexers[i] = slot_of_name(abi, multiplexer_name(i));
+    const struct abi_policy *part = feeder->part;
+    const int multiplexers[] = {slot_of_index(part->abi, NAME_socketcall),
+                                slot_of_index(part->abi, NAME_ipc)};
+    for (size_t i = 0; i < COUNT_OF(multiplexers); i++)
         if (multiplexers[i] >= 0)
             feeder->withheld[multiplexers[i]] =
                 (uint8_t)feed_syscall(feeder, (uint32_t)multiplexers[i], false);
-    }
-    for (uint32_t slot = 0; slot < feeder->part->table.count; slot++) {
-        if ((int)slot == multiplexers[MUX_SOCKETCALL] || (int)slot == multiplexers[MUX_IPC])
+    for (uint32_t slot = 0; slot < part->table.count; slot++) {
+        const uint16_t name = part->table.rows[slot].name;
+        if (is_multiplexer(name))
             continue;
-        const struct multiplexed *call = scb_multiplexed_find(name_of_slot(abi, slot));
-        const int multiplexer = call ? multiplexers[call->multiplexer] : -1;
+        const struct multiplexed *call = scb_multiplexed_find(name);
+        const int multiplexer = call ? slot_of_index(part->abi, call->multiplexer) : -1;
         if (multiplexer >= 0 && feeder->withheld[multiplexer] != GIVEN)
             feeder->withheld[slot] = feeder->withheld[multiplexer];
         else

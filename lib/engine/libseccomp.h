@@ -1,7 +1,7 @@
 /* Everything that calls libseccomp. */
 #pragma once
 
-#include "base/program.h"
+#include "bpf/program.h"
 #include "policy/policy.h"
 
 /* Why a syscall's rules were not given to libseccomp. */

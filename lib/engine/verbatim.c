@@ -1,10 +1,11 @@
 /* Hands out libseccomp's own bytes, and says where they contradict the profile. */
 #include <errno.h>
 
+#include "base/limits.h"
+#include "bpf/validate.h"
 #include "engine/engine.h"
 #include "engine/libseccomp.h"
 #include "proof/prove.h"
-#include "proof/validate.h"
 
 /* For each ABI. Few programs with more would fit the kernel, and none with fewer comes near the
  * size at which libseccomp corrupts its heap. */
@@ -75,7 +76,7 @@ int scb_generate_verbatim(const struct policy *policy, const struct target *targ
                     export.trouble.chars);
 
     struct warner warner = {findings, target->abi, {0}};
-    result = scb_find_counterexamples(program, policy, warn, &warner);
+    result = scb_find_counterexamples(program, policy, LIMIT_WORK, warn, &warner);
     if (result == -E2BIG)
         return FAIL(findings, CODE_TOO_COMPLEX, NULL,
                     "libseccomp's program is too complex to check within the work limit; try the "

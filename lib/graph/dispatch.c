@@ -1,7 +1,7 @@
 /* Builds the top of the graph: which architecture, then which syscall. */
 #include <linux/seccomp.h>
 
-#include "graph/lower.h"
+#include "graph/build.h"
 
 struct dispatcher {
     struct graph *graph;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/bits.h"
 #include "base/limits.h"
 
 /* A remembered result of scb_graph_fill(). */
@@ -11,7 +10,7 @@ struct filled {
     node_id outer, hole, inner, result;
 };
 
-static node_id fail(struct graph *graph, int error)
+node_id scb_graph_fail(struct graph *graph, int error)
 {
     if (!graph->error)
         graph->error = error;
@@ -45,7 +44,7 @@ static int resize_index(struct graph *graph, size_t size)
 
 int scb_graph_init(struct graph *graph, struct arena *arena)
 {
-    *graph = (struct graph){.arena = arena};
+    *graph = (struct graph){.arena = arena, .step_limit = LIMIT_GRAPH_EDGES};
     TRY(RESERVE(arena, &graph->nodes, 64));
     TRY(RESERVE(arena, &graph->edges, 512));
     TRY(RESERVE(arena, &graph->pending, 256));
@@ -53,6 +52,22 @@ int scb_graph_init(struct graph *graph, struct arena *arena)
     return resize_index(graph, 128);
 }
 
+void scb_graph_begin_attempt(struct graph *graph, size_t steps)
+{
+    if (graph->steps + steps < graph->step_limit)
+        graph->step_limit = graph->steps + steps;
+}
+
+bool scb_graph_end_attempt(struct graph *graph)
+{
+    const bool made = !graph->error;
+    graph->step_limit = LIMIT_GRAPH_EDGES;
+    if (graph->error == -E2BIG && graph->steps < graph->step_limit)
+        graph->error = 0;
+    return made;
+}
+
+/* Gives the one node that has this test and these edges. */
 static node_id intern(struct graph *graph, struct node node, const struct edge *edges)
 {
     node.hash = mix(mix(0, node.word), node.mask);
@@ -62,7 +77,7 @@ static node_id intern(struct graph *graph, struct node node, const struct edge *
 
     if (graph->nodes.count * 2 > graph->index_size &&
         resize_index(graph, graph->index_size * 2) < 0)
-        return fail(graph, -ENOMEM);
+        return scb_graph_fail(graph, -ENOMEM);
     size_t at = node.hash & (graph->index_size - 1);
     for (; graph->index[at]; at = (at + 1) & (graph->index_size - 1)) {
         const struct node *other = &graph->nodes.items[graph->index[at]];
@@ -75,7 +90,7 @@ static node_id intern(struct graph *graph, struct node node, const struct edge *
     node.first_edge = (uint32_t)graph->edges.count;
     if (RESERVE(graph->arena, &graph->edges, node.edge_count) < 0 ||
         PUSH(graph->arena, &graph->nodes, node) < 0)
-        return fail(graph, -ENOMEM);
+        return scb_graph_fail(graph, -ENOMEM);
     memcpy(graph->edges.items + graph->edges.count, edges, bytes);
     graph->edges.count += node.edge_count;
     return graph->index[at] = (node_id)graph->nodes.count - 1;
@@ -83,15 +98,28 @@ static node_id intern(struct graph *graph, struct node node, const struct edge *
 
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
 {
-    return intern(graph, (struct node){.word = WORD_LEAF, .mask = verdict}, graph->pending.items);
+    const struct node leaf = {.word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_PASS};
+    return intern(graph, leaf, graph->pending.items);
+}
+
+node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outline)
+{
+    const struct node node = {.word = WORD_LINK, .mask = diagram, .tests_args = true};
+    const struct graph_link link = {intern(graph, node, graph->pending.items), outline};
+    if (PUSH(graph->arena, &graph->links, link) < 0)
+        return scb_graph_fail(graph, -ENOMEM);
+    return link.node;
 }
 
 void scb_graph_edge(struct graph *graph, uint32_t from, node_id to)
 {
-    if (++graph->steps > LIMIT_WORK / 4)
-        fail(graph, -E2BIG);
-    else if (PUSH(graph->arena, &graph->pending, ((struct edge){from, to})) < 0)
-        fail(graph, -ENOMEM);
+    if (graph->steps == graph->step_limit) {
+        scb_graph_fail(graph, -E2BIG);
+        return;
+    }
+    graph->steps++;
+    if (PUSH(graph->arena, &graph->pending, ((struct edge){from, to})) < 0)
+        scb_graph_fail(graph, -ENOMEM);
 }
 
 /* Starts each edge at a value that the mask can give, then drops empty and redundant ones. */
@@ -124,10 +152,13 @@ node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32
     for (uint32_t i = 0; i < node.edge_count; i++) {
         const struct node *next = &graph->nodes.items[edges[i].to];
         node.tests_args |= next->tests_args;
+        node.has_hole |= next->has_hole;
         if (next->depth >= node.depth)
-            node.depth = next->depth + 1U;
+            node.depth = (uint8_t)(next->depth + 1);
     }
-    return node.depth > LIMIT_DEPTH ? fail(graph, -E2BIG) : intern(graph, node, edges);
+    if (node.depth > LIMIT_DEPTH)
+        return scb_graph_fail(graph, -E2BIG);
+    return intern(graph, node, edges);
 }
 
 node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uint32_t value,
@@ -145,8 +176,8 @@ node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uin
  * of a whole word, n of them would need 2^n copies of its tests. */
 static uint64_t rank(const struct node *node)
 {
-    const bool late =
-        node->word == WORD_LEAF || (node->word >= WORD_ARGS && node->mask != UINT32_MAX);
+    const bool is_leaf = !node->edge_count;
+    const bool late = is_leaf || (node->word >= WORD_ARGS && node->mask != UINT32_MAX);
     return (uint64_t)late << 40 | (uint64_t)node->word << 32 | ~node->mask;
 }
 
@@ -181,13 +212,18 @@ static struct filled *memory_of(const struct graph *graph, node_id outer, node_i
 node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id inner)
 {
     const struct node *nodes = graph->nodes.items;
-    if (graph->error || nodes[outer].word == WORD_LEAF)
-        return outer == hole ? inner : outer;
+    if (outer == hole)
+        return inner;
+    if (graph->error || !nodes[outer].has_hole || !nodes[outer].edge_count)
+        return outer;
     const struct filled *known = memory_of(graph, outer, inner);
     if (known->outer == outer && known->hole == hole && known->inner == inner)
         return known->result;
 
-    const struct node variable = nodes[rank(&nodes[inner]) < rank(&nodes[outer]) ? inner : outer];
+    /* The result tests whichever variable comes first, and has an edge wherever either has one.
+     * This is a copy, since making nodes moves them. */
+    const bool inner_first = rank(&nodes[inner]) < rank(&nodes[outer]);
+    const struct node variable = nodes[inner_first ? inner : outer];
     struct cursor a = cursor_on(graph, outer, &variable);
     struct cursor b = cursor_on(graph, inner, &variable);
     const size_t mark = graph->pending.count;
@@ -201,4 +237,40 @@ node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id
     if (!graph->error)
         *memory_of(graph, outer, inner) = (struct filled){outer, hole, inner, result};
     return result;
+}
+
+static size_t own_length(const struct node *node, const struct edge *edges)
+{
+    const size_t load_and_mask = node->mask == UINT32_MAX || is_bit_test(node, edges) ? 1 : 2;
+    size_t jumps = node->edge_count - 1;
+    /* A single value inside another edge's interval takes one jump for its two boundaries. */
+    node_id around = edges[0].to;
+    for (uint32_t i = 1; i + 1 < node->edge_count; i++) {
+        if (edges[i].to == around)
+            continue;
+        if (!holds_one_value(node, edges, i))
+            around = edges[i].to;
+        else if (edges[i + 1].to == around)
+            jumps--;
+    }
+    return load_and_mask + jumps;
+}
+
+static size_t unvisited_length(struct graph *graph, node_id id)
+{
+    struct node *node = &graph->nodes.items[id];
+    if (!node->edge_count || node->visit == graph->visits)
+        return 0;
+    node->visit = graph->visits;
+    const struct edge *edges = edges_of(graph, node);
+    size_t length = own_length(node, edges);
+    for (uint32_t i = 0; i < node->edge_count; i++)
+        length += unvisited_length(graph, edges[i].to);
+    return length;
+}
+
+size_t scb_graph_length(struct graph *graph, node_id id)
+{
+    graph->visits++;
+    return unvisited_length(graph, id);
 }

@@ -2,18 +2,21 @@
  * The decision graph. A node looks at one word of a call through a mask, and each of its edges
  * takes an interval of the result. Variables come in a fixed order and equal nodes are one node,
  * so graphs that decide alike are the same node however they were built.
+ *
+ * A link is a leaf that stands for another diagram, which starts the order of variables afresh.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "base/bits.h"
+#include "bpf/outline.h"
 
 typedef uint32_t node_id;
 
 /* In the order in which whole words are tested: an argument's high one before its low one. */
-enum word { WORD_ARCH, WORD_NUMBER, WORD_ARGS, WORD_LEAF = UINT8_MAX };
+enum word { WORD_ARCH, WORD_NUMBER, WORD_ARGS, WORD_LINK = UINT8_MAX - 1, WORD_LEAF };
 
 #define HIGH_WORD(arg) (WORD_ARGS + 2U * (arg))
 #define LOW_WORD(arg) (HIGH_WORD(arg) + 1)
@@ -24,13 +27,22 @@ struct edge {
 };
 
 struct node {
-    uint32_t mask; /* in a leaf, the verdict */
+    uint32_t mask; /* in a leaf, the verdict; in a link, its diagram */
     uint32_t first_edge;
     uint32_t edge_count;
     uint32_t hash;
+    uint32_t visit; /* the last walk that came here */
     uint8_t word;
-    bool tests_args; /* itself, or further down */
-    uint16_t depth;
+    uint8_t depth;
+    /* Both: itself, or further down. */
+    bool tests_args;
+    bool has_hole;
+};
+
+/* The emitter notes in `outline` where it puts the link. */
+struct graph_link {
+    node_id node;
+    struct link *outline;
 };
 
 /* Leaves that stand in for a part that is still to come. No verdict has these values. */
@@ -41,17 +53,27 @@ struct graph {
     struct arena *arena;
     VECTOR(struct node) nodes;
     VECTOR(struct edge) edges;
-    VECTOR(struct edge) pending; /* a stack of the edges of unfinished nodes */
+    VECTOR(struct edge) pending;     /* a stack of the edges of unfinished nodes */
+    VECTOR(struct graph_link) links; /* each leads only to earlier ones */
     node_id *index;
     struct filled *filled;
     size_t index_size;
-    size_t steps;
+    size_t steps, step_limit; /* a step is an edge */
+    uint32_t visits;
     int error; /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
 };
 
 int scb_graph_init(struct graph *graph, struct arena *arena);
 
+/* Sets the error unless there is one, and gives a node that means nothing. */
+node_id scb_graph_fail(struct graph *graph, int error);
+
+/* Between these, running past `steps` or the limit of depth only fails the attempt. */
+void scb_graph_begin_attempt(struct graph *graph, size_t steps);
+bool scb_graph_end_attempt(struct graph *graph);
+
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict);
+node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outline);
 
 /* To make a node: note pending.count, add edges in rising order from 0, then finish with that
  * mark. An edge replaces an earlier one that starts at the same value. */
@@ -65,3 +87,27 @@ node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uin
 
 /* `outer`, with every path that ends in the leaf `hole` going on to `inner`. */
 node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id inner);
+
+/* How many instructions a diagram would take if each node tried its edges one after another. */
+size_t scb_graph_length(struct graph *graph, node_id id);
+
+static inline const struct edge *edges_of(const struct graph *graph, const struct node *node)
+{
+    return graph->edges.items + node->first_edge;
+}
+
+/* Whether only one value of the masked word takes this edge. */
+static inline bool holds_one_value(const struct node *node, const struct edge *edges, uint32_t i)
+{
+    uint64_t second;
+    if (!next_match((uint64_t)edges[i].from + 1, ~(uint64_t)node->mask, 0, &second))
+        return true;
+    return i + 1 < node->edge_count && edges[i + 1].from == second;
+}
+
+/* Whether a node only asks if any bit of its mask is set. */
+static inline bool is_bit_test(const struct node *node, const struct edge *edges)
+{
+    const uint32_t lowest_bit = node->mask & -node->mask;
+    return node->mask != UINT32_MAX && node->edge_count == 2 && edges[1].from == lowest_bit;
+}

@@ -1,7 +1,7 @@
 /* From libseccomp's program to the graph. */
 #pragma once
 
-#include "base/program.h"
+#include "bpf/program.h"
 #include "graph/graph.h"
 
 /* Gives, by slot, what a valid program decides for each syscall of its ABI. -EOPNOTSUPP if it

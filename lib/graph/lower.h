@@ -1,17 +1,24 @@
-/* From the policy to the graph. */
+/* From rules to one diagram. Calls that match no rule end in the leaf HOLE_FAIL. */
 #pragma once
 
 #include "graph/graph.h"
-#include "policy/policy.h"
+#include "policy/rule.h"
 
-/* For each ABI of a policy and each slot, the graph that decides on the arguments. */
-struct bodies {
-    node_id *of[FAMILY_LIMIT];
+/* Consecutive rules of one syscall. Their first `assumed` conditions are known to hold. */
+struct group {
+    const struct rule *rules;
+    size_t count;
+    uint32_t assumed;
+    const struct abi *abi;
 };
 
-/* On -E2BIG, `*culprit` names the syscall. */
-int scb_lower_bodies(struct graph *graph, const struct policy *policy, struct bodies *bodies,
-                     const char **culprit);
+node_id scb_lower_group(struct graph *graph, struct group group);
 
-/* Puts the tests of architecture and number in front of the bodies. */
-node_id scb_dispatch(struct graph *graph, const struct policy *policy, const struct bodies *bodies);
+/* Goes on to `pass` if the condition holds. That may test only later arguments. */
+node_id scb_lower_condition(struct graph *graph, const struct condition *condition,
+                            const struct abi *abi, node_id pass);
+
+static inline struct group part_of_group(struct group group, size_t first, size_t end)
+{
+    return (struct group){group.rules + first, end - first, group.assumed, group.abi};
+}

@@ -5,6 +5,7 @@
 #include "context.h"
 #include "names/verdict.h"
 #include "policy/policy.h"
+#include "policy/rulebook.h"
 
 struct candidate {
     struct rule rule;
@@ -27,19 +28,20 @@ struct explainer {
     VECTOR(struct candidate) candidates;
 };
 
-static int gather_name(struct explainer *explainer, uint32_t entry, const char *name)
+static int gather_name(struct explainer *explainer, uint32_t entry, int name)
 {
+    const struct profile *profile = &explainer->profile;
     const struct multiplexed *call = NULL;
-    if (slot_of_name(explainer->abi, name) != explainer->slot) {
+    if (slot_of_index(explainer->abi, name) != explainer->slot) {
         call = scb_multiplexed_find(name);
-        if (!call ||
-            slot_of_name(explainer->abi, multiplexer_name(call->multiplexer)) != explainer->slot)
+        if (!call || slot_of_index(explainer->abi, call->multiplexer) != explainer->slot)
             return 0;
     }
-    for (uint32_t i = 0; i < alternatives(&explainer->profile.entries[entry]); i++) {
-        struct candidate candidate = {scb_rule_of(&explainer->profile, entry, i), call, 0, 0};
+    for (uint32_t i = 0; i < alternatives(&profile->entries[entry]); i++) {
+        struct candidate candidate = {rule_of_entry(profile, entry, i), call, 0, 0};
         if (call)
-            TRY(scb_rule_multiplex(&candidate.rule, call, explainer->arena));
+            TRY(scb_rule_multiplex(&candidate.rule, call, profile->default_verdict, explainer->abi,
+                                   explainer->arena));
         TRY(PUSH(explainer->arena, &explainer->candidates, candidate));
     }
     return 0;
@@ -50,14 +52,13 @@ static int gather(struct explainer *explainer)
     for (uint32_t number = 0; number < explainer->profile.entry_count; number++) {
         const struct entry *entry = &explainer->profile.entries[number];
         for (uint32_t i = 0; i < entry->name_count; i++)
-            if (entry->names[i].text)
-                TRY(gather_name(explainer, number, entry->names[i].text));
+            TRY(gather_name(explainer, number, entry->names[i].index));
     }
     return 0;
 }
 
-/* Finds a candidate among the rules that the policy kept. */
-static enum scbpf_role role_of(const struct explainer *explainer, struct rule_list kept,
+/* Finds a candidate among the rules that count. */
+static enum scbpf_role role_of(const struct explainer *explainer, const struct ruling *ruling,
                                struct candidate *candidate)
 {
     const struct rule *rule = &candidate->rule;
@@ -68,10 +69,10 @@ static enum scbpf_role role_of(const struct explainer *explainer, struct rule_li
     if (explainer->with_args &&
         !scb_rule_matches(rule, explainer->call->args, abi_width(explainer->abi)))
         return SCBPF_ROLE_NO_MATCH;
-    if (!rule->count)
+    if (!rule->count && ruling->unconditional->entry == rule->entry)
         return SCBPF_ROLE_DECIDES;
-    for (; candidate->rank < kept.count; candidate->rank++) {
-        const struct rule *other = &kept.rules[candidate->rank];
+    for (; candidate->rank < ruling->rules.count; candidate->rank++) {
+        const struct rule *other = &ruling->rules.rules[candidate->rank];
         if (other->entry == rule->entry && scb_compare_conditions(other, rule) == 0)
             return SCBPF_ROLE_DECIDES;
     }
@@ -107,7 +108,7 @@ static void tell(const struct explainer *explainer, const struct candidate *cand
     const struct text path = scb_path_text(ENTRY_PATH(&explainer->profile, rule->entry));
     struct text conditions = scb_conditions_text(rule, " and ");
     if (candidate->call)
-        scb_append(&conditions, " (%s)", candidate->call->name);
+        scb_append(&conditions, " (%s)", scb_table_name(candidate->call->name));
     explainer->each(explainer->data,
                     &(struct scbpf_case){candidate->role, rule->verdict, path.chars,
                                          conditions.chars, reason.chars});
@@ -150,9 +151,12 @@ static int explain(struct explainer *explainer)
     TRY(gather(explainer));
     struct candidate *candidates = explainer->candidates.items;
     const size_t count = explainer->candidates.count;
-    const struct rule_list kept = scb_rules_of(part, (uint32_t)explainer->slot);
+    struct rulebook book;
+    struct ruling ruling;
+    TRY(scb_rulebook_of(&book, &explainer->profile, explainer->arena));
+    TRY(scb_ruling_of(&book, part->abi, part->table.rows[explainer->slot].name, &ruling));
     for (size_t i = 0; i < count; i++)
-        candidates[i].role = role_of(explainer, kept, &candidates[i]);
+        candidates[i].role = role_of(explainer, &ruling, &candidates[i]);
     if (count)
         qsort(candidates, count, sizeof *candidates, compare_candidates);
 

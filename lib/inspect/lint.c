@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
+#include "base/limits.h"
 #include "inspect/syscalls.h"
 #include "names/verdict.h"
-#include "policy/order.h"
-#include "proof/meaning.h"
+#include "proof/conditions.h"
 
 struct linter {
     const struct profile *profile;
@@ -20,6 +20,7 @@ struct site {
     uint32_t number;
     const struct entry *entry;
     const char *name;
+    int index; /* of the name, in the table */
     const struct path *path;
     struct syscall *syscall;
     const struct multiplexed *call; /* if the name is a multiplexer that inherits from this call */
@@ -36,20 +37,15 @@ static bool is_dropped(const struct linter *linter, const struct entry *entry)
 }
 
 /* `call` is NULL but for a rule that a multiplexer inherits. */
-static int rule_of(const struct linter *linter, uint32_t number, uint32_t alternative,
-                   const struct multiplexed *call, struct rule *rule)
-{
-    *rule = scb_rule_of(linter->profile, number, alternative);
-    return call ? scb_rule_multiplex(rule, call, linter->arena) : 0;
-}
-
 static int entry_calls(struct linter *linter, uint32_t number, const struct multiplexed *call,
                        const struct abi *abi, bdd *calls)
 {
     *calls = BDD_NONE;
     for (uint32_t i = 0; i < alternatives(&linter->profile->entries[number]); i++) {
-        struct rule rule;
-        TRY(rule_of(linter, number, i, call, &rule));
+        struct rule rule = rule_of_entry(linter->profile, number, i);
+        if (call)
+            TRY(scb_rule_multiplex(&rule, call, linter->profile->default_verdict, abi,
+                                   linter->arena));
         *calls = scb_bdd_choose(&linter->bdds, scb_rule_calls(&linter->bdds, &rule, abi), BDD_ALL,
                                 *calls);
     }
@@ -66,81 +62,75 @@ static int need_diagrams(struct linter *linter)
          entry < profile->entries + profile->entry_count; entry++)
         for (uint32_t i = 0; i < entry->condition_count; i++)
             masks[entry->conditions[i].index] += entry->conditions[i].op == OP_MASKED_EQ;
-    return scb_bdds_init(&linter->bdds, masks, linter->arena);
-}
-
-/* Puts the conditional rules that count in the order in which they are tried. */
-static int collect_rules(struct linter *linter, struct syscall *syscall)
-{
-    const struct profile *profile = linter->profile;
-    struct arena *arena = linter->arena;
-    VECTOR(struct rule) rules = {0};
-    for (const struct mention *at = syscall->first; at && !syscall->unconditional; at = at->next) {
-        const struct entry *entry = &profile->entries[at->entry];
-        for (uint32_t i = 0; i < alternatives(entry) && !is_dropped(linter, entry); i++) {
-            struct rule rule;
-            TRY(rule_of(linter, at->entry, i, at->call, &rule));
-            TRY(PUSH(arena, &rules, rule));
-        }
-    }
-    TRY(scb_order_rules(rules.items, &rules.count, abi_width(syscall->abi), arena));
-    syscall->rules = (struct rule_list){rules.items, rules.count};
+    TRY(scb_bdds_init(&linter->bdds, LIMIT_LINT_WORK, linter->arena));
+    scb_bdds_order(&linter->bdds, masks);
     return 0;
 }
 
-/* The entry that decides a call which some rule matches. */
-static uint32_t winner_of(const struct linter *linter, const struct syscall *syscall,
-                          const uint64_t *args)
+/* The rule that decides a call which some rule matches. */
+static struct rule winner_of(const struct syscall *syscall, const uint64_t *args)
 {
-    if (syscall->unconditional)
-        return (uint32_t)(syscall->unconditional - linter->profile->entries);
-    const struct rule *rule = syscall->rules.rules;
+    const struct page *unconditional = syscall->ruling.unconditional;
+    if (unconditional)
+        return (struct rule){.verdict = unconditional->verdict, .entry = unconditional->entry};
+    const struct rule *rule = syscall->ruling.rules.rules;
     while (!scb_rule_matches(rule, args, abi_width(syscall->abi)))
         rule++;
-    return rule->entry;
+    return *rule;
+}
+
+static const char *why_it_wins(const struct rule *winner, const struct site *loser)
+{
+    if (!winner->count)
+        return "the first rule without conditions beats every other";
+    if (action_of(winner->verdict) != action_of(loser->entry->verdict))
+        return "the more restrictive action wins";
+    if (winner->entry > loser->number)
+        return "the tightest of a ladder of bounds comes first";
+    return "the first of two such actions wins";
 }
 
 static int report_conflict(struct linter *linter, const struct site *site, bdd lost, bool all_lost)
 {
     uint64_t args[OPERAND_COUNT];
     scb_bdd_example(&linter->bdds, lost, args);
-    const uint32_t winner = winner_of(linter, site->syscall, args);
-    const uint32_t verdict = linter->profile->entries[winner].verdict;
+    const struct rule winner = winner_of(site->syscall, args);
     struct text outcome = scb_call_text(site->name, args);
-    scb_append(&outcome, " gets %s from %s, not %s", verdict_text(linter, verdict).chars,
-               scb_path_text(ENTRY_PATH(linter->profile, winner)).chars,
+    scb_append(&outcome, " gets %s from %s, not %s", verdict_text(linter, winner.verdict).chars,
+               scb_path_text(ENTRY_PATH(linter->profile, winner.entry)).chars,
                verdict_text(linter, site->entry->verdict).chars);
 
     if (is_dropped(linter, site->entry))
         return scb_report(linter->report, CODE_DROPPED_RULE, site->path,
                           "this rule is dropped, because its action is the default: %s",
                           outcome.chars);
-    const char *why = "the more restrictive action wins";
-    if (site->syscall->unconditional)
-        why = "the first rule without conditions beats every other";
-    else if (action_of(verdict) == action_of(site->entry->verdict))
-        why = "the first of two such actions wins";
     return scb_report(linter->report, all_lost ? CODE_DEAD_RULE : CODE_OVERLAP, site->path,
                       "this rule %s %s, because %s: %s",
-                      all_lost ? "never decides" : "loses some calls of", site->name, why,
-                      outcome.chars);
+                      all_lost ? "never decides" : "loses some calls of", site->name,
+                      why_it_wins(&winner, site), outcome.chars);
 }
 
-/* Tries values at the edges of the first few conditions, which nearly always finds a call that
- * no rule matches and so saves building diagrams. */
+static bool escapes(const struct syscall *syscall, uint64_t value)
+{
+    const struct rule_list list = syscall->ruling.rules;
+    const uint64_t args[ARG_COUNT] = {value, value, value, value, value, value};
+    for (size_t i = 0; i < list.count; i++)
+        if (scb_rule_matches(&list.rules[i], args, abi_width(syscall->abi)))
+            return false;
+    return true;
+}
+
+/* Tries the extremes, and values at the edges of the first few conditions. That nearly always
+ * finds a call that no rule matches, and so saves building diagrams. */
 static bool shows_a_gap(const struct syscall *syscall)
 {
-    const struct rule_list list = syscall->rules;
-    for (size_t probe = 0; probe < 24 && probe / 3 < list.count; probe++) {
-        const uint64_t value = list.rules[probe / 3].conditions->value + probe % 3 - 1;
-        const uint64_t args[ARG_COUNT] = {value, value, value, value, value, value};
-        size_t i = 0;
-        while (i < list.count && !scb_rule_matches(&list.rules[i], args, abi_width(syscall->abi)))
-            i++;
-        if (i == list.count)
+    const struct rule_list list = syscall->ruling.rules;
+    for (size_t i = 0; i < 8 && i < list.count; i++) {
+        const uint64_t edge = list.rules[i].conditions->value;
+        if (escapes(syscall, edge - 1) || escapes(syscall, edge) || escapes(syscall, edge + 1))
             return true;
     }
-    return false;
+    return escapes(syscall, 0) || escapes(syscall, UINT64_MAX);
 }
 
 static int check_syscall(struct linter *linter, const struct site *site)
@@ -148,15 +138,15 @@ static int check_syscall(struct linter *linter, const struct site *site)
     struct syscall *syscall = site->syscall;
     const uint32_t fallback = linter->profile->default_verdict;
     syscall->analysed = true;
-    TRY(collect_rules(linter, syscall));
-    const bool may_always_match = syscall->rules.count && !syscall->any_of && !shows_a_gap(syscall);
+    const struct ruling *ruling = &syscall->ruling;
+    const bool may_always_match = ruling->rules.count && !syscall->any_of && !shows_a_gap(syscall);
     if (!may_always_match && !syscall->mixed_verdicts)
         return 0;
     TRY(need_diagrams(linter));
     struct bdds *bdds = &linter->bdds;
+    const uint32_t otherwise = ruling->unconditional ? ruling->unconditional->verdict : fallback;
     syscall->verdicts =
-        scb_rules_verdicts(bdds, syscall->rules, syscall->abi,
-                           syscall->unconditional ? syscall->unconditional->verdict : fallback);
+        scb_rules_verdicts(bdds, ruling->rules, 0, syscall->abi, scb_bdd_value(bdds, otherwise));
     TRY(bdds->error);
     if (!may_always_match || !scb_bdd_is_value(bdds, syscall->verdicts))
         return 0;
@@ -189,7 +179,7 @@ static int check_conflicts(struct linter *linter, const struct site *site)
 static bool can_match(const struct linter *linter, const struct site *site)
 {
     for (uint32_t i = 0; i < alternatives(site->entry); i++) {
-        const struct rule rule = scb_rule_of(linter->profile, site->number, i);
+        const struct rule rule = rule_of_entry(linter->profile, site->number, i);
         if (scb_rules_overlap(&rule, &rule, abi_width(site->syscall->abi)))
             return true;
     }
@@ -213,11 +203,11 @@ static int check_truncation(const struct linter *linter, const struct site *site
         for (size_t j = 0; loses_meaning_in_32_bits(&condition[i]) && j < linter->index.abi_count;
              j++) {
             const struct abi *abi = linter->index.abis[j];
-            if (abi->public.bits == 64 || slot_of_name(abi, site->name) < 0)
+            if (abi->public.bits == 64 || slot_of_index(abi, site->index) < 0)
                 continue;
-            const struct condition cut = {(uint32_t)condition[i].value,
-                                          (uint32_t)condition[i].expected, condition[i].index,
-                                          condition[i].op};
+            struct condition cut = condition[i];
+            cut.value &= UINT32_MAX;
+            cut.expected &= UINT32_MAX;
             return scb_report(
                 linter->report, CODE_VALUE_TRUNCATED, site->path,
                 "%s compares only 32 bits, so there %s becomes %s", abi->public.name,
@@ -231,22 +221,25 @@ static int check_truncation(const struct linter *linter, const struct site *site
 
 static int check_multiplexer(struct linter *linter, const struct site *site)
 {
-    const struct multiplexed *call = scb_multiplexed_find(site->name);
+    const struct multiplexed *call = scb_multiplexed_find(site->index);
     const struct abi *abi = scb_index_multiplexing(&linter->index, call);
-    const struct entry *unconditional = site->syscall->unconditional;
-    if (!abi || is_dropped(linter, site->entry) || (unconditional && unconditional != site->entry))
+    const struct page *unconditional = site->syscall->ruling.unconditional;
+    if (!abi || is_dropped(linter, site->entry) ||
+        (unconditional && unconditional->entry != site->number))
         return 0;
-    const char *name = multiplexer_name(call->multiplexer);
-    struct syscall *multiplexer = scb_index_multiplexer(&linter->index, call);
-    const struct entry *own = multiplexer ? multiplexer->unconditional : NULL;
+    const char *name = scb_table_name(call->multiplexer);
+    struct syscall *multiplexer;
+    TRY(scb_index_find(&linter->index, call->multiplexer, &multiplexer));
+    const struct page *own = multiplexer ? multiplexer->ruling.unconditional : NULL;
     if (!own && !unconditional)
         return scb_report(linter->report, CODE_MULTIPLEXER_CONDITION, site->path,
                           "on %s this rule also applies to %s(%d), where its conditions cannot "
                           "check the arguments of %s",
                           abi->public.name, name, call->call, site->name);
     if (multiplexer && !own)
-        return check_conflicts(
-            linter, &(struct site){site->number, site->entry, name, site->path, multiplexer, call});
+        return check_conflicts(linter,
+                               &(struct site){site->number, site->entry, name, call->multiplexer,
+                                              site->path, multiplexer, call});
     if (!own || site->syscall->noted || (unconditional && own->verdict == site->entry->verdict))
         return 0;
     site->syscall->noted = true;
@@ -284,7 +277,7 @@ static int check_entry(struct linter *linter, uint32_t number)
         TRY(need_diagrams(linter));
         bdd calls;
         TRY(entry_calls(linter, number, NULL, profile->target, &calls));
-        const struct rule all = {entry->conditions, entry->condition_count, 0, 0, 0};
+        const struct rule all = {.conditions = entry->conditions, .count = entry->condition_count};
         TRY(scb_report(
             linter->report, CODE_REPEATED_INDEX, MEMBER(ENTRY_PATH(profile, number), "args"),
             "an index is repeated, so AND becomes OR: this rule gives %s if %s%s",
@@ -292,11 +285,16 @@ static int check_entry(struct linter *linter, uint32_t number)
             calls == BDD_ALL ? ", which is every call" : ""));
     }
     for (uint32_t i = 0; i < entry->name_count && !scb_report_full(linter->report); i++) {
-        struct site site = {number, entry, entry->names[i].text, NAME_PATH(profile, number, i),
-                            NULL,   NULL};
+        struct site site = {number,
+                            entry,
+                            entry->names[i].text,
+                            entry->names[i].index,
+                            NAME_PATH(profile, number, i),
+                            NULL,
+                            NULL};
         if (!site.name)
             continue;
-        site.syscall = scb_index_find(&linter->index, &entry->names[i]);
+        TRY(scb_index_find(&linter->index, site.index, &site.syscall));
         TRY(check_site(linter, &site));
     }
     return 0;

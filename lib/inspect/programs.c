@@ -1,13 +1,15 @@
 /* Checks and compares programs that come from anywhere. */
 #include <errno.h>
 
+#include "base/limits.h"
+#include "bpf/validate.h"
 #include "context.h"
 #include "names/syscalls.h"
 #include "proof/machine.h"
-#include "proof/validate.h"
 
 struct differ {
     struct bdds bdds;
+    struct culprit culprit; /* of reaching the work limit */
     void (*each)(void *data, const struct scbpf_difference *difference);
     void *data;
 };
@@ -69,6 +71,8 @@ static int report_pairs(void *data, const struct disagreement *found)
 {
     struct differ *differ = data;
     struct bdds *bdds = &differ->bdds;
+    differ->culprit =
+        (struct culprit){abi_of(scbpf_abi_of_call(found->arch, found->number)), found->number};
     bdd calls = scb_bdd_differ(bdds, found->verdicts[0], found->verdicts[1]);
     while (calls != BDD_NONE && !bdds->error) {
         uint64_t operands[OPERAND_COUNT];
@@ -111,15 +115,17 @@ static int diff(struct differ *differ, const struct scbpf_abi *abi, const struct
                         problem.chars);
         scb_count_masks(&programs[i], masks);
     }
-    TRY(scb_bdds_init(&differ->bdds, masks, &arena));
+    TRY(scb_bdds_init(&differ->bdds, LIMIT_WORK, &arena));
+    scb_bdds_order(&differ->bdds, masks);
     for (size_t i = 0; i < 2; i++)
         TRY(scb_machine_init(&machines[i], &differ->bdds, &programs[i]));
     const struct subject subjects[] = {{scb_machine_run, &machines[0]},
                                        {scb_machine_run, &machines[1]}};
-    const int result = scb_sweep(&differ->bdds, subjects, report_pairs, differ);
+    const int result = scb_sweep(&differ->bdds, subjects, report_pairs, differ, &differ->culprit);
     if (result == -E2BIG)
         return FAIL(report, CODE_TOO_COMPLEX, NULL,
-                    "the programs are too complex to compare within the work limit");
+                    "the programs are too complex to compare within the work limit, at %s",
+                    scb_culprit_text(differ->culprit).chars);
     return result;
 }
 

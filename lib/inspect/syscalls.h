@@ -1,31 +1,26 @@
-/* A profile's rules, regrouped by the syscall that they name. */
+/* The syscalls that a profile names, each with what the linter keeps for it. */
 #pragma once
 
-#include "policy/policy.h"
+#include "policy/rulebook.h"
 #include "proof/bdd.h"
 
 struct syscall {
     const struct abi *abi; /* the first covered one that has it */
-    struct mention *first, *last;
-    const struct entry *unconditional; /* the first, if any survives */
-    bool mixed_verdicts;
+    struct ruling ruling;
+    bool has_ruling;
+    uint32_t first_verdict;
+    bool mixed_verdicts; /* among all the rules that bear on it, whether they count or not */
     bool any_of;
 
     /* For the linter's use. */
     bool analysed;
     bool noted;
-    struct rule_list rules;
     bdd verdicts;
-};
-
-struct mention {
-    struct mention *next;
-    const struct multiplexed *call; /* if a multiplexer inherits the rule from this call */
-    uint32_t entry;
 };
 
 struct syscall_index {
     const struct profile *profile;
+    struct rulebook book;
     const struct abi *abis[FAMILY_LIMIT];
     size_t abi_count;
     struct syscall **by_name;
@@ -34,12 +29,8 @@ struct syscall_index {
 int scb_index_syscalls(struct syscall_index *index, const struct profile *profile,
                        struct arena *arena);
 
-/* NULL if no covered ABI has it, or no selected entry names it. */
-struct syscall *scb_index_find(const struct syscall_index *index, const struct name *name);
-
-/* NULL also if it has no rule of its own. Without an unconditional one, it inherits mentions. */
-struct syscall *scb_index_multiplexer(const struct syscall_index *index,
-                                      const struct multiplexed *call);
+/* Gives NULL if no covered ABI has the name, or no selected entry gives it. */
+int scb_index_find(const struct syscall_index *index, int name, struct syscall **syscall);
 
 /* The first covered ABI on which a call also goes through a multiplexer, or NULL. */
 const struct abi *scb_index_multiplexing(const struct syscall_index *index,

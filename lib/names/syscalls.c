@@ -6,35 +6,30 @@
 
 #define SOCKET(name, call)                                                                         \
     {                                                                                              \
-        name, MUX_SOCKETCALL, call                                                                 \
+        NAME_##name, NAME_socketcall, call                                                         \
     }
 #define IPC(name, call)                                                                            \
     {                                                                                              \
-        name, MUX_IPC, call                                                                        \
+        NAME_##name, NAME_ipc, call                                                                \
     }
 
 /* The numbers of <linux/net.h> and <linux/ipc.h>. */
 const struct multiplexed scb_multiplexed[MULTIPLEXED_COUNT] = {
-    SOCKET("socket", 1),      SOCKET("bind", 2),        SOCKET("connect", 3),
-    SOCKET("listen", 4),      SOCKET("accept", 5),      SOCKET("getsockname", 6),
-    SOCKET("getpeername", 7), SOCKET("socketpair", 8),  SOCKET("send", 9),
-    SOCKET("recv", 10),       SOCKET("sendto", 11),     SOCKET("recvfrom", 12),
-    SOCKET("shutdown", 13),   SOCKET("setsockopt", 14), SOCKET("getsockopt", 15),
-    SOCKET("sendmsg", 16),    SOCKET("recvmsg", 17),    SOCKET("accept4", 18),
-    SOCKET("recvmmsg", 19),   SOCKET("sendmmsg", 20),   IPC("semop", 1),
-    IPC("semget", 2),         IPC("semctl", 3),         IPC("semtimedop", 4),
-    IPC("msgsnd", 11),        IPC("msgrcv", 12),        IPC("msgget", 13),
-    IPC("msgctl", 14),        IPC("shmat", 21),         IPC("shmdt", 22),
-    IPC("shmget", 23),        IPC("shmctl", 24),
+    SOCKET(socket, 1),    SOCKET(bind, 2),        SOCKET(connect, 3),     SOCKET(listen, 4),
+    SOCKET(accept, 5),    SOCKET(getsockname, 6), SOCKET(getpeername, 7), SOCKET(socketpair, 8),
+    SOCKET(send, 9),      SOCKET(recv, 10),       SOCKET(sendto, 11),     SOCKET(recvfrom, 12),
+    SOCKET(shutdown, 13), SOCKET(setsockopt, 14), SOCKET(getsockopt, 15), SOCKET(sendmsg, 16),
+    SOCKET(recvmsg, 17),  SOCKET(accept4, 18),    SOCKET(recvmmsg, 19),   SOCKET(sendmmsg, 20),
+    IPC(semop, 1),        IPC(semget, 2),         IPC(semctl, 3),         IPC(semtimedop, 4),
+    IPC(msgsnd, 11),      IPC(msgrcv, 12),        IPC(msgget, 13),        IPC(msgctl, 14),
+    IPC(shmat, 21),       IPC(shmdt, 22),         IPC(shmget, 23),        IPC(shmctl, 24),
 };
 
-const struct multiplexed *scb_multiplexed_find(const char *name)
+const struct multiplexed *scb_multiplexed_find(int name)
 {
-    for (size_t i = 0; i < MULTIPLEXED_COUNT; i++) {
-        const char *other = scb_multiplexed[i].name;
-        if (name[0] == other[0] && name[1] == other[1] && strcmp(name, other) == 0)
+    for (size_t i = 0; i < MULTIPLEXED_COUNT; i++)
+        if (scb_multiplexed[i].name == name)
             return &scb_multiplexed[i];
-    }
     return NULL;
 }
 
@@ -88,6 +83,20 @@ const char *scbpf_syscall_name(const struct scbpf_abi *abi, uint32_t number)
     if (slot == table.count || table.rows[slot].number != number)
         return NULL;
     return scb_table_name(table.rows[slot].name);
+}
+
+struct text scb_culprit_text(struct culprit culprit)
+{
+    struct text text = {0};
+    const char *name =
+        culprit.abi ? scbpf_syscall_name(&culprit.abi->public, culprit.number) : NULL;
+    if (name)
+        scb_append(&text, "%s", name);
+    else
+        scb_append(&text, "syscall %u", culprit.number);
+    if (culprit.abi)
+        scb_append(&text, " on %s", culprit.abi->public.name);
+    return text;
 }
 
 const char *scbpf_syscall_nearest(const char *name)

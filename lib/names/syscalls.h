@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "names/abi.h"
 
 struct syscall_table {
@@ -17,10 +18,15 @@ static inline struct syscall_table table_of(const struct abi *abi)
     return table;
 }
 
+/* `name` is an index in the table of names, or -1. */
+static inline int slot_of_index(const struct abi *abi, int name)
+{
+    return name < 0 ? -1 : scb_table_slots(abi->column)[name];
+}
+
 static inline int slot_of_name(const struct abi *abi, const char *name)
 {
-    const int index = scb_table_find(abi->column, name, strlen(name));
-    return index < 0 ? -1 : scb_table_slots(abi->column)[index];
+    return slot_of_index(abi, scb_table_find(abi->column, name, strlen(name)));
 }
 
 static inline const char *name_of_slot(const struct abi *abi, uint32_t slot)
@@ -31,23 +37,30 @@ static inline const char *name_of_slot(const struct abi *abi, uint32_t slot)
 /* The first slot whose number is at least this one, or the table's count. */
 uint32_t scb_slot_from(struct syscall_table table, uint32_t number);
 
+/* The syscall that a message blames. The ABI is NULL if there is none. */
+struct culprit {
+    const struct abi *abi;
+    uint32_t number;
+};
+
+/* Such as "ioctl on x86_64". */
+struct text scb_culprit_text(struct culprit culprit);
+
 bool scb_syscall_exists(const char *name); /* on any ABI */
 
 /* A call that some ABIs also make through socketcall or ipc. */
-enum multiplexer { MUX_SOCKETCALL, MUX_IPC, MUX_COUNT };
 enum { MULTIPLEXED_COUNT = 32 };
 
 struct multiplexed {
-    char name[12];
-    uint8_t multiplexer;
-    uint8_t call; /* the multiplexer's argument 0 */
+    uint16_t name, multiplexer; /* indexes in the table of names */
+    uint8_t call;               /* the multiplexer's argument 0 */
 };
 
 extern const struct multiplexed scb_multiplexed[MULTIPLEXED_COUNT];
 
-const struct multiplexed *scb_multiplexed_find(const char *name);
+const struct multiplexed *scb_multiplexed_find(int name);
 
-static inline const char *multiplexer_name(unsigned multiplexer)
+static inline bool is_multiplexer(uint32_t name)
 {
-    return multiplexer == MUX_IPC ? "ipc" : "socketcall";
+    return name == NAME_socketcall || name == NAME_ipc;
 }

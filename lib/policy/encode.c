@@ -15,12 +15,12 @@ static void put_verdicts(const struct abi_policy *part, struct writer *writer)
 
 static void put_rule(const struct rule *rule, struct writer *writer)
 {
-    scb_put_number(writer, rule->slot);
+    scb_put_number(writer, rule->syscall);
     scb_put_number(writer, rule->verdict);
     scb_put_number(writer, rule->count);
     for (uint32_t i = 0; i < rule->count; i++) {
         scb_put_number(writer, rule->conditions[i].index);
-        scb_put_number(writer, rule->conditions[i].op);
+        scb_put_number(writer, rule->conditions[i].op + (unsigned)rule->conditions[i].inherited);
         scb_put_number(writer, rule->conditions[i].value);
         scb_put_number(writer, rule->conditions[i].expected);
     }
@@ -35,8 +35,8 @@ void scb_policy_encode(const struct policy *policy, struct writer *writer)
         scb_put_text(writer, part->abi->public.name);
         scb_put_number(writer, part->enosys_after);
         put_verdicts(part, writer);
-        scb_put_number(writer, part->rule_count);
-        for (size_t i = 0; i < part->rule_count; i++)
-            put_rule(&part->rules[i], writer);
+        scb_put_number(writer, part->rules.count);
+        for (size_t i = 0; i < part->rules.count; i++)
+            put_rule(&part->rules.items[i], writer);
     }
 }

@@ -6,10 +6,88 @@
 #include "base/limits.h"
 #include "names/verdict.h"
 
+/* The rules of one syscall and one kind of action that only bound one argument on one side have
+ * the same ladder. 0 for any other rule. */
+static uint64_t ladder_of(const struct rule *rule)
+{
+    if (rule->count != 1)
+        return 0;
+    const uint8_t op = rule->conditions->op;
+    const bool from_below = op == OP_GT || op == OP_GE;
+    if (!from_below && op != OP_LT && op != OP_LE)
+        return 0;
+    return (uint64_t)leniency(rule->verdict) << 16 | (uint64_t)rule->conditions->index << 2 |
+           (uint64_t)from_below << 1 | 1;
+}
+
+static int compare_ladders(const void *first, const void *second)
+{
+    const struct rule *a = first;
+    const struct rule *b = second;
+    if (a->syscall != b->syscall)
+        return ORDER(a->syscall, b->syscall);
+    if (ladder_of(a) != ladder_of(b))
+        return ORDER(ladder_of(a), ladder_of(b));
+    return ORDER(a->place, b->place);
+}
+
+/* How many values meet a bound. That can be 2^64, so it takes a bit more than a word. */
+struct reach {
+    bool all;
+    uint64_t values;
+};
+
+static struct reach reach_of(const struct condition *bound)
+{
+    const bool from_below = bound->op == OP_GT || bound->op == OP_GE;
+    const bool inclusive = bound->op == OP_LE || bound->op == OP_GE;
+    const uint64_t beyond = from_below ? ~bound->value : bound->value;
+    return (struct reach){inclusive && beyond == UINT64_MAX, beyond + inclusive};
+}
+
+static int compare_rungs(const void *first, const void *second)
+{
+    const struct rule *a = first;
+    const struct rule *b = second;
+    const struct reach x = reach_of(a->conditions);
+    const struct reach y = reach_of(b->conditions);
+    if (x.all != y.all)
+        return ORDER(x.all, y.all);
+    return x.values != y.values ? ORDER(x.values, y.values) : ORDER(a->place, b->place);
+}
+
+static int trade_places(struct rule *rungs, size_t count, struct arena *arena)
+{
+    uint32_t *places = NEW(arena, uint32_t, count);
+    if (!places)
+        return -ENOMEM;
+    for (size_t i = 0; i < count; i++)
+        places[i] = rungs[i].place;
+    qsort(rungs, count, sizeof *rungs, compare_rungs);
+    for (size_t i = 0; i < count; i++)
+        rungs[i].place = places[i];
+    return 0;
+}
+
+int scb_order_ladders(struct rule *rules, size_t count, struct arena *arena)
+{
+    if (count < 2)
+        return 0;
+    qsort(rules, count, sizeof *rules, compare_ladders);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const uint64_t ladder = ladder_of(&rules[first]);
+        while (end < count && rules[end].syscall == rules[first].syscall &&
+               ladder_of(&rules[end]) == ladder)
+            end++;
+        if (ladder && end - first > 1)
+            TRY(trade_places(rules + first, end - first, arena));
+    }
+    return 0;
+}
+
 static int compare_kinds(const struct rule *a, const struct rule *b)
 {
-    return a->slot != b->slot ? ORDER(a->slot, b->slot)
-                              : ORDER(leniency(a->verdict), leniency(b->verdict));
+    return ORDER(leniency(a->verdict), leniency(b->verdict));
 }
 
 static int compare_contents(const struct rule *a, const struct rule *b)
@@ -25,13 +103,13 @@ static int compare_rules(const void *first, const void *second)
     const struct rule *a = first;
     const struct rule *b = second;
     const int contents = compare_contents(a, b);
-    return contents ? contents : ORDER(a->entry, b->entry);
+    return contents ? contents : ORDER(a->place, b->place);
 }
 
 /* Between two of a kind the first wins, so their order counts where a call can match both. */
 static bool must_precede(const struct rule *a, const struct rule *b, uint64_t width)
 {
-    return a->entry < b->entry && a->verdict != b->verdict && scb_rules_overlap(a, b, width);
+    return a->place < b->place && a->verdict != b->verdict && scb_rules_overlap(a, b, width);
 }
 
 /* Takes sorted rules of one kind, and moves each as little as the order that counts demands. */
@@ -70,14 +148,12 @@ int scb_order_rules(struct rule *rules, size_t *count, uint64_t width, struct ar
             rules[kept++] = rules[i];
     *count = kept;
 
-    size_t pairs = 0;
     for (size_t first = 0, end = 0; first < kept; first = end) {
         while (end < kept && compare_kinds(&rules[first], &rules[end]) == 0)
             end++;
         if (rules[first].verdict == rules[end - 1].verdict)
             continue;
-        pairs += (end - first) * (end - first) / 2;
-        if (pairs > LIMIT_WORK)
+        if (end - first > LIMIT_RIVALS)
             return -E2BIG;
         TRY(keep_precedence(rules + first, end - first, width, arena));
     }

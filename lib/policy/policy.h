@@ -6,21 +6,15 @@
 struct abi_policy {
     const struct abi *abi;
     struct syscall_table table;
-    uint32_t *verdicts; /* by slot, when no rule matches */
-    struct rule *rules; /* by slot; the first that matches decides */
-    size_t rule_count;
-    uint32_t enosys_after; /* higher numbers give ENOSYS if no rule matches; 0 if none do */
+    uint32_t *verdicts;        /* by slot, when no rule matches */
+    VECTOR(struct rule) rules; /* by slot; the first that matches decides */
+    uint32_t enosys_after;     /* higher numbers give ENOSYS if no rule matches; 0 if none do */
 };
 
 struct policy {
     uint32_t default_verdict;
     struct abi_policy abis[FAMILY_LIMIT]; /* the target first */
     size_t abi_count;
-};
-
-struct rule_list {
-    const struct rule *rules;
-    size_t count;
 };
 
 /* The policy points into the profile, and allocates from `arena`. */

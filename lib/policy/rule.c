@@ -6,24 +6,43 @@
 #include "base/bits.h"
 #include "names/verdict.h"
 
-struct rule scb_rule_of(const struct profile *profile, uint32_t entry, uint32_t alternative)
+struct rule_list scb_rules_for(const struct rule *rules, size_t count, uint32_t syscall)
 {
-    const struct entry *source = &profile->entries[entry];
-    struct rule rule = {source->conditions, source->condition_count, source->verdict, entry, 0};
-    if (source->any_of) {
-        rule.conditions += alternative;
-        rule.count = 1;
+    size_t low = 0;
+    size_t high = count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (rules[middle].syscall < syscall)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return rule;
+    while (high < count && rules[high].syscall == syscall)
+        high++;
+    return (struct rule_list){high > low ? &rules[low] : NULL, high - low};
 }
 
-int scb_rule_multiplex(struct rule *rule, const struct multiplexed *call, struct arena *arena)
+/* The kernel ignores some bits of a call's number. A rule that holds calls back must ignore them
+ * too, or setting one would get a call past it. */
+static struct condition selector_of(const struct multiplexed *call, bool restricts,
+                                    const struct abi *abi)
+{
+    const uint64_t read_bits = call->multiplexer == NAME_ipc ? UINT16_MAX : UINT32_MAX;
+    if (!restricts || read_bits == abi_width(abi))
+        return (struct condition){.op = OP_EQ, .value = call->call};
+    return (struct condition){
+        .op = OP_MASKED_EQ, .value = read_bits, .expected = call->call, .inherited = true};
+}
+
+int scb_rule_multiplex(struct rule *rule, const struct multiplexed *call, uint32_t default_verdict,
+                       const struct abi *abi, struct arena *arena)
 {
     struct condition *conditions = NEW(arena, struct condition, rule->count + 1);
     if (!conditions)
         return -ENOMEM;
     uint32_t count = 0;
-    conditions[count++] = (struct condition){.op = OP_EQ, .value = call->call};
+    conditions[count++] =
+        selector_of(call, leniency(rule->verdict) < leniency(default_verdict), abi);
     for (uint32_t i = 0; i < rule->count; i++)
         if (rule->conditions[i].index != 0)
             conditions[count++] = rule->conditions[i];
@@ -94,34 +113,45 @@ bool scb_rule_matches(const struct rule *rule, const uint64_t args[ARG_COUNT], u
     return true;
 }
 
+static bool conditions_overlap(const struct condition *a, const struct condition *b, uint64_t width)
+{
+    /* Long lists are of this kind, and each of their pairs comes here. */
+    if (a->op == OP_EQ && b->op == OP_EQ)
+        return !((a->value ^ b->value) & width);
+    const struct values first = values_of(a, width);
+    const struct values second = values_of(b, width);
+    return intersect(&first, &second);
+}
+
 bool scb_rules_overlap(const struct rule *a, const struct rule *b, uint64_t width)
 {
-    for (uint32_t i = 0; i < a->count; i++) {
-        for (uint32_t j = 0; j < b->count; j++) {
-            if (a->conditions[i].index != b->conditions[j].index)
-                continue;
-            const struct values first = values_of(&a->conditions[i], width);
-            const struct values second = values_of(&b->conditions[j], width);
-            if (!intersect(&first, &second))
+    for (uint32_t i = 0; i < a->count; i++)
+        for (uint32_t j = 0; j < b->count; j++)
+            if (a->conditions[i].index == b->conditions[j].index &&
+                !conditions_overlap(&a->conditions[i], &b->conditions[j], width))
                 return false;
-        }
-    }
     return true;
+}
+
+int scb_compare_condition(const struct condition *a, const struct condition *b)
+{
+    if (a->index != b->index)
+        return ORDER(a->index, b->index);
+    if (a->op != b->op)
+        return ORDER(a->op, b->op);
+    if (a->value != b->value)
+        return ORDER(a->value, b->value);
+    if (a->expected != b->expected)
+        return ORDER(a->expected, b->expected);
+    return ORDER(a->inherited, b->inherited);
 }
 
 int scb_compare_conditions(const struct rule *a, const struct rule *b)
 {
     for (uint32_t i = 0; i < a->count && i < b->count; i++) {
-        const struct condition *x = &a->conditions[i];
-        const struct condition *y = &b->conditions[i];
-        if (x->index != y->index)
-            return ORDER(x->index, y->index);
-        if (x->op != y->op)
-            return ORDER(x->op, y->op);
-        if (x->value != y->value)
-            return ORDER(x->value, y->value);
-        if (x->expected != y->expected)
-            return ORDER(x->expected, y->expected);
+        const int order = scb_compare_condition(&a->conditions[i], &b->conditions[i]);
+        if (order)
+            return order;
     }
     return ORDER(a->count, b->count);
 }

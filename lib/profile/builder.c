@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "names/errnos.h"
+#include "names/syscalls.h"
 #include "names/verdict.h"
 
 struct verdict_keys {
@@ -182,6 +183,10 @@ static int find_in_family(const struct abi *target, const char *name, size_t len
          index < 0 && id < ABI_COUNT && scb_abis[id].family == target->family; id++)
         if (id != target->id)
             index = scb_table_find(scb_abis[id].column, name, length);
+    /* Some calls exist only inside a multiplexer. */
+    for (size_t i = 0; index < 0 && i < MULTIPLEXED_COUNT; i++)
+        if (strcmp(name, scb_table_name(scb_multiplexed[i].name)) == 0)
+            index = scb_multiplexed[i].name;
     return index;
 }
 
@@ -230,11 +235,9 @@ int scb_build_condition(struct builder *builder, struct entry *entry, const stru
     if (condition.op == OP_MASKED_EQ)
         condition.expected = arg->value_two & arg->value;
 
-    uint32_t at = entry->condition_count++;
-    for (; at && entry->conditions[at - 1].index > condition.index; at--)
-        entry->conditions[at] = entry->conditions[at - 1];
-    entry->conditions[at] = condition;
-    entry->any_of |= at && entry->conditions[at - 1].index == condition.index;
+    for (uint32_t i = 0; i < entry->condition_count; i++)
+        entry->any_of |= entry->conditions[i].index == condition.index;
+    entry->conditions[entry->condition_count++] = condition;
 
     if (condition.expected == arg->value_two)
         return 0;
@@ -247,11 +250,19 @@ int scb_build_condition(struct builder *builder, struct entry *entry, const stru
                       condition.index, condition.value, condition.expected);
 }
 
+static int compare_indexes(const void *a, const void *b)
+{
+    return ORDER(((const struct condition *)a)->index, ((const struct condition *)b)->index);
+}
+
 int scb_build_end(struct builder *builder, struct entry *entry, const struct action_words *words,
                   const struct path *path)
 {
     static const struct verdict_keys keys = {"action", "errno", "errnoRet"};
     TRY(read_verdict(builder, words, &keys, path, &entry->verdict));
+    if (entry->condition_count > 1 && !entry->any_of)
+        qsort(entry->conditions, entry->condition_count, sizeof *entry->conditions,
+              compare_indexes);
     if (!entry->name_count)
         return scb_report(builder->report, CODE_NEVER_MATCHES, path,
                           "this rule names no syscall, so it does nothing");

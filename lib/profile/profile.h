@@ -12,17 +12,18 @@ struct condition {
     uint64_t expected; /* for OP_MASKED_EQ, within the mask; otherwise 0 */
     uint8_t index;
     uint8_t op;
+    bool inherited; /* a multiplexer's masked test of the call's number, from rule 7 */
 };
 
 struct name {
     const char *text; /* NULL where the JSON has null */
-    int index;        /* in the table of names; -1 if no ABI of the target's family has it */
+    int index;        /* in the table of names; -1 if the target's family cannot make the call */
 };
 
 /* An element of "syscalls". */
 struct entry {
     struct name *names;
-    struct condition *conditions; /* sorted by index */
+    struct condition *conditions; /* sorted by index, unless any_of */
     const char *left_out;         /* why a template does not select it, or NULL */
     uint32_t name_count;
     uint32_t condition_count;

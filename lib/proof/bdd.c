@@ -8,9 +8,13 @@
 /* Variable 0 is the top bit of the first operand. */
 enum { END = OPERAND_COUNT * 64 };
 
-#define NO_DIAGRAM UINT32_MAX
+enum end_kind { END_VALUE, END_STOP, END_OPEN };
 
-/* A remembered result; `set` is NO_DIAGRAM for scb_bdd_differ(). */
+/* In the place of a choice's set, these name the other two operations. */
+#define DIFFER UINT32_MAX
+#define FILL (UINT32_MAX - 1)
+
+/* A remembered result. */
 struct bdd_result {
     bdd set, a, b, result;
 };
@@ -41,27 +45,36 @@ static int resize(struct bdds *bdds, size_t size)
     bdds->index = index;
     bdds->results = results;
     bdds->index_size = size;
-    for (bdd id = BDD_ALL + 1; id < bdds->nodes.count; id++)
+    for (bdd id = BDD_OPEN + 1; id < bdds->nodes.count; id++)
         *place_of(bdds, bdds->nodes.items[id]) = id;
     return 0;
 }
 
-int scb_bdds_init(struct bdds *bdds, const size_t masks[OPERAND_COUNT], struct arena *arena)
+int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena)
 {
-    *bdds = (struct bdds){.arena = arena};
+    *bdds = (struct bdds){.arena = arena, .step_limit = step_limit};
+    scb_bdds_order(bdds, (const size_t[OPERAND_COUNT]){0});
+    TRY(resize(bdds, 4096));
+    bdds->nodes.items[BDD_NONE] = (struct bdd_node){END, END_VALUE, 0};
+    bdds->nodes.items[BDD_ALL] = (struct bdd_node){END, END_VALUE, 1};
+    bdds->nodes.items[BDD_OPEN] = (struct bdd_node){END, END_OPEN, 0};
+    bdds->nodes.count = BDD_OPEN + 1;
+    return 0;
+}
+
+void scb_bdds_order(struct bdds *bdds, const size_t masks[OPERAND_COUNT])
+{
+    /* An operand's place is the number of operands that come before it. */
+    bdds->order = (struct bdd_order){0};
     for (size_t i = 0; i < OPERAND_COUNT; i++)
         for (size_t j = 0; j < i; j++)
-            bdds->place[masks && masks[j] > masks[i] ? j : i]++;
-    TRY(resize(bdds, 4096));
-    for (uint32_t value = BDD_NONE; value <= BDD_ALL; value++)
-        bdds->nodes.items[bdds->nodes.count++] = (struct bdd_node){END, value, value};
-    return 0;
+            bdds->order.place[masks[j] > masks[i] ? j : i]++;
 }
 
 bool scb_bdds_work(struct bdds *bdds, size_t steps)
 {
     bdds->steps += steps;
-    if (bdds->steps > LIMIT_WORK && !bdds->error)
+    if (bdds->steps > bdds->step_limit && !bdds->error)
         bdds->error = -E2BIG;
     return !bdds->error;
 }
@@ -89,26 +102,40 @@ static bdd branch(struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set
 
 bdd scb_bdd_value(struct bdds *bdds, uint32_t value)
 {
-    return value <= BDD_ALL ? value : intern(bdds, (struct bdd_node){END, value, value});
+    return value <= BDD_ALL ? value : intern(bdds, (struct bdd_node){END, END_VALUE, value});
 }
 
-bool scb_bdd_is_value(const struct bdds *bdds, bdd diagram)
+bdd scb_bdd_stop(struct bdds *bdds, uint32_t pc)
+{
+    return intern(bdds, (struct bdd_node){END, END_STOP, pc});
+}
+
+bool scb_bdd_is_end(const struct bdds *bdds, bdd diagram)
 {
     return bdds->nodes.items[diagram].variable == END;
 }
 
-/* The highest bit at which field and value differ decides, so build from the lowest up. */
-bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, bool below, bool at,
-                    bool above)
+bool scb_bdd_is_value(const struct bdds *bdds, bdd diagram)
 {
-    bdd rest = at;
+    return scb_bdd_is_end(bdds, diagram) && bdds->nodes.items[diagram].if_clear == END_VALUE;
+}
+
+/* The highest bit at which field and value differ decides, so build from the lowest up. `rest` is
+ * the answer for calls that agree with the value on all higher bits. */
+bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, unsigned sides)
+{
+    const bdd below = (sides & BELOW) != 0;
+    const bdd above = (sides & ABOVE) != 0;
+    const uint32_t lowest = bdds->order.place[field.operand] * 64U + 63 - field.shift;
+    bdd rest = (sides & AT) != 0;
     for (unsigned bit = 0; bit < 64 && (field.mask | value) >> bit; bit++) {
-        const bool wanted = value >> bit & 1;
-        const uint32_t variable = bdds->place[field.operand] * 64U + 63 - field.shift - bit;
-        if (field.mask >> bit & 1)
-            rest =
-                wanted ? branch(bdds, variable, below, rest) : branch(bdds, variable, rest, above);
-        else if (wanted)
+        const bool in_field = field.mask >> bit & 1;
+        const bool in_value = value >> bit & 1;
+        if (in_field && in_value)
+            rest = branch(bdds, lowest - bit, below, rest);
+        else if (in_field)
+            rest = branch(bdds, lowest - bit, rest, above);
+        else if (in_value)
             rest = below;
     }
     scb_bdds_work(bdds, 16);
@@ -134,7 +161,7 @@ static struct bdd_result *result_of(const struct bdds *bdds, bdd set, bdd a, bdd
     return &bdds->results[hash(set, a, b) & (bdds->index_size / 8 - 1)];
 }
 
-/* Both operations split on the first variable and remember what they find. */
+/* All three operations split on the first variable and remember what they find. */
 static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
 {
     const struct bdd_result *known = result_of(bdds, set, a, b);
@@ -143,15 +170,18 @@ static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
     if (!scb_bdds_work(bdds, 1))
         return BDD_NONE;
     uint32_t variable = first_variable(bdds, a, first_variable(bdds, b, END));
-    if (set != NO_DIAGRAM)
+    if (set != DIFFER && set != FILL)
         variable = first_variable(bdds, set, variable);
     bdd halves[2];
     for (int bit = 0; bit <= 1; bit++) {
         const bdd a_half = given(bdds, a, variable, bit);
         const bdd b_half = given(bdds, b, variable, bit);
-        halves[bit] = set == NO_DIAGRAM
-                          ? scb_bdd_differ(bdds, a_half, b_half)
-                          : scb_bdd_choose(bdds, given(bdds, set, variable, bit), a_half, b_half);
+        if (set == DIFFER)
+            halves[bit] = scb_bdd_differ(bdds, a_half, b_half);
+        else if (set == FILL)
+            halves[bit] = scb_bdd_fill(bdds, a_half, b_half);
+        else
+            halves[bit] = scb_bdd_choose(bdds, given(bdds, set, variable, bit), a_half, b_half);
     }
     const bdd result = branch(bdds, variable, halves[0], halves[1]);
     if (!bdds->error)
@@ -172,15 +202,24 @@ bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b)
 {
     if (a == b)
         return BDD_NONE;
-    if (scb_bdd_is_value(bdds, a) && scb_bdd_is_value(bdds, b))
+    if (scb_bdd_is_end(bdds, a) && scb_bdd_is_end(bdds, b))
         return BDD_ALL;
-    return split(bdds, NO_DIAGRAM, a, b);
+    return split(bdds, DIFFER, a, b);
+}
+
+bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest)
+{
+    if (first == BDD_OPEN)
+        return rest;
+    if (rest == BDD_OPEN || first == rest || scb_bdd_is_end(bdds, first))
+        return first;
+    return split(bdds, FILL, first, rest);
 }
 
 static size_t operand_of(const struct bdds *bdds, uint32_t variable)
 {
     size_t operand = 0;
-    while (bdds->place[operand] != variable / 64)
+    while (bdds->order.place[operand] != variable / 64)
         operand++;
     return operand;
 }
@@ -193,7 +232,7 @@ static uint64_t bit_of(uint32_t variable)
 void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND_COUNT])
 {
     memset(operands, 0, OPERAND_COUNT * sizeof *operands);
-    while (!scb_bdd_is_value(bdds, set)) {
+    while (!scb_bdd_is_end(bdds, set)) {
         const struct bdd_node *node = &bdds->nodes.items[set];
         if (node->if_clear == BDD_NONE)
             operands[operand_of(bdds, node->variable)] |= bit_of(node->variable);
@@ -201,14 +240,18 @@ void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND
     }
 }
 
+bdd scb_bdd_follow(const struct bdds *bdds, bdd diagram, const uint64_t operands[OPERAND_COUNT])
+{
+    while (!scb_bdd_is_end(bdds, diagram)) {
+        const struct bdd_node *node = &bdds->nodes.items[diagram];
+        const bool set = operands[operand_of(bdds, node->variable)] & bit_of(node->variable);
+        diagram = set ? node->if_set : node->if_clear;
+    }
+    return diagram;
+}
+
 uint32_t scb_bdd_evaluate(const struct bdds *bdds, bdd diagram,
                           const uint64_t operands[OPERAND_COUNT])
 {
-    const struct bdd_node *node = &bdds->nodes.items[diagram];
-    while (node->variable != END)
-        node =
-            &bdds->nodes.items[operands[operand_of(bdds, node->variable)] & bit_of(node->variable)
-                                   ? node->if_set
-                                   : node->if_clear];
-    return node->if_set;
+    return bdds->nodes.items[scb_bdd_follow(bdds, diagram, operands)].if_set;
 }

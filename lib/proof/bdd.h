@@ -12,14 +12,19 @@
 
 typedef uint32_t bdd;
 
-enum { BDD_NONE, BDD_ALL };
+/* BDD_OPEN is an end that is no number: it marks the calls that are still to be decided. */
+enum { BDD_NONE, BDD_ALL, BDD_OPEN };
 
 /* Six arguments, then the instruction pointer. */
 enum { OPERAND_COUNT = 7 };
 
 struct bdd_node {
     uint32_t variable;
-    bdd if_clear, if_set; /* at an end, both hold its value */
+    bdd if_clear, if_set; /* at an end, its kind and its value */
+};
+
+struct bdd_order {
+    uint8_t place[OPERAND_COUNT]; /* of each operand, among the variables */
 };
 
 struct bdds {
@@ -28,8 +33,8 @@ struct bdds {
     bdd *index;
     struct bdd_result *results;
     size_t index_size;
-    uint8_t place[OPERAND_COUNT]; /* of each operand, in the order of the variables */
-    size_t steps;
+    struct bdd_order order;
+    size_t steps, step_limit;
     int error; /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
 };
 
@@ -40,18 +45,27 @@ struct bit_field {
     uint8_t shift;
 };
 
-/* `masks` says roughly how many masks each operand is tested through, and may be NULL. It only
- * orders the variables: diagrams stay smallest with such operands last. */
-int scb_bdds_init(struct bdds *bdds, const size_t masks[OPERAND_COUNT], struct arena *arena);
+enum { BELOW = 1, AT = 2, ABOVE = 4 };
+
+int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena);
+
+/* `masks` says roughly how many masks each operand is tested through: diagrams stay smallest with
+ * such operands last. Apart from ends, diagrams of different orders must not meet. */
+void scb_bdds_order(struct bdds *bdds, const size_t masks[OPERAND_COUNT]);
 
 /* Counts work against the limit; false once there is an error. */
 bool scb_bdds_work(struct bdds *bdds, size_t steps);
 
 bdd scb_bdd_value(struct bdds *bdds, uint32_t value);
 
-/* The calls whose field is below, at or above `value`, as each of the three is asked for. */
-bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, bool below, bool at,
-                    bool above);
+/* An end that stands for whatever a program does from this instruction on. */
+bdd scb_bdd_stop(struct bdds *bdds, uint32_t pc);
+
+/* The calls whose field lies on one of these sides of `value`: BELOW, AT or ABOVE. */
+bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, unsigned sides);
+
+/* `first`, with `rest` for the calls that it leaves open. */
+bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest);
 
 /* `inside` for the calls of the set, and `outside` for the others. */
 bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside);
@@ -62,8 +76,13 @@ bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b);
 /* A small call of a set that is not empty. */
 void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND_COUNT]);
 
+/* The end that a call comes to. */
+bdd scb_bdd_follow(const struct bdds *bdds, bdd diagram, const uint64_t operands[OPERAND_COUNT]);
+
+/* The same for a diagram that ends only in numbers, as that number. */
 uint32_t scb_bdd_evaluate(const struct bdds *bdds, bdd diagram,
                           const uint64_t operands[OPERAND_COUNT]);
+bool scb_bdd_is_end(const struct bdds *bdds, bdd diagram);
 bool scb_bdd_is_value(const struct bdds *bdds, bdd diagram);
 
 static inline bdd bdd_both(struct bdds *bdds, bdd a, bdd b)

@@ -1,20 +1,25 @@
+/*
+ * The architecture and the number are known, so a jump on them goes one way. A jump on an argument
+ * is a fork: both ways are explored, and their diagrams are joined by the jump's condition.
+ */
 #include "proof/machine.h"
 
-#include <errno.h>
 #include <linux/seccomp.h>
 
-/* An instruction, and what the accumulator holds there: a word of seccomp_data, masked. */
+/* An instruction, and what the accumulator holds there: the word of seccomp_data at `offset`,
+ * masked. Only ld and `and` write the accumulator, so it never holds anything else. */
 struct state {
     uint32_t pc, offset, mask;
 };
 
-/* A jump on an argument whose two ways are being explored. */
+/* A fork whose ways are being explored: first the taken one, then the other. */
 struct fork {
     struct state state;
     bool has_taken;
     bdd taken;
 };
 
+/* The diagram of a fork that has been explored. */
 struct finished {
     uint32_t round, offset, mask;
     bdd verdicts;
@@ -23,8 +28,9 @@ struct finished {
 /* The offset lies past the number and the architecture. */
 static uint8_t operand_at(uint32_t offset)
 {
-    return (uint8_t)(offset < offsetof(struct seccomp_data, args) ? OPERAND_COUNT - 1
-                                                                  : offset / 8 - 2);
+    if (offset < offsetof(struct seccomp_data, args))
+        return OPERAND_COUNT - 1;
+    return (uint8_t)((offset - offsetof(struct seccomp_data, args)) / sizeof(uint64_t));
 }
 
 void scb_count_masks(const struct program *program, size_t masks[OPERAND_COUNT])
@@ -40,15 +46,36 @@ void scb_count_masks(const struct program *program, size_t masks[OPERAND_COUNT])
 
 int scb_machine_init(struct machine *machine, struct bdds *bdds, const struct program *program)
 {
+    /* Jumps go forward, so no path has more forks than the program has instructions. */
     *machine = (struct machine){.bdds = bdds,
                                 .program = program,
                                 .stack = NEW(bdds->arena, struct fork, program->length),
-                                .finished = NEW(bdds->arena, struct finished, program->length)};
+                                .finished = NEW(bdds->arena, struct finished, program->length),
+                                .round = 1};
     return machine->stack && machine->finished ? 0 : -ENOMEM;
 }
 
+static bool is_taken(struct sock_filter jump, uint32_t value)
+{
+    if (jump.code == JEQ)
+        return value == jump.k;
+    if (jump.code == JGT)
+        return value > jump.k;
+    return value >= jump.k;
+}
+
+/* How far a value can rise before a jump on it goes the other way. */
+static uint32_t room_to_rise(struct sock_filter jump, uint32_t value)
+{
+    if (value > jump.k || (value == jump.k && jump.code == JGE))
+        return UINT32_MAX;
+    if (value == jump.k || jump.code == JGT)
+        return jump.k - value;
+    return jump.k - value - 1;
+}
+
 /* Makes a jump on a known word, and narrows `*last` to the words that surely go the same way. */
-static bool jumps(struct sock_filter jump, uint32_t word, uint32_t mask, uint32_t *last)
+static bool jump_on_known(struct sock_filter jump, uint32_t word, uint32_t mask, uint32_t *last)
 {
     if (jump.code == JSET) {
         mask &= jump.k;
@@ -57,59 +84,83 @@ static bool jumps(struct sock_filter jump, uint32_t word, uint32_t mask, uint32_
     const uint32_t value = word & mask;
     if (!(mask & 1)) {
         /* The value stays as it is until a carry reaches the mask. */
-        narrow(last, word | ((mask & -mask) - 1));
-    } else {
-        /* The value rises with the word until a carry leaves the mask. */
-        narrow(last, word | (mask & ~(mask + 1)));
-        const uint32_t threshold = jump.k - (jump.code != JGT && value < jump.k);
-        if ((value < jump.k || (value == jump.k && jump.code != JGE)) &&
-            threshold - value <= UINT32_MAX - word)
-            narrow(last, word + (threshold - value));
+        const uint32_t bits_below_mask = (mask & -mask) - 1;
+        narrow(last, word | bits_below_mask);
+        return is_taken(jump, value);
     }
-    return jump.code == JEQ ? value == jump.k : jump.code == JGT ? value > jump.k : value >= jump.k;
+    /* The value rises with the word until a carry leaves the mask's lowest run of ones. */
+    const uint32_t lowest_run = mask & ~(mask + 1);
+    narrow(last, word | lowest_run);
+    const uint32_t room = room_to_rise(jump, value);
+    if (room <= UINT32_MAX - word)
+        narrow(last, word + room);
+    return is_taken(jump, value);
 }
 
-/* Runs on to a return, whose verdict it gives, or to a jump on an argument. */
-static bool run_to_fork(struct machine *machine, struct state *state, uint32_t *verdict)
+/* Makes a jump if it is on the number or the architecture. */
+static bool try_jump(struct machine *machine, struct state *state, struct sock_filter jump)
+{
+    bool taken;
+    if (state->offset == offsetof(struct seccomp_data, nr))
+        taken = jump_on_known(jump, machine->number, state->mask, &machine->region.last_number);
+    else if (state->offset == offsetof(struct seccomp_data, arch))
+        taken = jump_on_known(jump, machine->arch, state->mask, &machine->region.last_arch);
+    else
+        return false;
+    state->pc += taken ? jump.jt : jump.jf;
+    machine->read_the_call = true;
+    return true;
+}
+
+/* Runs on to a fork. If the path ends first, this is false and gives its end. */
+static bool run_to_fork(struct machine *machine, struct state *state, bdd *end)
 {
     for (;; state->pc++) {
-        const struct sock_filter step = instruction_at(machine->program, state->pc);
-        machine->bdds->steps++;
-        if (step.code == RET) {
-            *verdict = step.k;
+        if (machine->stops && machine->stops[state->pc]) {
+            *end = scb_bdd_stop(machine->bdds, state->pc);
             return false;
         }
-        if (step.code == LD) {
+        const struct sock_filter step = instruction_at(machine->program, state->pc);
+        machine->bdds->steps++;
+        switch (step.code) {
+        case RET:
+            *end = scb_bdd_value(machine->bdds, step.k);
+            return false;
+        case LD:
             state->offset = step.k;
             state->mask = UINT32_MAX;
-        } else if (step.code == AND) {
+            break;
+        case AND:
             state->mask &= step.k;
-        } else if (step.code == JA) {
+            break;
+        case JA:
             state->pc += step.k;
-        } else if (state->offset == offsetof(struct seccomp_data, nr)) {
-            const bool taken =
-                jumps(step, machine->number, state->mask, &machine->region.last_number);
-            state->pc += taken ? step.jt : step.jf;
-        } else if (state->offset == offsetof(struct seccomp_data, arch)) {
-            const bool taken = jumps(step, machine->arch, state->mask, &machine->region.last_arch);
-            state->pc += taken ? step.jt : step.jf;
-        } else {
-            return true;
+            break;
+        default:
+            if (!try_jump(machine, state, step))
+                return true;
         }
     }
 }
 
-/* The calls for which a jump on an argument is taken. */
+/* The calls for which a fork's jump is taken. */
 static bdd taken_by(struct machine *machine, const struct state *state)
 {
     const struct sock_filter jump = instruction_at(machine->program, state->pc);
-    const bool high = state->offset % 8 == (machine->program->abi->public.big_endian ? 0 : 4);
-    struct bit_field field = {state->mask, operand_at(state->offset), high ? 32 : 0};
-    if (jump.code != JSET)
-        return scb_bdd_compare(machine->bdds, field, jump.k, false, jump.code != JGT,
-                               jump.code != JEQ);
-    field.mask &= jump.k;
-    return scb_bdd_compare(machine->bdds, field, 0, false, false, true);
+    const bool comes_first = state->offset % sizeof(uint64_t) == 0;
+    const bool is_high_word = comes_first == machine->program->abi->public.big_endian;
+    struct bit_field field = {state->mask, operand_at(state->offset), is_high_word ? 32 : 0};
+    switch (jump.code) {
+    case JEQ:
+        return scb_bdd_compare(machine->bdds, field, jump.k, AT);
+    case JGT:
+        return scb_bdd_compare(machine->bdds, field, jump.k, ABOVE);
+    case JGE:
+        return scb_bdd_compare(machine->bdds, field, jump.k, AT | ABOVE);
+    default:
+        field.mask &= jump.k;
+        return scb_bdd_compare(machine->bdds, field, 0, ABOVE);
+    }
 }
 
 static struct state after(const struct machine *machine, struct state state, bool taken)
@@ -122,21 +173,28 @@ static struct state after(const struct machine *machine, struct state state, boo
 /* Gives the verdicts from `state` on if they are at hand; otherwise it stops at a new fork. */
 static bool settle(struct machine *machine, struct state *state, bdd *verdicts)
 {
-    uint32_t verdict;
-    if (!run_to_fork(machine, state, &verdict)) {
-        *verdicts = scb_bdd_value(machine->bdds, verdict);
+    if (!run_to_fork(machine, state, verdicts))
         return true;
-    }
     const struct finished *known = &machine->finished[state->pc];
     *verdicts = known->verdicts;
     return known->round == machine->round && known->offset == state->offset &&
            known->mask == state->mask;
 }
 
-/* A depth-first walk with a stack of its own: a program can fork thousands of times in a row. */
-static bdd explore(struct machine *machine)
+static bdd finish_fork(struct machine *machine, const struct fork *fork, bdd not_taken)
 {
-    struct state state = {0}; /* the accumulator starts at zero */
+    const struct state *state = &fork->state;
+    const bdd verdicts =
+        scb_bdd_choose(machine->bdds, taken_by(machine, state), fork->taken, not_taken);
+    machine->finished[state->pc] =
+        (struct finished){machine->round, state->offset, state->mask, verdicts};
+    return verdicts;
+}
+
+/* A depth-first walk with a stack of its own: a program can fork thousands of times in a row.
+ * The stack holds the forks on the path to `state`. */
+static bdd explore(struct machine *machine, struct state state)
+{
     size_t depth = 0;
     while (scb_bdds_work(machine->bdds, 1)) {
         bdd verdicts;
@@ -145,13 +203,8 @@ static bdd explore(struct machine *machine)
             state = after(machine, state, true);
             continue;
         }
-        for (; depth && machine->stack[depth - 1].has_taken; depth--) {
-            const struct fork *fork = &machine->stack[depth - 1];
-            verdicts = scb_bdd_choose(machine->bdds, taken_by(machine, &fork->state), fork->taken,
-                                      verdicts);
-            machine->finished[fork->state.pc] =
-                (struct finished){machine->round, fork->state.offset, fork->state.mask, verdicts};
-        }
+        for (; depth && machine->stack[depth - 1].has_taken; depth--)
+            verdicts = finish_fork(machine, &machine->stack[depth - 1], verdicts);
         if (!depth)
             return verdicts;
         struct fork *fork = &machine->stack[depth - 1];
@@ -165,10 +218,29 @@ static bdd explore(struct machine *machine)
 struct region scb_machine_run(void *self, uint32_t arch, uint32_t number)
 {
     struct machine *machine = self;
-    machine->round++;
     machine->arch = arch;
     machine->number = number;
     machine->region = (struct region){UINT32_MAX, UINT32_MAX, BDD_NONE};
-    machine->region.verdicts = explore(machine);
+    struct state state = {0}; /* the accumulator starts at zero */
+    if (settle(machine, &state, &machine->region.verdicts))
+        return machine->region;
+
+    /* A fork's diagram serves other calls too, unless something below it looks at the call. */
+    machine->read_the_call = false;
+    machine->region.verdicts = explore(machine, state);
+    machine->round += machine->read_the_call;
     return machine->region;
+}
+
+bool scb_machine_resume(struct machine *machine, uint32_t pc, bdd *verdicts)
+{
+    /* Starting with a load, the code cannot depend on what the accumulator held before. A load is
+     * never the last instruction. */
+    const struct sock_filter load = instruction_at(machine->program, pc);
+    if (load.code != LD)
+        return false;
+    machine->round++;
+    machine->read_the_call = false;
+    *verdicts = explore(machine, (struct state){pc + 1, load.k, UINT32_MAX});
+    return !machine->read_the_call;
 }

@@ -1,20 +1,24 @@
 /* Runs a program on one architecture value and number, and on all arguments at once. */
 #pragma once
 
-#include "base/program.h"
+#include "bpf/program.h"
 #include "proof/region.h"
 
 struct machine {
     struct bdds *bdds;
     const struct program *program;
+    /* By pc, or NULL. A path that comes to one of these ends there, in scb_bdd_stop(pc). */
+    const bool *stops;
+
     struct fork *stack;
     struct finished *finished; /* by pc */
-    uint32_t round;
+    uint32_t round;            /* entries of `finished` from other rounds are void */
     uint32_t arch, number;
     struct region region;
+    bool read_the_call; /* a jump has tested the architecture or the number */
 };
 
-/* Adds to the counts that scb_bdds_init() takes. */
+/* Adds to the counts that scb_bdds_order() takes. */
 void scb_count_masks(const struct program *program, size_t masks[OPERAND_COUNT]);
 
 /* The program must be valid, and hold only instructions that scb_analysable() accepts. */
@@ -22,3 +26,6 @@ int scb_machine_init(struct machine *machine, struct bdds *bdds, const struct pr
 
 /* The `ask` of a subject. */
 struct region scb_machine_run(void *self, uint32_t arch, uint32_t number);
+
+/* Runs from one of the stops. False unless what happens there depends on the arguments alone. */
+bool scb_machine_resume(struct machine *machine, uint32_t pc, bdd *verdicts);

@@ -3,46 +3,93 @@
 #include <linux/seccomp.h>
 
 #include "names/errnos.h"
+#include "proof/conditions.h"
 
-static bdd condition_calls(struct bdds *bdds, const struct condition *condition, uint64_t width)
+/* What some rules came to. Syscalls and ABIs often have the same. */
+struct answer {
+    struct rule_list list;
+    uint64_t width;
+    bdd otherwise;
+    const struct link *first_link;
+    bdd verdicts;
+};
+
+static bool same_rule(const struct rule *a, const struct rule *b)
 {
-    const struct bit_field whole = {width, condition->index, 0};
-    const uint64_t value = condition->value & width;
-    switch (condition->op) {
-    case OP_NE:
-        return scb_bdd_compare(bdds, whole, value, true, false, true);
-    case OP_LT:
-        return scb_bdd_compare(bdds, whole, value, true, false, false);
-    case OP_LE:
-        return scb_bdd_compare(bdds, whole, value, true, true, false);
-    case OP_EQ:
-        return scb_bdd_compare(bdds, whole, value, false, true, false);
-    case OP_GE:
-        return scb_bdd_compare(bdds, whole, value, false, true, true);
-    case OP_GT:
-        return scb_bdd_compare(bdds, whole, value, false, false, true);
-    default:
-        return scb_bdd_compare(bdds, (struct bit_field){value, condition->index, 0},
-                               condition->expected & value, false, true, false);
+    if (a->verdict != b->verdict || a->count != b->count)
+        return false;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (!same_condition(&a->conditions[i], &b->conditions[i]))
+            return false;
+    return true;
+}
+
+static bool same_question(const struct answer *a, const struct answer *b)
+{
+    if (a->list.count != b->list.count || a->width != b->width || a->otherwise != b->otherwise ||
+        a->first_link != b->first_link)
+        return false;
+    for (size_t i = 0; i < a->list.count; i++)
+        if (!same_rule(&a->list.rules[i], &b->list.rules[i]))
+            return false;
+    return true;
+}
+
+/* This and the next look at every rule: lowering finds them by a search that trusts their order. */
+static int scan_part(struct meaning *meaning, const struct abi_policy *part)
+{
+    if (meaning->scanned == part)
+        return 0;
+    meaning->has_rules = NEW(meaning->bdds->arena, bool, part->table.count);
+    if (!meaning->has_rules)
+        return -ENOMEM;
+    for (size_t i = 0; i < part->rules.count; i++)
+        meaning->has_rules[part->rules.items[i].syscall] = true;
+    meaning->scanned = part;
+    return 0;
+}
+
+static int scan_rules(struct meaning *meaning, const struct abi_policy *part, uint32_t slot)
+{
+    meaning->rules.count = 0;
+    for (size_t i = 0; i < part->rules.count; i++)
+        if (part->rules.items[i].syscall == slot)
+            TRY(PUSH(meaning->bdds->arena, &meaning->rules, part->rules.items[i]));
+    return 0;
+}
+
+static const struct chain *find_chain(const struct outline *outline, const struct abi *abi,
+                                      uint32_t slot)
+{
+    for (size_t i = 0; outline && i < outline->chains.count; i++)
+        if (outline->chains.items[i].abi == abi && outline->chains.items[i].slot == slot)
+            return &outline->chains.items[i];
+    return NULL;
+}
+
+static int ask_rules(struct meaning *meaning, const struct abi_policy *part, uint32_t slot,
+                     bdd otherwise, bdd *verdicts)
+{
+    struct bdds *bdds = meaning->bdds;
+    TRY(scan_rules(meaning, part, slot));
+    const struct rule_list list = {meaning->rules.items, meaning->rules.count};
+    const struct chain *chain = find_chain(meaning->outline, part->abi, slot);
+    struct answer answer = {list, abi_width(part->abi), otherwise, chain ? chain->first : NULL,
+                            BDD_OPEN};
+    for (size_t i = 0; i < meaning->answers.count; i++) {
+        if (same_question(&meaning->answers.items[i], &answer)) {
+            *verdicts = meaning->answers.items[i].verdicts;
+            return 0;
+        }
     }
-}
 
-bdd scb_rule_calls(struct bdds *bdds, const struct rule *rule, const struct abi *abi)
-{
-    bdd calls = BDD_ALL;
-    for (uint32_t i = rule->count; i-- > 0;)
-        calls = bdd_both(bdds, condition_calls(bdds, &rule->conditions[i], abi_width(abi)), calls);
-    return calls;
-}
-
-bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, const struct abi *abi,
-                       uint32_t otherwise)
-{
-    bdd verdicts = scb_bdd_value(bdds, otherwise);
-    for (size_t i = list.count; i-- > 0 && !bdds->error;)
-        verdicts = scb_bdd_choose(bdds, scb_rule_calls(bdds, &list.rules[i], abi),
-                                  scb_bdd_value(bdds, list.rules[i].verdict), verdicts);
-    return verdicts;
+    if (!chain)
+        answer.verdicts = scb_rules_verdicts(bdds, list, 0, part->abi, otherwise);
+    else if (scb_chain_holds(meaning->chain_machine, chain, list, otherwise))
+        answer.verdicts = scb_bdd_stop(bdds, chain->first->pc);
+    *verdicts = answer.verdicts;
+    answer.list.rules = scb_copy(bdds->arena, list.rules, list.count * sizeof *list.rules);
+    return answer.list.rules ? PUSH(bdds->arena, &meaning->answers, answer) : -ENOMEM;
 }
 
 /* The part that a call falls to, or NULL. */
@@ -72,7 +119,7 @@ static const struct abi_policy *find_part(const struct policy *policy, uint32_t 
 }
 
 /* `unnamed` is what a syscall gets that has no unconditional rule and matches no other. */
-static bdd ask_table(const struct meaning *meaning, const struct abi_policy *part, uint32_t number,
+static int ask_table(struct meaning *meaning, const struct abi_policy *part, uint32_t number,
                      uint32_t unnamed, struct region *region)
 {
     const struct table_row *rows = part->table.rows;
@@ -80,22 +127,29 @@ static bdd ask_table(const struct meaning *meaning, const struct abi_policy *par
     if (slot == part->table.count || rows[slot].number != number) {
         if (slot < part->table.count)
             narrow(&region->last_number, rows[slot].number - 1);
-        return scb_bdd_value(meaning->bdds, unnamed);
+        region->verdicts = scb_bdd_value(meaning->bdds, unnamed);
+        return 0;
     }
-    const struct rule_list list = scb_rules_of(part, slot);
+
     const uint32_t verdict = part->verdicts[slot];
-    while (!list.count && slot + 1 < part->table.count &&
-           rows[slot + 1].number == rows[slot].number + 1 && part->verdicts[slot + 1] == verdict &&
-           !scb_rules_of(part, slot + 1).count)
+    const bool is_default = verdict == meaning->policy->default_verdict;
+    region->verdicts = scb_bdd_value(meaning->bdds, is_default ? unnamed : verdict);
+    TRY(scan_part(meaning, part));
+    if (meaning->has_rules[slot]) {
+        narrow(&region->last_number, number);
+        return ask_rules(meaning, part, slot, region->verdicts, &region->verdicts);
+    }
+    /* The answer holds for the following numbers that are alike. */
+    while (slot + 1 < part->table.count && rows[slot + 1].number == rows[slot].number + 1 &&
+           part->verdicts[slot + 1] == verdict && !meaning->has_rules[slot + 1])
         slot++;
     narrow(&region->last_number, rows[slot].number);
-    return scb_rules_verdicts(meaning->bdds, list, part->abi,
-                              verdict == meaning->policy->default_verdict ? unnamed : verdict);
+    return 0;
 }
 
 struct region scb_meaning_ask(void *self, uint32_t arch, uint32_t number)
 {
-    const struct meaning *meaning = self;
+    struct meaning *meaning = self;
     struct region region = {UINT32_MAX, UINT32_MAX, BDD_NONE};
     const struct abi_policy *part = find_part(meaning->policy, arch, number, &region);
     if (!part) {
@@ -110,6 +164,7 @@ struct region scb_meaning_ask(void *self, uint32_t arch, uint32_t number)
     uint32_t unnamed = meaning->policy->default_verdict;
     if (part->enosys_after && (number > part->enosys_after || s390_unknown))
         unnamed = SECCOMP_RET_ERRNO | scb_enosys(part->abi);
-    region.verdicts = ask_table(meaning, part, number, unnamed, &region);
+    if (ask_table(meaning, part, number, unnamed, &region) < 0)
+        meaning->bdds->error = -ENOMEM;
     return region;
 }

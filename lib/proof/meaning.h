@@ -1,19 +1,22 @@
-/* What a policy says, as diagrams. Written apart from lib/graph, so that each checks the other. */
+/* What a policy says of each architecture value and number. Written apart from lib/graph. */
 #pragma once
 
 #include "policy/policy.h"
-#include "proof/region.h"
-
-/* The calls that a rule matches. */
-bdd scb_rule_calls(struct bdds *bdds, const struct rule *rule, const struct abi *abi);
-
-/* The verdict of the first rule that matches, or `otherwise`. */
-bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, const struct abi *abi,
-                       uint32_t otherwise);
+#include "proof/chain.h"
 
 struct meaning {
     struct bdds *bdds;
     const struct policy *policy;
+    /* Both NULL, or the program's chains and a machine to check them with. The answer for a
+     * chained syscall is a stop at its first link, or BDD_OPEN if the chain does not hold. */
+    const struct outline *outline;
+    struct machine *chain_machine;
+
+    /* Zero at first. */
+    const struct abi_policy *scanned; /* the part that has_rules is for */
+    bool *has_rules;                  /* by slot */
+    VECTOR(struct rule) rules;        /* of the syscall at hand */
+    VECTOR(struct answer) answers;
 };
 
 /* The `ask` of a subject. */

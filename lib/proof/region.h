@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "names/syscalls.h"
 #include "proof/bdd.h"
 
 /* `verdicts` holds from the call that was asked about up to both of these. */
@@ -23,9 +24,11 @@ struct disagreement {
     bdd verdicts[2];
 };
 
-/* Calls `each` for every region in which two subjects differ, until it returns an error. */
+/* Calls `each` for every region in which two subjects differ, until it returns an error. If the
+ * work limit ends the sweep, `*reached` is the call that it had come to. */
 int scb_sweep(struct bdds *bdds, const struct subject subjects[2],
-              int (*each)(void *data, const struct disagreement *found), void *data);
+              int (*each)(void *data, const struct disagreement *found), void *data,
+              struct culprit *reached);
 
 static inline void narrow(uint32_t *last, uint32_t bound)
 {

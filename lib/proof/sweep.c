@@ -5,6 +5,7 @@
 struct sweeper {
     struct bdds *bdds;
     const struct subject *subjects;
+    struct culprit *reached;
     VECTOR(struct disagreement) found;
 };
 
@@ -20,8 +21,10 @@ static int sweep_numbers(struct sweeper *sweeper, uint32_t arch, uint32_t *last_
             narrow(last_arch, regions[i].last_arch);
             narrow(&last, regions[i].last_number);
         }
-        if (!scb_bdds_work(sweeper->bdds, 1))
+        if (!scb_bdds_work(sweeper->bdds, 1)) {
+            *sweeper->reached = (struct culprit){abi_of(scbpf_abi_of_call(arch, number)), number};
             return sweeper->bdds->error;
+        }
         if (regions[0].verdicts != regions[1].verdicts) {
             const struct disagreement found = {
                 arch, arch, number, last, {regions[0].verdicts, regions[1].verdicts}};
@@ -35,9 +38,11 @@ static int sweep_numbers(struct sweeper *sweeper, uint32_t arch, uint32_t *last_
 }
 
 int scb_sweep(struct bdds *bdds, const struct subject subjects[2],
-              int (*each)(void *data, const struct disagreement *found), void *data)
+              int (*each)(void *data, const struct disagreement *found), void *data,
+              struct culprit *reached)
 {
-    struct sweeper sweeper = {bdds, subjects, {0}};
+    *reached = (struct culprit){0};
+    struct sweeper sweeper = {bdds, subjects, reached, {0}};
     for (uint32_t arch = 0;;) {
         uint32_t last_arch = UINT32_MAX;
         sweeper.found.count = 0;

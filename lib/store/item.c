@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "bpf/validate.h"
 #include "engine/libseccomp.h"
-#include "proof/validate.h"
 
 void scb_item_of_file(struct item *item, enum scbpf_item_kind kind, const char *name,
                       const char *problem, size_t size)

@@ -6,7 +6,7 @@
 
 /* Raise this with any change to the programs or diagnostics that an input gives, or to the
  * policy's encoding: entries of other generators are never served. */
-enum { GENERATOR_VERSION = 1 };
+enum { GENERATOR_VERSION = 2 };
 
 enum { KEY_TEXT_SIZE = 2 * sizeof(struct hash) + 1 };
 

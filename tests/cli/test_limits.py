@@ -88,24 +88,36 @@ class Limits(harness.Case):
         dense = self.compile(profile("ERRNO", *values(8192, 1), **X86_FAMILY))
         self.assertLess(dense["instructions"], 40)
 
-    def test_work(self):
+    def test_rivals(self):
+        errnos = [rule("ioctl", "ERRNO", (1, "GE", i), errnoRet=i % 7) for i in range(4097)]
+        self.refused(
+            profile("ALLOW", *errnos), "too-complex", "ioctl has more than the limit of 4096"
+        )
+        self.compile(profile("ALLOW", *errnos[:1900], **X86_FAMILY))
+        errnos = [rule("ioctl", "ERRNO", (1, "EQ", 5 * i), errnoRet=i % 2) for i in range(2900)]
+        self.compile(profile("ALLOW", *errnos, **X86_FAMILY))
+
+    def test_masks_cost_only_their_length(self):
         pairs = [
             rule("ioctl", "ALLOW", (0, "MASKED_EQ", 1 << i, 0), (1, "MASKED_EQ", 1 << i, 0))
             for i in range(40)
         ]
-        self.refused(profile("ERRNO", *pairs), "too-complex", "ioctl")
-        self.refused(profile("ERRNO", *masks(4000)), "too-complex", "ioctl")
-        errnos = [rule("ioctl", "ERRNO", (1, "GE", i), errnoRet=i % 7) for i in range(8000)]
-        self.refused(profile("ALLOW", *errnos), "too-complex", "errnos")
-        self.compile(profile("ERRNO", *masks(150)))
-        self.compile(profile("ALLOW", *errnos[:1900], **X86_FAMILY))
-
-    def test_work_of_the_proof(self):
-        """Each mask is one test in the program, but together they tangle a word's bits."""
-        rules = [
+        tangle = [
             rule("ioctl", "ALLOW", (1, "MASKED_EQ", 1 << i | 1 << i + 32, 0)) for i in range(32)
         ]
-        self.refused(profile("ERRNO", *rules), "too-complex", "work limit")
+        for rules in (pairs, tangle, masks(1300)):
+            result = self.compile(profile("ERRNO", *rules), "--strict")
+            self.assertLess(result["instructions"], 4 * len(rules) + 20)
+
+    def test_a_refusal_names_the_syscall_and_no_other_engine(self):
+        others = rule("read write", "ALLOW", (0, "EQ", 1))
+        for engine in ("checked", "direct"):
+            for rules in (masks(1400), masks(8000), values(4100)):
+                result = self.compile(
+                    profile("ERRNO", others, *rules), "--engine", engine, status=1
+                )
+                self.assertIn("conditions on ioctl", result["error"])
+                self.assertNotIn("engine", json.dumps(result["diagnostics"]))
 
 
 harness.main()

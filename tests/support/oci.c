@@ -198,11 +198,13 @@ static int add_rule(scmp_filter_ctx filter, uint32_t action, int syscall,
     return failed;
 }
 
-struct sock_fprog compile_as_runtime(const struct scbpf_profile *profile, bool tree)
+static struct sock_fprog compile_for(const struct scbpf_profile *profile, bool native, bool tree)
 {
     const uint32_t fallback = action_value(profile->default_action, profile->has_default_errno_ret,
                                            profile->default_errno_ret);
     scmp_filter_ctx filter = seccomp_init(fallback);
+    if (!native)
+        seccomp_arch_remove(filter, SCMP_ARCH_NATIVE);
     for (size_t i = 0; i < profile->architecture_count; i++) {
         char *name = format("%s", profile->architectures[i] + strlen("SCMP_ARCH_"));
         for (char *c = name; *c; c++)
@@ -228,4 +230,14 @@ struct sock_fprog compile_as_runtime(const struct scbpf_profile *profile, bool t
     close(fd);
     seccomp_release(filter);
     return program;
+}
+
+struct sock_fprog compile_as_runtime(const struct scbpf_profile *profile, bool tree)
+{
+    return compile_for(profile, true, tree);
+}
+
+struct sock_fprog compile_alone(const struct scbpf_profile *profile)
+{
+    return compile_for(profile, false, false);
 }

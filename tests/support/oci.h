@@ -12,3 +12,6 @@ struct scbpf_profile *parse_oci(const char *json);
 
 /* Calls libseccomp as crun does, or with `tree` as runc does. The length is 0 if that fails. */
 struct sock_fprog compile_as_runtime(const struct scbpf_profile *profile, bool tree);
+
+/* The same as crun does, but for the listed architectures alone. */
+struct sock_fprog compile_alone(const struct scbpf_profile *profile);

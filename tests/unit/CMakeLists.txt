@@ -1,4 +1,4 @@
-foreach(suite names reader meaning diagnostics keys structs threads)
+foreach(suite names reader meaning diagnostics keys structs threads large)
   scbpf_check_test(${suite})
 endforeach()
 scbpf_check_test(engines INTERNAL)
@@ -8,6 +8,7 @@ target_link_options(test_engines PRIVATE
 scbpf_check_test(causes INTERNAL)
 target_link_options(test_causes PRIVATE LINKER:--wrap=json_tokener_parse_ex,--wrap=scb_read_json)
 scbpf_check_test(properties SOURCES model.c)
+scbpf_check_test(generator INTERNAL SOURCES model.c)
 scbpf_check_test(proof INTERNAL SOURCES model.c)
 set_property(TEST proof APPEND PROPERTY ENVIRONMENT SCBPF_CORPUS=${SCBPF_CORPUS})
 

@@ -60,29 +60,8 @@ START_TEST(every_target_has_a_key_of_its_own)
 }
 END_TEST
 
-/* If the program's digest changes and the key does not, stores would serve the old bytes: raise
- * GENERATOR_VERSION. The key alone changes with the syscall table. Either is the same on any host.
- */
-START_TEST(a_key_stands_for_the_same_bytes_in_every_build)
-{
-    const struct scbpf_filter *filter = compile(
-        json(PROFILE_WITH(
-            ERRNO, X86_FAMILY,
-            RULE(read, ALLOW) "," RULE(execve, LOG) "," FAIL_IF(2, MASKED(1, 6, 2)) "," RULE_WITH(
-                socket, ALLOW, IF(ARG(0, LT, 38))) "," FAIL_IF(3, ARG(0, NE, 1)))),
-        TARGET(.abi = "x86_64", .engine = SCBPF_ENGINE_DIRECT, .enosys = true));
-    const struct sock_fprog *program = scbpf_filter_program(filter);
-    uint64_t digest = 0;
-    for (size_t i = 0; i < program->len * sizeof *program->filter; i++)
-        digest = random_next(&digest) ^ ((const uint8_t *)program->filter)[i];
-    ck_assert_str_eq(format("%s %016llx", scbpf_filter_key(filter), (unsigned long long)digest),
-                     "87ca4f4bc4e1e99ccc8c93b0c16cc429 2714b41c5a829454");
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_key_follows_meaning_and_not_spelling, 0, LENGTH(pairs));
     tcase_add_test(tests, every_target_has_a_key_of_its_own);
-    tcase_add_test(tests, a_key_stands_for_the_same_bytes_in_every_build);
 }

@@ -10,6 +10,11 @@
     RULE_WITH(socket, ALLOW, IF(ARG(0, EQ, 10) "," ARG(2, EQ, 0)))                                 \
     "," RULE(recv, LOG) "," RULE(semop, TRAP)
 #define SOCKETS PROFILE_WITH(ERRNO, X86_FAMILY, SOCKET_RULES)
+#define RUNG(number, op, value) RULE_WITH(kill, ERRNO, ERRNO_RET(number) IF(ARG(1, op, value)))
+#define LADDER                                                                                     \
+    PROFILE(ALLOW,                                                                                 \
+            RUNG(5, GT, 100) "," RULE_WITH(kill, ERRNO, ERRNO_RET(9) IF(ARG(0, EQ, 1))) "," RUNG(  \
+                6, GT, 1000) "," RUNG(7, GT, 10000))
 
 static const struct {
     const char *profile, *abi, *syscall;
@@ -72,6 +77,25 @@ static const struct {
      "kill",
      {0, 9},
      ERRNO(22)},
+    {LADDER, "x86_64", "kill", {0, 101}, ERRNO(5)},
+    {LADDER, "x86_64", "kill", {0, 5000}, ERRNO(6)},
+    {LADDER, "x86_64", "kill", {0, 10001}, ERRNO(7)},
+    {LADDER, "x86_64", "kill", {1, 5000}, ERRNO(9)},
+    {LADDER, "x86_64", "kill", {1, 10001}, ERRNO(7)},
+    {PROFILE(ALLOW, RUNG(5, LT, 10) "," RUNG(6, LE, 9) "," RUNG(7, LE, 8)),
+     "x86_64",
+     "kill",
+     {0, 9},
+     ERRNO(5)},
+    {PROFILE(ALLOW, RUNG(5, LT, 10) "," RUNG(6, LE, 9) "," RUNG(7, LE, 8)),
+     "x86_64",
+     "kill",
+     {0, 8},
+     ERRNO(7)},
+    {PROFILE(ALLOW, RUNG(5, GE, 0) "," RUNG(6, GT, 0)), "x86_64", "kill", {0, 1}, ERRNO(6)},
+    {SOCKETS, "x86", "ipc", {0x10001}, SECCOMP_RET_TRAP},
+    {SOCKETS, "x86", "socketcall", {0x10001}, ERRNO(1)},
+    {PROFILE_WITH(ERRNO, X86_FAMILY, RULE(semop, ALLOW)), "x86", "ipc", {0x10001}, ERRNO(1)},
     {SOCKETS, "x86", "socket", {2}, ERRNO(1)},
     {SOCKETS, "x86", "socketcall", {1}, ALLOW},
     {SOCKETS, "x86", "socketcall", {1, 0, 1}, ERRNO(1)},

@@ -32,6 +32,7 @@ static const uint64_t edges[] = {0,
                                  9,
                                  23,
                                  0xff,
+                                 0x10017,
                                  0x7fffffff,
                                  0x80000000,
                                  0xfffffffe,
@@ -139,17 +140,9 @@ static bool holds(const struct model_condition *condition, const uint64_t args[6
     return results[condition->op];
 }
 
-static bool matches(const struct model_rule *rule, const uint64_t args[6], unsigned bits,
-                    bool multiplexed)
+static int32_t rank(uint32_t verdict)
 {
-    unsigned indexes = 0;
-    int held = 0;
-    for (int i = 0; i < rule->count; i++) {
-        indexes |= 1U << rule->conditions[i].index;
-        held += (multiplexed && rule->conditions[i].index == 0) ||
-                holds(&rule->conditions[i], args, bits);
-    }
-    return __builtin_popcount(indexes) < rule->count ? held > 0 : held == rule->count;
+    return (int32_t)verdict >> 16;
 }
 
 static const struct model_rule *first_unconditional(const struct model *model, const char *name)
@@ -160,11 +153,74 @@ static const struct model_rule *first_unconditional(const struct model *model, c
     return NULL;
 }
 
-static const char *multiplexed_call(const char *syscall, uint64_t call)
+/* Whether a rule for another syscall applies to this call of a multiplexer. */
+static bool is_inherited(const struct model *model, const struct model_rule *rule,
+                         const char *syscall, uint64_t call)
 {
-    if (strcmp(syscall, "socketcall") == 0)
-        return call == 1 ? "socket" : call == 2 ? "bind" : "";
-    return strcmp(syscall, "ipc") == 0 && call == 23 ? "shmget" : "";
+    const bool is_ipc = strcmp(syscall, "ipc") == 0;
+    if (rank(rule->verdict) < rank(model->default_verdict))
+        call &= is_ipc ? 0xffff : 0xffffffff;
+    if (is_ipc)
+        return call == 23 && !strcmp(rule->name, "shmget");
+    return !strcmp(syscall, "socketcall") && ((call == 1 && !strcmp(rule->name, "socket")) ||
+                                              (call == 2 && !strcmp(rule->name, "bind")));
+}
+
+static bool repeats_an_index(const struct model_rule *rule)
+{
+    unsigned indexes = 0;
+    for (int i = 0; i < rule->count; i++)
+        indexes |= 1U << rule->conditions[i].index;
+    return __builtin_popcount(indexes) < rule->count;
+}
+
+/* The rules that count, one for each alternative. */
+static int spell_out(const struct model *model, struct model_rule *rules)
+{
+    int count = 0;
+    for (const struct model_rule *rule = model->rules; rule < model->rules + model->count; rule++) {
+        const struct model_rule *only = first_unconditional(model, rule->name);
+        if (rule->verdict == model->default_verdict || (only && only != rule))
+            continue;
+        if (!repeats_an_index(rule))
+            rules[count++] = *rule;
+        for (int i = 0; repeats_an_index(rule) && i < rule->count; i++)
+            rules[count++] =
+                (struct model_rule){rule->name, rule->verdict, 1, {rule->conditions[i]}};
+    }
+    return count;
+}
+
+static int side(const struct model_rule *rule)
+{
+    const enum model_op op = rule->count == 1 ? rule->conditions->op : EQ;
+    return (op == GT || op == GE) - (op == LT || op == LE);
+}
+
+static unsigned __int128 reach(const struct model_rule *rung)
+{
+    const struct model_condition *bound = rung->conditions;
+    const unsigned __int128 beyond = side(rung) > 0 ? ~bound->value : bound->value;
+    return beyond + (bound->op == LE || bound->op == GE);
+}
+
+/* A bubble sort of each ladder, which leaves the other rules where they are. */
+static void sort_ladders(struct model_rule *rules, int count)
+{
+    for (int pass = 0; pass < count; pass++) {
+        for (struct model_rule *a = rules; a < rules + count; a++) {
+            struct model_rule *b = a + 1;
+            while (b < rules + count &&
+                   (strcmp(a->name, b->name) != 0 || rank(a->verdict) != rank(b->verdict) ||
+                    side(a) != side(b) || a->conditions->index != b->conditions->index))
+                b++;
+            if (side(a) && b < rules + count && reach(b) < reach(a)) {
+                const struct model_rule looser = *a;
+                *a = *b;
+                *b = looser;
+            }
+        }
+    }
 }
 
 uint32_t model_verdict(const struct model *model, const struct scbpf_abi *abi, const char *syscall,
@@ -173,15 +229,17 @@ uint32_t model_verdict(const struct model *model, const struct scbpf_abi *abi, c
     const struct model_rule *best = first_unconditional(model, syscall);
     if (best)
         return best->verdict;
-    const char *inner = multiplexed_call(syscall, abi->bits == 32 ? (uint32_t)args[0] : args[0]);
-    const struct model_rule *only_inner = first_unconditional(model, inner);
-    for (const struct model_rule *rule = model->rules; rule < model->rules + model->count; rule++) {
-        const bool multiplexed = !strcmp(rule->name, inner) && (!only_inner || rule == only_inner);
-        if (rule->verdict == model->default_verdict ||
-            (!multiplexed && strcmp(rule->name, syscall) != 0))
-            continue;
-        if (matches(rule, args, abi->bits, multiplexed) &&
-            (!best || (int32_t)rule->verdict >> 16 < (int32_t)best->verdict >> 16))
+    struct model_rule rules[MODEL_RULES * MODEL_CONDITIONS];
+    const int count = spell_out(model, rules);
+    sort_ladders(rules, count);
+    const uint64_t call = abi->bits == 32 ? (uint32_t)args[0] : args[0];
+    for (const struct model_rule *rule = rules; rule < rules + count; rule++) {
+        const bool inherited = is_inherited(model, rule, syscall, call);
+        bool matches = inherited || strcmp(rule->name, syscall) == 0;
+        for (const struct model_condition *c = rule->conditions; c < rule->conditions + rule->count;
+             c++)
+            matches &= (inherited && c->index == 0) || holds(c, args, abi->bits);
+        if (matches && (!best || rank(rule->verdict) < rank(best->verdict)))
             best = rule;
     }
     return best ? best->verdict : model->default_verdict;

@@ -1,8 +1,11 @@
 /* Shows that the proof can fail: it must catch every mutation that changes a verdict. */
 #include <stdio.h>
 
+#include "base/limits.h"
+#include "bpf/validate.h"
+#include "emit/emit.h"
+#include "graph/build.h"
 #include "proof/prove.h"
-#include "proof/validate.h"
 #include "unit/model.h"
 
 struct subject {
@@ -10,6 +13,7 @@ struct subject {
     struct profile profile;
     struct policy policy;
     const struct sock_fprog *program;
+    struct outline outline;
     struct scbpf_call *witnesses; /* calls on which a mutant that is proved must agree */
     size_t witness_count;
     int caught, harmless;
@@ -35,11 +39,11 @@ static void choose_witnesses(struct subject *subject, const struct abi_policy *p
         add_witness(subject, (struct scbpf_call){.audit_arch = arch,
                                                  .number = part->table.rows->number + i});
     uint64_t seed = 0;
-    for (const struct rule *rule = part->rules; rule && rule < part->rules + part->rule_count;
-         rule++) {
+    for (const struct rule *rule = part->rules.items;
+         rule && rule < part->rules.items + part->rules.count; rule++) {
         for (int variant = 0; variant < 70; variant++) {
             struct scbpf_call call = {.audit_arch = arch,
-                                      .number = part->table.rows[rule->slot].number};
+                                      .number = part->table.rows[rule->syscall].number};
             for (const struct condition *c = rule->conditions; c < rule->conditions + rule->count;
                  c++)
                 call.args[c->index] = c->op == OP_MASKED_EQ ? c->expected : c->value;
@@ -48,6 +52,22 @@ static void choose_witnesses(struct subject *subject, const struct abi_policy *p
             add_witness(subject, call);
         }
     }
+}
+
+/* The library keeps its outline to itself, so this makes the same program again. */
+static void draw_outline(struct subject *subject)
+{
+    struct graph graph;
+    struct bodies bodies;
+    struct program again;
+    ck_assert_int_eq(scb_graph_init(&graph, &subject->arena), 0);
+    ck_assert_int_eq(scb_build_bodies(&graph, &subject->policy, true, &bodies), 0);
+    const node_id root = scb_dispatch(&graph, &subject->policy, &bodies);
+    ck_assert_int_eq(scb_emit(&graph, root, subject->profile.target, &again), 0);
+    ck_assert_uint_eq(again.length, subject->program->len);
+    ck_assert_mem_eq(again.code, subject->program->filter,
+                     again.length * sizeof(struct sock_filter));
+    subject->outline = bodies.outline;
 }
 
 static void open_subject(struct subject *subject, const char *text,
@@ -63,6 +83,7 @@ static void open_subject(struct subject *subject, const char *text,
                                       &subject->arena, &report),
                      0);
     subject->program = scbpf_filter_program(compile(text, given));
+    draw_outline(subject);
     for (size_t i = 0; i < subject->policy.abi_count; i++)
         choose_witnesses(subject, &subject->policy.abis[i]);
 }
@@ -79,7 +100,8 @@ static void judge(struct subject *subject, const struct sock_fprog *mutant)
     const struct scbpf_abi *abi = &subject->profile.target->public;
     const struct program program = {mutant->filter, mutant->len, subject->profile.target};
     SCOPED_ARENA arena = {0};
-    const int proved = scb_prove(&program, &subject->policy, &(struct report){.arena = &arena});
+    const int proved =
+        scb_prove(&program, &subject->outline, &subject->policy, &(struct report){.arena = &arena});
     if (proved == 0) {
         subject->harmless++;
         for (const struct scbpf_call *call = subject->witnesses;
@@ -90,9 +112,11 @@ static void judge(struct subject *subject, const struct sock_fprog *mutant)
     }
     subject->caught++;
     struct counterexample example;
-    if (proved == -EPROTO && scb_analysable(&program, &(struct text){0})) {
-        ck_assert_int_eq(
-            scb_find_counterexamples(&program, &subject->policy, keep_example, &example), -EPROTO);
+    if (proved == -EPROTO && !subject->outline.chains.count &&
+        scb_analysable(&program, &(struct text){0})) {
+        ck_assert_int_eq(scb_find_counterexamples(&program, &subject->policy, LIMIT_WORK,
+                                                  keep_example, &example),
+                         -EPROTO);
         ck_assert(example.found != example.wanted &&
                   interpret(mutant, abi, &example.call) == example.found &&
                   interpret(subject->program, abi, &example.call) == example.wanted);
@@ -191,9 +215,77 @@ START_TEST(mutations_of_random_programs_are_caught)
 }
 END_TEST
 
+/* Pairs on different arguments, and masks behind two shared conditions: a chain in a chain. */
+static const char *chained_profile(void)
+{
+    const char *arg = "{'index':%d,'op':'SCMP_CMP_%s','value':%d,'valueTwo':%d}";
+    const char *rules = "";
+    for (int i = 0; i < 26; i++) {
+        const char *args =
+            format("%s,%s", format(arg, i % 5, "EQ", i, 0), format(arg, 5, "EQ", i, 0));
+        if (i >= 14)
+            args = format("%s,%s,%s", format(arg, 0, "EQ", 99, 0), format(arg, 1, "LT", 7, 0),
+                          format(arg, 2, "MASKED_EQ", 0x10001 << (i - 14) | 0x8000, 1 << (i - 14)));
+        rules = format("%s%s{'names':['ioctl'],'action':'SCMP_ACT_%s','args':[%s]}", rules,
+                       i ? "," : "", i < 4 ? "LOG" : "ALLOW", args);
+    }
+    return json(format("{'defaultAction':'SCMP_ACT_ERRNO','architectures':['SCMP_ARCH_X86'],"
+                       "'syscalls':[%s]}",
+                       rules));
+}
+
+START_TEST(mutations_of_a_chain_are_caught)
+{
+    int caught = 0;
+    mutate_all(chained_profile(), &targets[_i], &caught);
+    ck_assert_int_gt(caught, 500);
+}
+END_TEST
+
+/* Spoils each link in turn. Gives how many have an inner chain. */
+static int spoil_links(struct subject *subject, const struct program *program, struct link *link)
+{
+    int guards = 0;
+    for (; link; link = unconst(link->next)) {
+        const struct link sound = *link;
+        const struct link spoilt[] = {
+            {sound.pc + 1, sound.rule_count, sound.inner, sound.next},
+            {UINT32_MAX, sound.rule_count, sound.inner, sound.next},
+            {sound.pc, sound.rule_count + 1, sound.inner, sound.next},
+            {sound.pc, sound.rule_count - 1, sound.inner, sound.next},
+            {sound.pc, sound.rule_count, &sound, sound.next},
+            {sound.pc, sound.rule_count, sound.inner, sound.next ? NULL : &sound}};
+        for (int i = 0; i < LENGTH(spoilt); i++) {
+            *link = spoilt[i];
+            struct report report = {.arena = &subject->arena};
+            ck_assert_int_eq(scb_prove(program, &subject->outline, &subject->policy, &report),
+                             -EPROTO);
+            ck_assert_ptr_nonnull(strstr(report.first->message, "ioctl"));
+        }
+        *link = sound;
+        guards += (sound.inner != NULL) + spoil_links(subject, program, unconst(sound.inner));
+    }
+    return guards;
+}
+
+START_TEST(the_outline_is_not_trusted)
+{
+    struct subject subject;
+    open_subject(&subject, chained_profile(), &targets[0]);
+    const struct program program = {subject.program->filter, subject.program->len,
+                                    subject.profile.target};
+    ck_assert_uint_eq(subject.outline.chains.count, 2);
+    ck_assert_int_eq(spoil_links(&subject, &program, unconst(subject.outline.chains.items->first)),
+                     2);
+    scb_arena_free(&subject.arena);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, mutations_of_the_example_are_caught, 0, LENGTH(targets));
+    tcase_add_loop_test(tests, mutations_of_a_chain_are_caught, 0, 2);
+    tcase_add_test(tests, the_outline_is_not_trusted);
     tcase_add_loop_test(tests, mutations_of_random_programs_are_caught, 0, 3);
     if (runs_if(access(dockers_profile(), R_OK) == 0, "there is no corpus with Docker's profile"))
         tcase_add_loop_test(tests, mutations_of_dockers_default_are_caught, 0, 2);

@@ -1,11 +1,11 @@
 /* The checks that the kernel makes before it accepts a seccomp program. */
 #pragma once
 
-#include "base/program.h"
 #include "base/text.h"
+#include "bpf/program.h"
 
 /* Both say what is wrong in `problem` when they return false. */
 bool scb_valid(const struct program *program, struct text *problem);
 
-/* Valid, and made only of the instructions in base/program.h. */
+/* Valid, and made only of the instructions in bpf/program.h. */
 bool scb_analysable(const struct program *program, struct text *problem);

@@ -1,4 +1,4 @@
-#include "proof/validate.h"
+#include "bpf/validate.h"
 
 #include <linux/seccomp.h>
 

@@ -1,0 +1,176 @@
+#include "graph/cut.h"
+
+enum {
+    /* The proof works on bits, and n different masks on one argument can cost it 2^n. */
+    MASKS_IN_A_LINK = 4,
+    MASKS_IN_A_SYSCALL = 8,
+    /* A link that tests a shared condition cannot share its loads with its neighbours. */
+    GUARD_COST = 3,
+    /* A diagram that takes more steps than these to make, for each instruction that it would
+     * replace, is not going to be short. */
+    STEPS_TO_JOIN = 16,
+    STEPS_TO_COLLAPSE = 128,
+};
+
+/* How many masked conditions the group has on arguments that it tests through several masks. */
+static size_t tangled_masks(struct group group)
+{
+    struct {
+        uint64_t mask;
+        size_t uses;
+        bool several;
+    } args[ARG_COUNT] = {0};
+    for (const struct rule *rule = group.rules; rule < group.rules + group.count; rule++) {
+        for (uint32_t i = group.assumed; i < rule->count; i++) {
+            const struct condition *condition = &rule->conditions[i];
+            if (condition->op != OP_MASKED_EQ)
+                continue;
+            const uint8_t arg = condition->index;
+            args[arg].several |= args[arg].uses++ && args[arg].mask != condition->value;
+            args[arg].mask = condition->value;
+        }
+    }
+    size_t tangled = 0;
+    for (size_t arg = 0; arg < ARG_COUNT; arg++)
+        if (args[arg].several)
+            tangled += args[arg].uses;
+    return tangled;
+}
+
+static struct piece *new_piece(struct graph *graph, struct group group, node_id diagram)
+{
+    struct piece *piece = graph->error ? NULL : NEW(graph->arena, struct piece, 1);
+    if (!piece) {
+        scb_graph_fail(graph, -ENOMEM);
+        return NULL;
+    }
+    *piece = (struct piece){group, diagram, scb_graph_length(graph, diagram), NULL, NULL};
+    return piece;
+}
+
+/* Makes `second` stand for both, if one diagram is shorter than the two. */
+static bool join(struct graph *graph, const struct piece *first, struct piece *second)
+{
+    struct group both = first->group;
+    both.count += second->group.count;
+    if (first->inner || second->inner || tangled_masks(both) > MASKS_IN_A_LINK)
+        return false;
+
+    const size_t apart = first->length + second->length;
+    const node_id miss = scb_graph_leaf(graph, HOLE_FAIL);
+    scb_graph_begin_attempt(graph, STEPS_TO_JOIN * (apart + 1));
+    const node_id diagram = scb_graph_fill(graph, first->diagram, miss, second->diagram);
+    if (!scb_graph_end_attempt(graph))
+        return false;
+    const size_t length = scb_graph_length(graph, diagram);
+    const bool one_is_a_leaf = !first->length || !second->length;
+    if (length >= apart && !one_is_a_leaf)
+        return false;
+    *second = (struct piece){both, diagram, length, NULL, first->previous};
+    return true;
+}
+
+/* Gives one piece for the whole group if that takes at most `most` instructions; else `chain`. */
+static struct piece *collapse(struct cutter *cutter, struct group group, struct piece *chain,
+                              size_t most)
+{
+    struct graph *graph = cutter->graph;
+    size_t steps = STEPS_TO_COLLAPSE * (most + 1);
+    if (steps > cutter->spare_steps)
+        steps = cutter->spare_steps;
+    const size_t steps_before = graph->steps;
+    scb_graph_begin_attempt(graph, steps);
+    const node_id diagram = scb_lower_group(graph, group);
+    const bool made = scb_graph_end_attempt(graph);
+    cutter->spare_steps -= graph->steps - steps_before;
+    if (!made || scb_graph_length(graph, diagram) > most)
+        return graph->error ? NULL : chain;
+    return new_piece(graph, group, diagram);
+}
+
+/* Whether the rule at `i` has the same next condition as the one before it. */
+static bool continues_block(struct group group, size_t i)
+{
+    const struct rule *rule = &group.rules[i];
+    const struct rule *before = rule - 1;
+    return rule->count > group.assumed && before->count > group.assumed &&
+           scb_compare_condition(&rule->conditions[group.assumed],
+                                 &before->conditions[group.assumed]) == 0;
+}
+
+/* The start of a block that is nearest to the middle, or 0 if the group is one block. */
+static size_t middle_boundary(struct group group)
+{
+    const size_t middle = group.count / 2;
+    for (size_t distance = 0; distance <= middle; distance++) {
+        if (middle + distance < group.count && !continues_block(group, middle + distance))
+            return middle + distance;
+        if (distance < middle && !continues_block(group, middle - distance))
+            return middle - distance;
+    }
+    return 0;
+}
+
+static struct piece *cut_group(struct cutter *cutter, struct group group);
+
+/* Rules that share their next condition test it once. */
+static struct piece *cut_block(struct cutter *cutter, struct group block)
+{
+    struct graph *graph = cutter->graph;
+    struct group rest = block;
+    const struct condition *shared = &block.rules->conditions[rest.assumed++];
+    struct piece *inner = cut_group(cutter, rest);
+    if (inner && !is_one_diagram(inner) && tangled_masks(rest) <= MASKS_IN_A_LINK)
+        inner = collapse(cutter, rest, inner, chain_length(inner) + GUARD_COST);
+    if (!inner)
+        return NULL;
+    if (is_one_diagram(inner))
+        return new_piece(graph, block,
+                         scb_lower_condition(graph, shared, block.abi, inner->diagram));
+
+    const node_id pass = scb_graph_leaf(graph, HOLE_PASS);
+    struct piece *guard =
+        new_piece(graph, block, scb_lower_condition(graph, shared, block.abi, pass));
+    if (guard) {
+        guard->inner = inner;
+        guard->length += chain_length(inner);
+    }
+    return guard;
+}
+
+/* Cuts each half, and then tries to close the cut between them. */
+static struct piece *cut_group(struct cutter *cutter, struct group group)
+{
+    struct graph *graph = cutter->graph;
+    if (group.count == 1)
+        return new_piece(graph, group, scb_lower_group(graph, group));
+    const size_t middle = middle_boundary(group);
+    if (!middle)
+        return cut_block(cutter, group);
+
+    struct piece *before = cut_group(cutter, part_of_group(group, 0, middle));
+    struct piece *last =
+        before ? cut_group(cutter, part_of_group(group, middle, group.count)) : NULL;
+    if (!last)
+        return NULL;
+    struct piece *after = last;
+    while (after->previous)
+        after = after->previous;
+    if (!join(graph, before, after))
+        after->previous = before;
+    return graph->error ? NULL : last;
+}
+
+struct piece *scb_cut(struct cutter *cutter, struct group group)
+{
+    struct piece *chain = cut_group(cutter, group);
+    if (!chain || is_one_diagram(chain) || !cutter->bold)
+        return chain;
+    /* One diagram decides a call in fewer steps, so it may be a little longer; but if it is hard
+     * on the proof, it must be clearly shorter. */
+    const size_t length = chain_length(chain);
+    const size_t margin = length / 16 + 2;
+    if (tangled_masks(group) <= MASKS_IN_A_SYSCALL)
+        return collapse(cutter, group, chain, length + margin);
+    return length > margin ? collapse(cutter, group, chain, length - margin) : chain;
+}

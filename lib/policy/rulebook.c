@@ -1,0 +1,135 @@
+#include "policy/rulebook.h"
+
+#include "policy/order.h"
+
+typedef VECTOR(struct rule) rule_vector;
+
+int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, struct arena *arena)
+{
+    *book = (struct rulebook){.arena = arena,
+                              .default_verdict = default_verdict,
+                              .pages = NEW(arena, struct page, TABLE_NAME_COUNT)};
+    if (!book->pages)
+        return -ENOMEM;
+    for (size_t name = 0; name < TABLE_NAME_COUNT; name++)
+        book->pages[name].verdict = default_verdict;
+    return 0;
+}
+
+int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule)
+{
+    struct page *page = &book->pages[name];
+    page->named = true;
+    if (rule->verdict == book->default_verdict || page->place)
+        return 0;
+    const uint32_t place = ++book->places;
+    if (!rule->count) {
+        *page = (struct page){rule->verdict, place, (uint16_t)rule->entry, true, false};
+        return 0;
+    }
+    page->conditional = true;
+    struct rule placed = *rule;
+    placed.syscall = name;
+    placed.place = place;
+    return PUSH(book->arena, &book->rules, placed);
+}
+
+int scb_rulebook_close(struct rulebook *book)
+{
+    /* A rule without conditions also beats the rules before it. */
+    struct rule *rules = book->rules.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < book->rules.count; i++)
+        if (!book->pages[rules[i].syscall].place)
+            rules[kept++] = rules[i];
+    book->rules.count = kept;
+    return scb_order_ladders(rules, kept, book->arena);
+}
+
+static int add_entry(struct rulebook *book, const struct profile *profile, uint32_t index)
+{
+    const struct entry *entry = &profile->entries[index];
+    for (uint32_t i = 0; i < entry->name_count; i++) {
+        const int name = entry->names[i].index;
+        for (uint32_t alternative = 0; name >= 0 && alternative < alternatives(entry);
+             alternative++) {
+            const struct rule rule = rule_of_entry(profile, index, alternative);
+            TRY(scb_rulebook_add(book, (uint32_t)name, &rule));
+        }
+    }
+    return 0;
+}
+
+int scb_rulebook_of(struct rulebook *book, const struct profile *profile, struct arena *arena)
+{
+    TRY(scb_rulebook_open(book, profile->default_verdict, arena));
+    for (uint32_t index = 0; index < profile->entry_count; index++)
+        if (!profile->entries[index].left_out)
+            TRY(add_entry(book, profile, index));
+    return scb_rulebook_close(book);
+}
+
+/* Appends a name's rules that count, in no particular order. */
+static int gather(const struct rulebook *book, uint32_t name, rule_vector *rules)
+{
+    const struct page *page = &book->pages[name];
+    if (page->place) {
+        const struct rule unconditional = {
+            .verdict = page->verdict, .entry = page->entry, .place = page->place};
+        return PUSH(book->arena, rules, unconditional);
+    }
+    if (!page->conditional)
+        return 0;
+    const struct rule_list own = scb_rules_for(book->rules.items, book->rules.count, name);
+    TRY(RESERVE(book->arena, rules, own.count));
+    memcpy(rules->items + rules->count, own.rules, own.count * sizeof *own.rules);
+    rules->count += own.count;
+    return 0;
+}
+
+static int inherit(const struct rulebook *book, const struct abi *abi, uint32_t multiplexer,
+                   rule_vector *rules)
+{
+    for (const struct multiplexed *call = scb_multiplexed;
+         call < scb_multiplexed + MULTIPLEXED_COUNT; call++) {
+        if (call->multiplexer != multiplexer)
+            continue;
+        const size_t first = rules->count;
+        TRY(gather(book, call->name, rules));
+        for (size_t i = first; i < rules->count; i++)
+            TRY(scb_rule_multiplex(&rules->items[i], call, book->default_verdict, abi,
+                                   book->arena));
+    }
+    return 0;
+}
+
+/* The page whose rule without conditions came first, or NULL if neither has one. */
+static const struct page *first_unconditional(const struct page *a, const struct page *b)
+{
+    if (a->place && (!b->place || a->place <= b->place))
+        return a;
+    return b->place ? b : NULL;
+}
+
+int scb_ruling_of(const struct rulebook *book, const struct abi *abi, uint32_t name,
+                  struct ruling *ruling)
+{
+    const int slot = slot_of_index(abi, (int)name);
+    struct table_row row = {.name = (uint16_t)name, .other_name = (uint16_t)name};
+    if (slot >= 0)
+        row = table_of(abi).rows[slot];
+    *ruling = (struct ruling){
+        .unconditional = first_unconditional(&book->pages[row.name], &book->pages[row.other_name])};
+    if (ruling->unconditional)
+        return 0;
+
+    rule_vector rules = {0};
+    TRY(gather(book, row.name, &rules));
+    if (row.other_name != row.name)
+        TRY(gather(book, row.other_name, &rules));
+    if (is_multiplexer(name))
+        TRY(inherit(book, abi, name, &rules));
+    TRY(scb_order_rules(rules.items, &rules.count, abi_width(abi), book->arena));
+    ruling->rules = (struct rule_list){rules.items, rules.count};
+    return 0;
+}

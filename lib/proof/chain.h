@@ -1,0 +1,22 @@
+/*
+ * Proves a chain link by link, so that no diagram holds more than one link's rules.
+ *
+ * A diagram may end in a stop, which stands for whatever the program does from that instruction
+ * on. The claim about a link is: for the calls that meet the assumed conditions, the code from
+ * there gives the verdict of the first matching rule among its own and those of the later links,
+ * and otherwise goes where the chain ends. If the link's code equals its own rules, with a stop
+ * at the next link where none matches, that claim follows from the same claim about the next.
+ */
+#pragma once
+
+#include "bpf/outline.h"
+#include "policy/rule.h"
+#include "proof/machine.h"
+
+/* The stops for a machine: every link. NULL when memory runs out. */
+bool *scb_outline_stops(const struct outline *outline, size_t length, struct arena *arena);
+
+/* Whether the code at the first link gives the verdict of the first rule that matches, and
+ * `otherwise`, which must be an end, if none does. The machine must serve no other purpose. */
+bool scb_chain_holds(struct machine *machine, const struct chain *chain, struct rule_list rules,
+                     bdd otherwise);

@@ -1,0 +1,62 @@
+#include "proof/conditions.h"
+
+enum { SHORT_LIST = 4 };
+
+bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition, const struct abi *abi)
+{
+    static const uint8_t sides[] = {
+        [OP_NE] = BELOW | ABOVE, [OP_LT] = BELOW, [OP_LE] = BELOW | AT, [OP_EQ] = AT,
+        [OP_GE] = AT | ABOVE,    [OP_GT] = ABOVE};
+    const uint64_t value = condition->value & abi_width(abi);
+    if (condition->op == OP_MASKED_EQ)
+        return scb_bdd_compare(bdds, (struct bit_field){value, condition->index, 0},
+                               condition->expected & value, AT);
+    return scb_bdd_compare(bdds, (struct bit_field){abi_width(abi), condition->index, 0}, value,
+                           sides[condition->op]);
+}
+
+static bdd calls_beyond(struct bdds *bdds, const struct rule *rule, uint32_t assumed,
+                        const struct abi *abi)
+{
+    bdd calls = BDD_ALL;
+    for (uint32_t i = rule->count; i-- > assumed;)
+        calls = bdd_both(bdds, scb_condition_calls(bdds, &rule->conditions[i], abi), calls);
+    return calls;
+}
+
+bdd scb_rule_calls(struct bdds *bdds, const struct rule *rule, const struct abi *abi)
+{
+    return calls_beyond(bdds, rule, 0, abi);
+}
+
+static bdd try_in_turn(struct bdds *bdds, struct rule_list list, uint32_t assumed,
+                       const struct abi *abi, bdd otherwise)
+{
+    bdd verdicts = otherwise;
+    for (size_t i = list.count; i-- > 0;)
+        verdicts = scb_bdd_choose(bdds, calls_beyond(bdds, &list.rules[i], assumed, abi),
+                                  scb_bdd_value(bdds, list.rules[i].verdict), verdicts);
+    return verdicts;
+}
+
+/* Ends in BDD_OPEN where no rule matches. Adding one rule at a time would rebuild the diagram of
+ * all the others for each, so this joins halves. */
+static bdd try_by_halves(struct bdds *bdds, struct rule_list list, uint32_t assumed,
+                         const struct abi *abi)
+{
+    if (list.count <= SHORT_LIST)
+        return try_in_turn(bdds, list, assumed, abi, BDD_OPEN);
+    const size_t middle = list.count / 2;
+    const struct rule_list first = {list.rules, middle};
+    const struct rule_list rest = {list.rules + middle, list.count - middle};
+    const bdd verdicts = try_by_halves(bdds, first, assumed, abi);
+    return scb_bdd_fill(bdds, verdicts, try_by_halves(bdds, rest, assumed, abi));
+}
+
+bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, uint32_t assumed,
+                       const struct abi *abi, bdd otherwise)
+{
+    if (list.count <= 2 * (size_t)SHORT_LIST)
+        return try_in_turn(bdds, list, assumed, abi, otherwise);
+    return scb_bdd_fill(bdds, try_by_halves(bdds, list, assumed, abi), otherwise);
+}

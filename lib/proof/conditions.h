@@ -1,0 +1,21 @@
+/* What rules say, as diagrams. Written apart from lib/graph, so that each checks the other. */
+#pragma once
+
+#include "policy/rule.h"
+#include "proof/bdd.h"
+
+/* The calls that meet a condition, or all of a rule's. */
+bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition,
+                        const struct abi *abi);
+bdd scb_rule_calls(struct bdds *bdds, const struct rule *rule, const struct abi *abi);
+
+/* The verdict of the first rule that matches, or `otherwise`. Each rule's first `assumed`
+ * conditions count as met. */
+bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, uint32_t assumed,
+                       const struct abi *abi, bdd otherwise);
+
+static inline bool same_condition(const struct condition *a, const struct condition *b)
+{
+    return a->index == b->index && a->op == b->op && a->value == b->value &&
+           a->expected == b->expected;
+}

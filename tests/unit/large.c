@@ -1,0 +1,158 @@
+/* Large rule sets, with libseccomp beside them. SCBPF_ROUNDS makes a run longer. */
+#include <seccomp.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#include "support/harness.h"
+#include "support/shapes.h"
+
+enum { LOOPS = 4, THEIR_LONGEST = 3000 };
+
+static int rounds(void)
+{
+    const char *asked = getenv("SCBPF_ROUNDS");
+    return asked ? (int)strtol(asked, NULL, 10) : 60;
+}
+
+/* libseccomp may never return, so a child calls it. The length is 0 if it gave nothing short. */
+static struct sock_fprog libseccomps_program(const struct scbpf_profile *profile)
+{
+    static struct {
+        unsigned short length;
+        struct sock_filter code[THEIR_LONGEST];
+    } * shared;
+    if (!shared)
+        shared =
+            mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    ck_assert_ptr_ne(shared, MAP_FAILED);
+    shared->length = 0;
+    const pid_t child = fork();
+    if (child == 0) {
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 400000}, NULL);
+        close(STDERR_FILENO);
+        const struct sock_fprog program = compile_alone(profile);
+        if (program.len && program.len <= THEIR_LONGEST) {
+            memcpy(shared->code, program.filter, program.len * sizeof *program.filter);
+            shared->length = program.len;
+        }
+        _exit(0);
+    }
+    ck_assert_int_eq(waitpid(child, NULL, 0), child);
+    return (struct sock_fprog){shared->length, shared->code};
+}
+
+static bool holds(const struct scbpf_arg *arg, const uint64_t args[6], uint64_t width)
+{
+    const uint64_t a = args[arg->index] & width;
+    const uint64_t b = arg->value & width;
+    const char *op = arg->op + strlen("SCMP_CMP_");
+    if (op[0] == 'M')
+        return (a & b) == (arg->value_two & b);
+    if (a == b)
+        return op[0] != 'N' && op[1] != 'T';
+    return op[0] == 'N' || op[0] == (a < b ? 'L' : 'G');
+}
+
+static uint32_t verdict_of(const struct scbpf_rule *rule)
+{
+    switch (rule->action[strlen("SCMP_ACT_")]) {
+    case 'A':
+        return ALLOW;
+    case 'L':
+        return SECCOMP_RET_LOG;
+    case 'T':
+        return SECCOMP_RET_TRAP;
+    case 'K':
+        return KILL;
+    default:
+        return ERRNO(rule->errno_ret);
+    }
+}
+
+/* A plain reading of the rules, enough for what shape_json() writes. */
+static uint32_t wanted(const struct scbpf_profile *profile, const char *first_name,
+                       const uint64_t args[6], uint64_t width)
+{
+    uint32_t best = UINT32_MAX;
+    for (const struct scbpf_rule *rule = profile->syscalls;
+         rule < profile->syscalls + profile->syscall_count; rule++) {
+        bool matches = strcmp(rule->names[0], first_name) == 0;
+        for (size_t i = 0; matches && i < rule->arg_count; i++)
+            matches = holds(&rule->args[i], args, width);
+        if (matches && verdict_of(rule) >> 16 < best >> 16)
+            best = verdict_of(rule);
+    }
+    return best == UINT32_MAX ? ERRNO(EPERM) : best;
+}
+
+static void aim_at(const struct scbpf_rule *rule, uint64_t *seed, uint64_t args[6])
+{
+    for (const struct scbpf_arg *arg = rule->args; arg < rule->args + rule->arg_count; arg++) {
+        const bool masked = strcmp(arg->op, "SCMP_CMP_MASKED_EQ") == 0;
+        uint64_t *value = &args[arg->index];
+        *value = masked ? (*value & ~arg->value) | arg->value_two : arg->value;
+        if (!random_below(seed, 3))
+            *value += (uint64_t)random_below(seed, 3) - 1;
+        if (!random_below(seed, 8))
+            *value ^= UINT64_C(1) << random_below(seed, 64);
+    }
+}
+
+/* Tries calls at the edges of two rules at once. */
+static bool is_right(const struct sock_fprog *program, const struct scbpf_profile *profile)
+{
+    uint64_t seed = 0;
+    for (size_t probe = 0; probe < 300 + 6 * profile->syscall_count; probe++) {
+        const struct scbpf_abi *abi = scbpf_abi_find(
+            profile->architectures[random_below(&seed, profile->architecture_count)]);
+        const struct scbpf_rule *rule = &profile->syscalls[probe % profile->syscall_count];
+        struct scbpf_call call = {.audit_arch = abi->audit_arch};
+        scbpf_syscall_number(abi, rule->names[random_below(&seed, rule->name_count)], &call.number);
+        aim_at(&profile->syscalls[random_below(&seed, profile->syscall_count)], &seed, call.args);
+        aim_at(rule, &seed, call.args);
+        if (interpret(program, abi, &call) !=
+            wanted(profile, rule->names[0], call.args, UINT64_MAX >> (64 - abi->bits)))
+            return false;
+    }
+    return true;
+}
+
+START_TEST(what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer)
+{
+    struct scbpf_context *context = context_with("", "");
+    int compared = 0;
+    ck_assert_int_eq(seccomp_api_set(3), 0); /* an emulator has no seccomp to ask */
+    for (int round = 0; round < rounds(); round++) {
+        const int seed = round * LOOPS + _i;
+        const struct scbpf_profile *profile = parse_oci(shape_json(seed));
+        const struct sock_fprog theirs = libseccomps_program(profile);
+        struct scbpf_filter *filter;
+        const int result = scbpf_compile(
+            context, profile,
+            TARGET(.abi = profile->architectures[0], .engine = SCBPF_ENGINE_DIRECT), &filter);
+        ck_assert_msg(result == 0 || result == -E2BIG, "seed %d: %s", seed,
+                      scbpf_context_error(context));
+        ck_assert_msg(!filter || is_right(scbpf_filter_program(filter), profile), "seed %d", seed);
+        if (theirs.len && is_right(&theirs, profile)) {
+            ck_assert_msg(filter, "seed %d: %s", seed, scbpf_context_error(context));
+            const unsigned length = scbpf_filter_program(filter)->len;
+            ck_assert_msg(length * 4 <= theirs.len * 5U, "seed %d: %u against %u", seed, length,
+                          theirs.len);
+            ck_assert(
+                same_program(filter, compile_structs(context, profile,
+                                                     TARGET(.abi = profile->architectures[0]))));
+            compared++;
+        }
+        scbpf_filter_free(filter);
+    }
+    ck_assert_int_gt(compared, rounds() / 4);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer,
+                        0, LOOPS);
+}
