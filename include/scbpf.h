@@ -146,9 +146,13 @@ const char *scbpf_verdict_text(const struct scbpf_abi *abi, uint32_t verdict,
 /* ---- Compiling ---- */
 
 enum scbpf_engine {
-    SCBPF_ENGINE_CHECKED = 0,   /* a compact, proved program, compared with libseccomp's */
-    SCBPF_ENGINE_DIRECT = 1,    /* the same program without calling libseccomp */
-    SCBPF_ENGINE_LIBSECCOMP = 2 /* libseccomp's bytes, with a warning where they are wrong */
+    /* Direct's program, with notes where libseccomp's differs. Past scbpf's limits of length or
+     * work, libseccomp's program, if the proof accepts it. */
+    SCBPF_ENGINE_CHECKED = 0,
+    /* scbpf's own program, proved. It never calls libseccomp: the one for runtimes. */
+    SCBPF_ENGINE_DIRECT = 1,
+    /* libseccomp's bytes, with a warning where they are wrong. */
+    SCBPF_ENGINE_LIBSECCOMP = 2
 };
 
 struct scbpf_target {

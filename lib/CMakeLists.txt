@@ -9,8 +9,8 @@ add_library(scbpf_objects OBJECT
   profile/target.c profile/builder.c profile/read_structs.c
   profile/document.c profile/json.c profile/json_parse.c profile/kubernetes.c
   profile/read_json.c profile/template.c
-  engine/checked.c engine/direct.c engine/engine.c engine/verbatim.c
-  graph/bodies.c graph/cut.c graph/dispatch.c graph/graph.c graph/lift.c graph/lower.c
+  engine/checked.c engine/compare.c engine/cost.c engine/offer.c engine/tree.c engine/whole.c engine/direct.c engine/engine.c engine/verbatim.c
+  graph/bodies.c graph/cut.c graph/dispatch.c graph/graph.c graph/lower.c
   emit/assembler.c emit/emit.c emit/plan.c
   proof/bdd.c proof/chain.c proof/conditions.c proof/machine.c proof/meaning.c proof/prove.c
   proof/sweep.c bpf/validate.c

@@ -22,7 +22,7 @@
     X(LIMIT_EXCEEDED, "limit-exceeded", ERROR, E2BIG, "make the profile smaller") \
     X(TOO_COMPLEX, "too-complex", ERROR, E2BIG, "use fewer different masks and fewer overlapping conditions on one syscall") \
     X(PROGRAM_TOO_LONG, "program-too-long", ERROR, E2BIG, "use fewer conditions, ranges in place of lists of values, or fewer architectures") \
-    X(ENGINE_REFUSED, "engine-refused", ERROR, EOPNOTSUPP, "use the default engine, checked") \
+    X(ENGINE_REFUSED, "engine-refused", ERROR, EOPNOTSUPP, "change what the message names, or use an engine that it says compiles the profile") \
     X(PROOF_FAILED, "proof-failed", ERROR, EPROTO, "this is a bug in scbpf: please report it with the profile") \
     X(OUT_OF_MEMORY, "out-of-memory", ERROR, ENOMEM, "") \
     X(UNEXPECTED_FAILURE, "unexpected-failure", ERROR, EPROTO, "this is a bug in scbpf: please report it with the profile") \
@@ -45,13 +45,14 @@
     X(ALWAYS_MATCHES, "always-matches", WARNING, EINVAL, "separate rules are alternatives: write conditions for the calls that should match, or remove them") \
     X(MULTIPLEXER_CONDITION, "multiplexer-condition", WARNING, EINVAL, "give the multiplexer an unconditional rule whose action is not the default, or leave that architecture out") \
     X(NOTIFY_DEADLOCK, "notify-deadlock", WARNING, EINVAL, "name the syscalls to notify, and leave write out") \
-    X(LIBSECCOMP_WRONG, "libseccomp-wrong", WARNING, EINVAL, "use the default engine, checked") \
+    X(LIBSECCOMP_WRONG, "libseccomp-wrong", WARNING, EINVAL, "do not use engine libseccomp for this profile: the others return only proved programs") \
     X(CHECK_INCOMPLETE, "check-incomplete", WARNING, EINVAL, "fix the other warnings, or simplify the rules, and check again") \
     X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
     X(LIBSECCOMP_CORRECTED, "libseccomp-corrected", NOTE, EINVAL, "") \
     X(LIBSECCOMP_UNKNOWN, "libseccomp-unknown", NOTE, EINVAL, "") \
     X(LIBSECCOMP_WITHHELD, "libseccomp-withheld", NOTE, EINVAL, "") \
     X(LIBSECCOMP_UNUSED, "libseccomp-unused", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_FALLBACK, "libseccomp-fallback", NOTE, EINVAL, "") \
     X(CACHE_TROUBLE, "cache-trouble", NOTE, EINVAL, "")
 /* clang-format on */
 

@@ -7,12 +7,7 @@ int scb_generate(const struct policy *policy, const struct target *target, struc
 {
     if (target->engine == SCBPF_ENGINE_LIBSECCOMP)
         return scb_generate_verbatim(policy, target, arena, findings, program);
-    TRY(scb_generate_direct(policy, arena, findings, program));
     if (target->engine == SCBPF_ENGINE_DIRECT)
-        return 0;
-    struct graph graph;
-    struct bodies bodies;
-    TRY(scb_graph_init(&graph, arena));
-    TRY(scb_build_bodies(&graph, policy, true, &bodies));
-    return scb_check_libseccomp(&graph, policy, &bodies, findings, mishaps);
+        return scb_generate_direct(policy, arena, findings, program);
+    return scb_generate_checked(policy, arena, findings, mishaps, program);
 }

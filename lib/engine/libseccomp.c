@@ -10,14 +10,8 @@
 /* More than libseccomp can export: it counts instructions in 16 bits. */
 enum { EXPORT_BOUND = 65536 * sizeof(struct sock_filter) };
 
-struct feeder {
-    scmp_filter_ctx filter;
-    uint32_t token;
-    const struct abi_policy *part;
-    uint32_t default_verdict;
-    uint8_t *withheld;
-    size_t conditions_left;
-};
+/* After each refusal, libseccomp adds all earlier rules again. */
+enum { MOST_REFUSALS = 2 };
 
 uint32_t scb_libseccomp_version(void)
 {
@@ -40,20 +34,10 @@ void scb_libseccomp_known_names(uint8_t bits[KNOWN_NAMES_SIZE])
             bits[i / 8] |= (uint8_t)(1U << i % 8);
 }
 
-/* libseccomp can loop for ever on any other shape than these: one rule, only rules with one
- * condition, or only EQ conditions. */
-static bool is_safe_shape(struct rule_list list, size_t *conditions)
+bool scb_libseccomp_knows(const struct abi *abi, const char *name)
 {
-    bool only_single = true;
-    bool only_equal = true;
-    *conditions = 0;
-    for (const struct rule *rule = list.rules; rule && rule < list.rules + list.count; rule++) {
-        *conditions += rule->count;
-        only_single &= rule->count == 1;
-        for (uint32_t i = 0; i < rule->count; i++)
-            only_equal &= rule->conditions[i].op == OP_EQ || rule->conditions[i].inherited;
-    }
-    return list.count == 1 || only_single || only_equal;
+    const uint32_t token = seccomp_arch_resolve_name(abi->public.name);
+    return token && seccomp_syscall_resolve_name_arch(token, name) >= 0;
 }
 
 static int add_rule(scmp_filter_ctx filter, int syscall, const struct rule *rule)
@@ -69,63 +53,36 @@ static int add_rule(scmp_filter_ctx filter, int syscall, const struct rule *rule
     };
     struct scmp_arg_cmp args[ARG_COUNT];
     for (uint32_t i = 0; i < rule->count; i++) {
-        const struct condition *condition = &rule->conditions[i];
-        args[i] = (struct scmp_arg_cmp){condition->index, ops[condition->op], condition->value,
-                                        condition->expected};
-        /* As libseccomp itself rewrites a rule for a multiplexer. */
-        if (condition->inherited)
-            args[i] = SCMP_A0(SCMP_CMP_EQ, condition->expected, 0);
+        const struct condition condition = offered_condition(&rule->conditions[i]);
+        args[i] = (struct scmp_arg_cmp){condition.index, ops[condition.op], condition.value,
+                                        condition.expected};
     }
     return seccomp_rule_add_array(filter, rule->verdict, syscall, rule->count, args);
 }
 
-static enum withheld feed_syscall(struct feeder *feeder, uint32_t slot, bool multiplexed)
+static int add_syscall(scmp_filter_ctx filter, const struct abi *abi, const struct offer *offer)
 {
-    const struct rule unconditional = {.verdict = feeder->part->verdicts[slot]};
-    struct rule_list list = {&unconditional, 1};
-    if (unconditional.verdict == feeder->default_verdict)
-        list = scb_rules_of(feeder->part, slot);
-    if (!list.count)
-        return GIVEN;
-
-    /* It gives no number for a multiplexed call, though it knows it. */
-    const char *name = name_of_slot(feeder->part->abi, slot);
-    const int syscall = seccomp_syscall_resolve_name(name);
-    if (!multiplexed && seccomp_syscall_resolve_name_arch(feeder->token, name) < 0)
-        return WITHHELD_UNKNOWN;
-    size_t conditions;
-    const bool safe = is_safe_shape(list, &conditions);
-    conditions *= multiplexed ? 2 : 1;
-    if (!safe || conditions > feeder->conditions_left)
-        return WITHHELD_SHAPE;
-    feeder->conditions_left -= conditions;
-    for (size_t i = 0; i < list.count; i++)
-        if (add_rule(feeder->filter, syscall, &list.rules[i]) < 0)
-            return WITHHELD_REFUSED;
-    return GIVEN;
+    const int syscall = seccomp_syscall_resolve_name(name_of_slot(abi, offer->slot));
+    for (size_t i = 0; i < offer->list.count; i++)
+        TRY(add_rule(filter, syscall, &offer->list.rules[i]));
+    return 0;
 }
 
-/* libseccomp adds each rule for a call such as socket to its multiplexer too. So the multiplexers
- * go first, with all the rules that meet in them, and a withheld one holds back its calls. */
-static void feed(struct feeder *feeder)
+static void feed(scmp_filter_ctx filter, struct offers *offers)
 {
-    const struct abi_policy *part = feeder->part;
-    const int multiplexers[] = {slot_of_index(part->abi, NAME_socketcall),
-                                slot_of_index(part->abi, NAME_ipc)};
-    for (size_t i = 0; i < COUNT_OF(multiplexers); i++)
-        if (multiplexers[i] >= 0)
-            feeder->withheld[multiplexers[i]] =
-                (uint8_t)feed_syscall(feeder, (uint32_t)multiplexers[i], false);
-    for (uint32_t slot = 0; slot < part->table.count; slot++) {
-        const uint16_t name = part->table.rows[slot].name;
-        if (is_multiplexer(name))
-            continue;
-        const struct multiplexed *call = scb_multiplexed_find(name);
-        const int multiplexer = call ? slot_of_index(part->abi, call->multiplexer) : -1;
-        if (multiplexer >= 0 && feeder->withheld[multiplexer] != GIVEN)
-            feeder->withheld[slot] = feeder->withheld[multiplexer];
-        else
-            feeder->withheld[slot] = (uint8_t)feed_syscall(feeder, slot, multiplexer >= 0);
+    unsigned refusals = 0;
+    for (size_t i = 0; i < offers->syscalls.count; i++) {
+        const struct offer *offer = &offers->syscalls.items[i];
+        uint8_t *withheld = &offers->withheld[offer->slot];
+        const int multiplexer = scb_multiplexer_slot(offers->part, offer->slot);
+        if (multiplexer >= 0 && offers->withheld[multiplexer] != GIVEN) {
+            *withheld = offers->withheld[multiplexer];
+        } else if (refusals >= MOST_REFUSALS && offer->list.count > 1) {
+            *withheld = WITHHELD_SIZE;
+        } else if (add_syscall(filter, offers->part->abi, offer) < 0) {
+            *withheld = WITHHELD_REFUSED;
+            refusals++;
+        }
     }
 }
 
@@ -181,22 +138,18 @@ static int export_bytes(scmp_filter_ctx filter, struct arena *arena, struct expo
     return 0;
 }
 
-int scb_libseccomp_export(const struct policy *policy, size_t first, size_t count,
-                          size_t conditions, struct arena *arena, struct export *export)
+int scb_libseccomp_export(struct offers *abis, size_t count, uint32_t default_verdict,
+                          struct arena *arena, struct export *export)
 {
-    *export = (struct export){.program.abi = policy->abis[first].abi};
+    *export = (struct export){.program.abi = abis[0].part->abi};
     SCOPED_FILTER merged = NULL;
-    for (size_t i = first; i < first + count; i++) {
-        const struct abi_policy *part = &policy->abis[i];
-        export->withheld[i] = NEW(arena, uint8_t, part->table.count);
-        if (!export->withheld[i])
-            return -ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        const struct abi *abi = abis[i].part->abi;
         SCOPED_FILTER filter = NULL;
-        TRY(new_filter(part->abi, policy->default_verdict, export, &filter));
-        feed(&(struct feeder){filter, seccomp_arch_resolve_name(part->abi->public.name), part,
-                              policy->default_verdict, export->withheld[i], conditions});
+        TRY(new_filter(abi, default_verdict, export, &filter));
+        feed(filter, &abis[i]);
         if (merged && seccomp_merge(merged, filter) < 0)
-            return trouble(export, "it cannot add the ABI ", part->abi->public.name);
+            return trouble(export, "it cannot add the ABI ", abi->public.name);
         merged = merged ? merged : filter;
         filter = NULL;
     }

@@ -2,28 +2,22 @@
 #pragma once
 
 #include "bpf/program.h"
-#include "policy/policy.h"
-
-/* Why a syscall's rules were not given to libseccomp. */
-enum withheld {
-    GIVEN,
-    WITHHELD_UNKNOWN, /* it does not know the name */
-    WITHHELD_SHAPE,   /* it may never return, or corrupt its heap */
-    WITHHELD_REFUSED, /* it returned an error */
-};
+#include "engine/offer.h"
 
 struct export
 {
-    uint8_t *withheld[FAMILY_LIMIT]; /* an enum withheld, by slot */
     struct program program;
     struct text trouble; /* why there is no program */
     bool by_mishap;      /* the cause lies in this process, not in the policy */
 };
 
-/* Compiles `count` of the policy's ABIs, from `first`, into one program. At most `conditions` go
- * to each ABI. -EOPNOTSUPP, with `trouble`, if libseccomp fails. */
-int scb_libseccomp_export(const struct policy *policy, size_t first, size_t count,
-                          size_t conditions, struct arena *arena, struct export *export);
+/* Compiles the offers for `count` ABIs into one program, and marks in them what libseccomp
+ * refuses. -EOPNOTSUPP, with `trouble`, if it makes no program. */
+int scb_libseccomp_export(struct offers *abis, size_t count, uint32_t default_verdict,
+                          struct arena *arena, struct export *export);
+
+/* Whether it has a number for the syscall on this ABI. */
+bool scb_libseccomp_knows(const struct abi *abi, const char *name);
 
 /* major << 16 | minor << 8 | micro */
 uint32_t scb_libseccomp_version(void);

@@ -2,38 +2,19 @@
 #include <errno.h>
 
 #include "base/limits.h"
-#include "bpf/validate.h"
+#include "engine/direct.h"
 #include "engine/engine.h"
-#include "engine/libseccomp.h"
+#include "engine/whole.h"
 #include "proof/prove.h"
 
-/* For each ABI. Few programs with more would fit the kernel, and none with fewer comes near the
- * size at which libseccomp corrupts its heap. */
-enum { CONDITION_BUDGET = 2048 };
+/* What libseccomp does in 5 s must pass, and the estimate can be twice the truth. */
+#define MOST_TIME MILLISECONDS(10000)
 
 struct warner {
     struct report *findings;
     const struct abi *target;
     bool warned[TABLE_NAME_COUNT + 1]; /* the last stands for numbers without a name */
 };
-
-static int refuse_withheld(const struct policy *policy, const struct export *export,
-                           struct report *findings)
-{
-    for (size_t i = 0; i < policy->abi_count; i++) {
-        const struct abi_policy *part = &policy->abis[i];
-        for (uint32_t slot = 0; slot < part->table.count; slot++) {
-            const uint8_t withheld = export->withheld[i][slot];
-            if (withheld == WITHHELD_SHAPE || withheld == WITHHELD_REFUSED)
-                return FAIL(findings, CODE_ENGINE_REFUSED, NULL,
-                            "libseccomp %s the rules for %s on %s; the default engine, checked, "
-                            "compiles them",
-                            withheld == WITHHELD_SHAPE ? "may hang or crash on" : "refuses",
-                            name_of_slot(part->abi, slot), part->abi->public.name);
-        }
-    }
-    return 0;
-}
 
 /* One warning for each syscall, whichever ABIs it is wrong on. */
 static int warn(void *data, const struct counterexample *example)
@@ -53,33 +34,38 @@ static int warn(void *data, const struct counterexample *example)
                       scb_counterexample_text(example, warner->target).chars);
 }
 
+/* Recommends the other engines only after trying them. */
+static int refuse(const struct policy *policy, enum code code, const char *reason,
+                  struct report *findings)
+{
+    SCOPED_ARENA arena = {0};
+    struct report unheard = {.arena = &arena};
+    struct program program;
+    const int result = scb_generate_direct(policy, &arena, &unheard, &program);
+    if (result == -ENOMEM)
+        return result;
+    return FAIL(findings, code, NULL, "libseccomp cannot be used: %s; %s", reason,
+                result == 0 ? "engines checked and direct compile this profile"
+                            : "engine direct refuses this profile too");
+}
+
 int scb_generate_verbatim(const struct policy *policy, const struct target *target,
                           struct arena *arena, struct report *findings, struct program *program)
 {
     if (target->enosys)
-        return FAIL(findings, CODE_ENGINE_REFUSED, NULL,
-                    "libseccomp has no enosys option; the default engine, checked, has");
+        return refuse(policy, CODE_ENGINE_REFUSED, "it has no enosys option", findings);
     struct export export;
-    int result =
-        scb_libseccomp_export(policy, 0, policy->abi_count, CONDITION_BUDGET, arena, &export);
-    if (result == -EOPNOTSUPP)
-        return FAIL(findings, CODE_ENGINE_REFUSED, NULL,
-                    "libseccomp cannot compile this, unlike the default engine, checked: %s",
-                    export.trouble.chars);
+    int result = scb_export_whole(policy, MOST_TIME, arena, &export);
+    if (result == -EOPNOTSUPP || result == -E2BIG)
+        return refuse(policy, result == -E2BIG ? CODE_PROGRAM_TOO_LONG : CODE_ENGINE_REFUSED,
+                      export.trouble.chars, findings);
     TRY(result);
-    TRY(refuse_withheld(policy, &export, findings));
     *program = export.program;
-    if (!scb_analysable(program, &export.trouble))
-        return FAIL(findings,
-                    program->length > BPF_MAXINSNS ? CODE_PROGRAM_TOO_LONG : CODE_ENGINE_REFUSED,
-                    NULL, "libseccomp's program is unusable: %s; try the default engine, checked",
-                    export.trouble.chars);
 
     struct warner warner = {findings, target->abi, {0}};
     result = scb_find_counterexamples(program, policy, LIMIT_WORK, warn, &warner);
     if (result == -E2BIG)
-        return FAIL(findings, CODE_TOO_COMPLEX, NULL,
-                    "libseccomp's program is too complex to check within the work limit; try the "
-                    "default engine, checked");
+        return refuse(policy, CODE_TOO_COMPLEX,
+                      "its program is too complex to check within the work limit", findings);
     return result;
 }

@@ -81,7 +81,11 @@ class Limits(harness.Case):
         self.refused(profile("ERRNO", *values(4100)), "program-too-long", "4096")
         self.refused(profile("ERRNO", *values(8192)), "program-too-long", "4096")
         self.refused(
-            profile("ERRNO", *values(8000)), "engine-refused", "checked", "--engine", "libseccomp"
+            profile("ERRNO", *values(8000)),
+            "engine-refused",
+            "direct refuses",
+            "--engine",
+            "libseccomp",
         )
         full = self.compile(profile("ERRNO", *values(3400, 0x12345), **X86_FAMILY))
         self.assertGreater(full["instructions"], 3900)
@@ -112,12 +116,21 @@ class Limits(harness.Case):
     def test_a_refusal_names_the_syscall_and_no_other_engine(self):
         others = rule("read write", "ALLOW", (0, "EQ", 1))
         for engine in ("checked", "direct"):
-            for rules in (masks(1400), masks(8000), values(4100)):
+            for rules in (masks(1700), masks(8000), values(4100)):
                 result = self.compile(
                     profile("ERRNO", others, *rules), "--engine", engine, status=1
                 )
                 self.assertIn("conditions on ioctl", result["error"])
                 self.assertNotIn("engine", json.dumps(result["diagnostics"]))
+
+    def test_checked_falls_back_where_only_libseccomp_fits(self):
+        """libseccomp shares a load between some of these masks."""
+        content = profile("ERRNO", *masks(1400))
+        self.refused(content, "program-too-long", "ioctl", "--engine", "direct")
+        checked = self.compile(content, "--strict", "-o", "checked")
+        self.assertEqual([each["code"] for each in checked["diagnostics"]], ["libseccomp-fallback"])
+        self.compile(content, "--strict", "--engine", "libseccomp", "-o", "theirs")
+        self.assertEqual((self.dir / "checked").read_bytes(), (self.dir / "theirs").read_bytes())
 
 
 harness.main()

@@ -152,9 +152,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     choose_all(&all, &input);
     struct scbpf_filter *direct = compile(&all, SCBPF_ENGINE_DIRECT);
     struct scbpf_filter *checked = compile(&all, SCBPF_ENGINE_CHECKED);
-    REQUIRE(!direct == !checked);
+    REQUIRE(checked || !direct);
     if (checked) {
-        REQUIRE(scb_same_bytes(program_of(direct), program_of(checked)));
+        REQUIRE(!direct || scb_same_bytes(program_of(direct), program_of(checked)));
         const struct scbpf_diagnostic *first;
         REQUIRE(scbpf_filter_diagnostics(checked, &first) == 0);
         require_printable(first);
