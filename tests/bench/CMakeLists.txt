@@ -4,11 +4,16 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Bound at start, so that no contender is charged for the dynamic linker's lazy look-ups.
-foreach(meter time heap)
-  add_executable(probe_${meter} probe.c meter_${meter}.c)
-  target_link_libraries(probe_${meter} PRIVATE scbpf scbpf_fixtures scbpf_warnings)
-  target_link_options(probe_${meter} PRIVATE LINKER:-z,now)
-endforeach()
+function(add_probe name meter)
+  add_executable(probe_${name} probe.c ${meter})
+  target_link_libraries(probe_${name} PRIVATE scbpf scbpf_fixtures scbpf_warnings)
+  target_link_options(probe_${name} PRIVATE LINKER:-z,now)
+endfunction()
+
+add_probe(heap meter_heap.c)
+add_probe(time meter_time.c)
+add_probe(cpu meter_time.c)
+target_compile_definitions(probe_cpu PRIVATE METER_CLOCK=CLOCK_THREAD_CPUTIME_ID)
 
 function(add_empty_program name)
   add_executable(start_${name} empty.c)

@@ -1,4 +1,5 @@
 /* Does one thing once, in a fresh process, and prints what it cost. bench.py drives it. */
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <spawn.h>
@@ -14,6 +15,7 @@
 #include "bench/meter.h"
 #include "support/oci.h"
 #include "support/scratch.h"
+#include "support/shapes.h"
 
 static void require(bool condition, const char *what)
 {
@@ -31,6 +33,12 @@ static void resolve(char **words)
     puts(resolved);
 }
 
+/* shape SEED: prints a large rule set. */
+static void shape(char **words)
+{
+    puts(shape_json(strtoull(words[0], NULL, 10)));
+}
+
 /* libseccomp crun|runc RESOLVED OUTPUT */
 static void libseccomp(char **words)
 {
@@ -44,6 +52,11 @@ static void libseccomp(char **words)
     printf("%f\n", cost);
 }
 
+static enum scbpf_engine engine_named(const char *name)
+{
+    return strcmp(name, "direct") == 0 ? SCBPF_ENGINE_DIRECT : SCBPF_ENGINE_CHECKED;
+}
+
 /* scbpf json|structs PROFILE checked|direct CACHE_DIR SYSTEM_DIR compiled|cache|system */
 static void scbpf(char **words)
 {
@@ -51,9 +64,7 @@ static void scbpf(char **words)
     size_t size;
     const char *json = read_file(words[1], &size);
     const struct scbpf_profile *profile = strcmp(words[0], "structs") == 0 ? parse_oci(json) : NULL;
-    const struct scbpf_target target = {
-        .size = sizeof target,
-        .engine = strcmp(words[2], "direct") == 0 ? SCBPF_ENGINE_DIRECT : SCBPF_ENGINE_CHECKED};
+    const struct scbpf_target target = {.size = sizeof target, .engine = engine_named(words[2])};
     const struct scbpf_options options = {sizeof options, words[3], words[4], NULL, NULL};
     struct scbpf_context *context = NULL;
     struct scbpf_filter *filter = NULL;
@@ -72,6 +83,35 @@ static void scbpf(char **words)
     for (; each; each = each->next)
         require(strcmp(each->code, "cache-trouble") != 0, each->message);
     printf("%f\n", cost);
+}
+
+static const char *outcome_of(struct scbpf_filter *filter)
+{
+    if (!filter)
+        return "refused";
+    const struct scbpf_diagnostic *each;
+    require(scbpf_filter_diagnostics(filter, &each) == 0, "out of memory");
+    while (each && strcmp(each->code, "libseccomp-fallback") != 0)
+        each = each->next;
+    return each ? "fallback" : "compiled";
+}
+
+/* miss PROFILE ABI checked|direct: without stores. It also prints how that ended. */
+static void miss(char **words)
+{
+    size_t size;
+    const char *json = read_file(words[0], &size);
+    const struct scbpf_target target = {
+        .size = sizeof target, .abi = words[1], .engine = engine_named(words[2])};
+    const struct scbpf_options options = {sizeof options, "", "", NULL, NULL};
+    struct scbpf_context *context = NULL;
+    struct scbpf_filter *filter = NULL;
+    require(scbpf_context_new(&options, &context) == 0, "out of memory");
+    meter_start();
+    const int result = scbpf_compile_json(context, json, size, &target, &filter);
+    const double cost = meter_stop();
+    require(result == 0 || result == -E2BIG, scbpf_context_error(context));
+    printf("%f %s\n", cost, outcome_of(filter));
 }
 
 /* read FILE: the least that any cache must do. */
@@ -152,7 +192,8 @@ int main(int argc, char **argv)
         void (*run)(char **words);
     } jobs[] = {{"resolve", 1, resolve}, {"libseccomp", 3, libseccomp},
                 {"scbpf", 6, scbpf},     {"read", 1, read_small_file},
-                {"load", 2, load},       {"start", 1, start}};
+                {"load", 2, load},       {"start", 1, start},
+                {"shape", 1, shape},     {"miss", 3, miss}};
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++) {
         if (argc == jobs[i].words + 2 && strcmp(argv[1], jobs[i].name) == 0) {
             jobs[i].run(argv + 2);

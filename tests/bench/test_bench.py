@@ -31,5 +31,13 @@ class Bench(harness.Case):
         )
         self.assertIn("scbpf, hit", "".join(xml.fromstring(run("chart.py", results)).itertext()))
 
+    def test_the_engines_are_compared(self):
+        results = self.dir / "results.json"
+        more = ("--shapes", "2", "--runs", "1", "--json", results)
+        self.assertIn("checked adds", run("engines.py", EXAMPLE, "--build", BUILD, *more))
+        rows = json.loads(results.read_text())
+        self.assertEqual([row["name"] for row in rows], [EXAMPLE.name, "shape 0", "shape 1"])
+        self.assertEqual(rows[0]["outcome"], "compiled")
+
 
 harness.main()
