@@ -5,6 +5,9 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 set(SCBPF_CORPUS ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
   "Optional: a folder of real profiles/, cases/ and an oracle/ to test against")
 
+set(SCBPF_PRIVATE_HEADERS
+  ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/lib/core ${PROJECT_BINARY_DIR}/gperf)
+
 # For tests and the benchmark alike, so it does not use Check.
 add_library(scbpf_fixtures STATIC support/interpreter.c support/oci.c support/scratch.c
   support/shapes.c)
@@ -33,7 +36,7 @@ function(scbpf_check_test name)
   target_compile_options(test_${name} PRIVATE -Wall -Wextra $<$<BOOL:${SCBPF_WERROR}>:-Werror>)
   target_link_libraries(test_${name} PRIVATE scbpf_harness)
   if(arg_INTERNAL)
-    target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_BINARY_DIR}/gperf)
+    target_include_directories(test_${name} PRIVATE ${SCBPF_PRIVATE_HEADERS})
     target_link_libraries(test_${name} PRIVATE scbpf_static)
   else()
     target_link_libraries(test_${name} PRIVATE scbpf)

@@ -1,7 +1,7 @@
 /* Engine checked: direct's program, or libseccomp's if direct has none and the proof accepts it. */
 #include <errno.h>
 
-#include "engine/direct.h"
+#include "compiler/direct.h"
 #include "engine/engine.h"
 #include "engine/whole.h"
 #include "proof/prove.h"

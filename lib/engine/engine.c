@@ -1,6 +1,6 @@
 #include "engine/engine.h"
 
-#include "engine/direct.h"
+#include "compiler/direct.h"
 
 int scb_generate(const struct policy *policy, const struct target *target, struct arena *arena,
                  struct report *findings, struct report *mishaps, struct program *program)

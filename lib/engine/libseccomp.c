@@ -19,13 +19,6 @@ uint32_t scb_libseccomp_version(void)
     return version->major << 16 | version->minor << 8 | version->micro;
 }
 
-struct text scb_libseccomp_version_text(uint32_t version)
-{
-    struct text text = {0};
-    scb_append(&text, "%u.%u.%u", version >> 16, version >> 8 & 0xff, version & 0xff);
-    return text;
-}
-
 void scb_libseccomp_known_names(uint8_t bits[KNOWN_NAMES_SIZE])
 {
     memset(bits, 0, KNOWN_NAMES_SIZE);

@@ -3,6 +3,7 @@
 
 #include "bpf/program.h"
 #include "engine/offer.h"
+#include "names/libseccomp_version.h"
 
 struct export
 {
@@ -19,10 +20,5 @@ int scb_libseccomp_export(struct offers *abis, size_t count, uint32_t default_ve
 /* Whether it has a number for the syscall on this ABI. */
 bool scb_libseccomp_knows(const struct abi *abi, const char *name);
 
-/* major << 16 | minor << 8 | micro */
 uint32_t scb_libseccomp_version(void);
-struct text scb_libseccomp_version_text(uint32_t version);
-
-/* A bit for each name in the table that libseccomp knows. Distributions add some. */
-enum { KNOWN_NAMES_SIZE = (TABLE_NAME_COUNT + 7) / 8 };
 void scb_libseccomp_known_names(uint8_t bits[KNOWN_NAMES_SIZE]);

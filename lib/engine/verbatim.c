@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "base/limits.h"
-#include "engine/direct.h"
+#include "compiler/direct.h"
 #include "engine/engine.h"
 #include "engine/whole.h"
 #include "proof/prove.h"

@@ -1,8 +1,7 @@
-/* Says which rule decides a call, and why the others do not. */
-#include <errno.h>
+#include "inspect/explain.h"
+
 #include <stdlib.h>
 
-#include "context.h"
 #include "names/verdict.h"
 #include "policy/policy.h"
 #include "policy/rulebook.h"
@@ -15,13 +14,10 @@ struct candidate {
 };
 
 struct explainer {
-    struct profile profile;
+    const struct profile *profile;
     struct policy policy;
     struct arena *arena;
-    const struct scbpf_call *call;
-    bool with_args;
-    void (*each)(void *data, const struct scbpf_case *item);
-    void *data;
+    struct question asked;
 
     const struct abi *abi;
     int slot;
@@ -30,7 +26,7 @@ struct explainer {
 
 static int gather_name(struct explainer *explainer, uint32_t entry, int name)
 {
-    const struct profile *profile = &explainer->profile;
+    const struct profile *profile = explainer->profile;
     const struct multiplexed *call = NULL;
     if (slot_of_index(explainer->abi, name) != explainer->slot) {
         call = scb_multiplexed_find(name);
@@ -49,8 +45,8 @@ static int gather_name(struct explainer *explainer, uint32_t entry, int name)
 
 static int gather(struct explainer *explainer)
 {
-    for (uint32_t number = 0; number < explainer->profile.entry_count; number++) {
-        const struct entry *entry = &explainer->profile.entries[number];
+    for (uint32_t number = 0; number < explainer->profile->entry_count; number++) {
+        const struct entry *entry = &explainer->profile->entries[number];
         for (uint32_t i = 0; i < entry->name_count; i++)
             TRY(gather_name(explainer, number, entry->names[i].index));
     }
@@ -62,12 +58,12 @@ static enum scbpf_role role_of(const struct explainer *explainer, const struct r
                                struct candidate *candidate)
 {
     const struct rule *rule = &candidate->rule;
-    if (explainer->profile.entries[rule->entry].left_out)
+    if (explainer->profile->entries[rule->entry].left_out)
         return SCBPF_ROLE_LEFT_OUT;
-    if (rule->verdict == explainer->profile.default_verdict)
+    if (rule->verdict == explainer->profile->default_verdict)
         return SCBPF_ROLE_DROPPED;
-    if (explainer->with_args &&
-        !scb_rule_matches(rule, explainer->call->args, abi_width(explainer->abi)))
+    if (explainer->asked.with_args &&
+        !scb_rule_matches(rule, explainer->asked.call->args, abi_width(explainer->abi)))
         return SCBPF_ROLE_NO_MATCH;
     if (!rule->count && ruling->unconditional->entry == rule->entry)
         return SCBPF_ROLE_DECIDES;
@@ -97,29 +93,29 @@ static void tell(const struct explainer *explainer, const struct candidate *cand
     const struct rule *rule = &candidate->rule;
     struct text reason = {0};
     if (candidate->role == SCBPF_ROLE_LEFT_OUT)
-        scb_append(&reason, "%s", explainer->profile.entries[rule->entry].left_out);
+        scb_append(&reason, "%s", explainer->profile->entries[rule->entry].left_out);
     else if (candidate->role == SCBPF_ROLE_DROPPED)
         scb_append(&reason, "its action is the default");
     else if (candidate->role == SCBPF_ROLE_OVERRULED && winner)
         scb_append(&reason, "%s wins",
-                   scb_path_text(ENTRY_PATH(&explainer->profile, winner->rule.entry)).chars);
+                   scb_path_text(ENTRY_PATH(explainer->profile, winner->rule.entry)).chars);
     else if (candidate->role == SCBPF_ROLE_OVERRULED)
         scb_append(&reason, "another rule always wins");
-    const struct text path = scb_path_text(ENTRY_PATH(&explainer->profile, rule->entry));
+    const struct text path = scb_path_text(ENTRY_PATH(explainer->profile, rule->entry));
     struct text conditions = scb_conditions_text(rule, " and ");
     if (candidate->call)
         scb_append(&conditions, " (%s)", scb_table_name(candidate->call->name));
-    explainer->each(explainer->data,
-                    &(struct scbpf_case){candidate->role, rule->verdict, path.chars,
-                                         conditions.chars, reason.chars});
+    explainer->asked.each(explainer->asked.data,
+                          &(struct scbpf_case){candidate->role, rule->verdict, path.chars,
+                                               conditions.chars, reason.chars});
 }
 
 /* Reports what a call gets when no rule decides it. `part` is NULL if the filter kills it. */
 static void tell_otherwise(const struct explainer *explainer, const struct abi_policy *part)
 {
     const uint32_t fallback = explainer->policy.default_verdict;
-    const uint32_t verdict =
-        part ? scb_unmatched(part, explainer->call->number, fallback) : SECCOMP_RET_KILL_THREAD;
+    const uint32_t verdict = part ? scb_unmatched(part, explainer->asked.call->number, fallback)
+                                  : SECCOMP_RET_KILL_THREAD;
     const char *key = "defaultAction";
     const char *reason =
         explainer->candidates.count ? "no rule that applies matches" : "no rule names this syscall";
@@ -130,19 +126,19 @@ static void tell_otherwise(const struct explainer *explainer, const struct abi_p
         key = "syscalls";
         reason = "the enosys option covers numbers above every syscall that the profile names";
     }
-    const struct text path = scb_path_text(MEMBER(explainer->profile.root, key));
-    explainer->each(explainer->data,
-                    &(struct scbpf_case){SCBPF_ROLE_DECIDES, verdict, path.chars, "", reason});
+    const struct text path = scb_path_text(MEMBER(explainer->profile->root, key));
+    explainer->asked.each(explainer->asked.data, &(struct scbpf_case){SCBPF_ROLE_DECIDES, verdict,
+                                                                      path.chars, "", reason});
 }
 
 static int explain(struct explainer *explainer)
 {
-    const struct scbpf_call *call = explainer->call;
-    explainer->abi = abi_of(scbpf_abi_of_call(call->audit_arch, call->number));
+    const struct scbpf_call *call = explainer->asked.call;
+    explainer->abi = scb_abi_of_call(call->audit_arch, call->number);
     const struct abi_policy *part = scb_policy_part(&explainer->policy, explainer->abi);
     if (!part && call->number == NO_SYSCALL && explainer->abi == &scb_abis[ABI_X86_64])
         part = scb_policy_part(&explainer->policy, &scb_abis[ABI_X32]);
-    if (!part || !scbpf_syscall_name(&explainer->abi->public, call->number)) {
+    if (!part || !scb_syscall_name(explainer->abi, call->number)) {
         tell_otherwise(explainer, part);
         return 0;
     }
@@ -153,7 +149,7 @@ static int explain(struct explainer *explainer)
     const size_t count = explainer->candidates.count;
     struct rulebook book;
     struct ruling ruling;
-    TRY(scb_rulebook_of(&book, &explainer->profile, explainer->arena));
+    TRY(scb_rulebook_of(&book, explainer->profile, explainer->arena));
     TRY(scb_ruling_of(&book, part->abi, part->table.rows[explainer->slot].name, &ruling));
     for (size_t i = 0; i < count; i++)
         candidates[i].role = role_of(explainer, &ruling, &candidates[i]);
@@ -164,7 +160,7 @@ static int explain(struct explainer *explainer)
     size_t i = 0;
     for (; !winner && i < count && candidates[i].role == SCBPF_ROLE_DECIDES; i++) {
         tell(explainer, &candidates[i], NULL);
-        if (explainer->with_args || !candidates[i].rule.count)
+        if (explainer->asked.with_args || !candidates[i].rule.count)
             winner = &candidates[i];
     }
     if (!winner)
@@ -177,27 +173,10 @@ static int explain(struct explainer *explainer)
     return 0;
 }
 
-static int read_and_explain(struct explainer *explainer, struct span json,
-                            const struct scbpf_target *given, struct report *report)
+int scb_explain(const struct profile *profile, const struct target *target,
+                const struct question *question, struct report *report)
 {
-    if (!json.data || !explainer->call || !explainer->each)
-        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "json, call and each must not be NULL");
-    struct target target;
-    TRY(scb_target_resolve(&target, given, true, report));
-    TRY(scb_read_json(&explainer->profile, json, &target, report));
-    TRY(scb_policy_build(&explainer->policy, &explainer->profile, target.enosys, report->arena,
-                         report));
-    return explain(explainer);
-}
-
-int scbpf_explain(struct scbpf_context *context, const char *json, size_t length,
-                  const struct scbpf_target *target, const struct scbpf_call *call, bool with_args,
-                  void (*each)(void *data, const struct scbpf_case *item), void *data)
-{
-    struct report report;
-    TRY(scb_call_begin(context, &report));
-    struct explainer explainer = {
-        .arena = report.arena, .call = call, .with_args = with_args, .each = each, .data = data};
-    return scb_call_end(context, &report,
-                        read_and_explain(&explainer, (struct span){json, length}, target, &report));
+    struct explainer explainer = {.profile = profile, .arena = report->arena, .asked = *question};
+    TRY(scb_policy_build(&explainer.policy, profile, target->enosys, report->arena, report));
+    return explain(&explainer);
 }

@@ -254,7 +254,7 @@ static int check_site(struct linter *linter, const struct site *site)
         return scb_report(linter->report, CODE_UNKNOWN_SYSCALL, site->path,
                           "no architecture has a syscall %s, so this name does nothing%s",
                           scb_quote(site->name).chars,
-                          scb_suggestion(scbpf_syscall_nearest(site->name)).chars);
+                          scb_suggestion(scb_syscall_nearest(site->name)).chars);
     if (!site->syscall || site->entry->left_out)
         return 0;
     if (site->entry->verdict == SECCOMP_RET_USER_NOTIF && strcmp(site->name, "write") == 0)

@@ -17,6 +17,13 @@ struct store {
     bool built_in; /* the built-in system store, whose owner may be unmapped */
 };
 
+/* Where a caller keeps its stores, and who hears of their use. */
+struct stores {
+    struct store cache, system;
+    void (*log)(void *data, enum scbpf_log_level level, const char *message); /* may be NULL */
+    void *log_data;
+};
+
 struct file_name {
     char chars[48];
 };

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "bpf/validate.h"
-#include "engine/libseccomp.h"
 
 void scb_item_of_file(struct item *item, enum scbpf_item_kind kind, const char *name,
                       const char *problem, size_t size)
@@ -35,7 +34,8 @@ static int damaged(struct item *item, const char *problem)
 }
 
 int scb_item_of_record(struct item *item, const struct record *record,
-                       const struct directory *directory, unsigned shard)
+                       const struct directory *directory, unsigned shard,
+                       const struct libseccomp_traits *libseccomp)
 {
     scb_item_of_file(item, SCBPF_ITEM_DAMAGED, scb_shard_name(directory, shard).chars, "",
                      record->value.size);
@@ -49,7 +49,7 @@ int scb_item_of_record(struct item *item, const struct record *record,
         return damaged(item, "the entry does not belong under its key");
 
     /* Another release may have ABIs and codes that this one lacks. */
-    const char *staleness = scb_key_staleness(&head);
+    const char *staleness = scb_key_staleness(&head, libseccomp);
     const struct program program = {stored.program.data,
                                     stored.program.size / sizeof(struct sock_filter),
                                     scb_abi_find(head.abi)};

@@ -14,7 +14,8 @@ struct item {
 
 /* Only fails with -ENOMEM: a record that is wrong becomes a damaged item. */
 int scb_item_of_record(struct item *item, const struct record *record,
-                       const struct directory *directory, unsigned shard);
+                       const struct directory *directory, unsigned shard,
+                       const struct libseccomp_traits *libseccomp);
 
 void scb_item_of_file(struct item *item, enum scbpf_item_kind kind, const char *name,
                       const char *problem, size_t size);

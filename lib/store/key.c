@@ -1,6 +1,6 @@
 #include "store/key.h"
 
-#include "engine/libseccomp.h"
+#include <string.h>
 
 static void put_number(struct writer *writer, char tag, uint64_t number)
 {
@@ -15,7 +15,7 @@ static void put_text(struct writer *writer, char tag, const char *text)
 }
 
 int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target *target,
-                 struct span body, struct arena *arena)
+                 const struct libseccomp_traits *libseccomp, struct span body, struct arena *arena)
 {
     struct writer writer = {.arena = arena};
     put_number(&writer, 'k', kind);
@@ -25,12 +25,10 @@ int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target
     put_number(&writer, 'e', target->engine);
     put_number(&writer, 'o', target->enosys);
     if (target->engine != SCBPF_ENGINE_DIRECT)
-        put_number(&writer, 'l', scb_libseccomp_version());
+        put_number(&writer, 'l', libseccomp->version);
     if (target->engine == SCBPF_ENGINE_LIBSECCOMP) {
-        uint8_t known[KNOWN_NAMES_SIZE];
-        scb_libseccomp_known_names(known);
         scb_put_number(&writer, 'n');
-        scb_put_bytes(&writer, (struct span){known, sizeof known});
+        scb_put_bytes(&writer, (struct span){libseccomp->known_names, KNOWN_NAMES_SIZE});
     }
     if (kind == SCBPF_ITEM_TEXT)
         put_number(&writer, 'c', target->capabilities);
@@ -65,19 +63,19 @@ bool scb_key_read_head(struct span encoded, struct key_head *head)
     return !reader.failed && head->table && head->abi;
 }
 
-const char *scb_key_staleness(const struct key_head *head)
+const char *scb_key_staleness(const struct key_head *head,
+                              const struct libseccomp_traits *libseccomp)
 {
     if (head->generator != GENERATOR_VERSION)
         return "made by another version of scbpf's generator";
     if (strcmp(head->table, TABLE_VERSION) != 0)
         return "made with another syscall table";
-    if (head->engine != SCBPF_ENGINE_DIRECT && head->libseccomp != scb_libseccomp_version())
+    if (head->engine != SCBPF_ENGINE_DIRECT && head->libseccomp != libseccomp->version)
         return "made with another version of libseccomp";
     if (head->engine != SCBPF_ENGINE_LIBSECCOMP)
         return "";
-    uint8_t known[KNOWN_NAMES_SIZE];
-    scb_libseccomp_known_names(known);
-    return scb_same_bytes(head->known_names, (struct span){known, sizeof known})
+    return scb_same_bytes(head->known_names,
+                          (struct span){libseccomp->known_names, KNOWN_NAMES_SIZE})
                ? ""
                : "made with a libseccomp that knows other syscalls";
 }

@@ -1,12 +1,16 @@
 /* Keys. The head says how a program was made, and the body what from. */
 #pragma once
 
+#include "compiler/version.h"
+#include "names/libseccomp_version.h"
 #include "profile/target.h"
 #include "store/hash.h"
 
-/* Raise this with any change to the programs or diagnostics that an input gives, or to the
- * policy's encoding: entries of other generators are never served. */
-enum { GENERATOR_VERSION = 2 };
+/* What keys hold of the libseccomp that made a program. */
+struct libseccomp_traits {
+    uint32_t version;
+    uint8_t known_names[KNOWN_NAMES_SIZE];
+};
 
 enum { KEY_TEXT_SIZE = 2 * sizeof(struct hash) + 1 };
 
@@ -28,11 +32,12 @@ struct key_head {
 
 /* The key points at `body`, which is an encoded policy or a profile's text. */
 int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target *target,
-                 struct span body, struct arena *arena);
+                 const struct libseccomp_traits *libseccomp, struct span body, struct arena *arena);
 
 bool scb_key_read_head(struct span encoded, struct key_head *head);
 
 /* Why this build would never look for such a key, or "". */
-const char *scb_key_staleness(const struct key_head *head);
+const char *scb_key_staleness(const struct key_head *head,
+                              const struct libseccomp_traits *libseccomp);
 
 void scb_key_text(const struct hash *hash, char text[KEY_TEXT_SIZE]);

@@ -1,9 +1,9 @@
-/* Lists, prunes and clears a store. Each is a walk over its shards. */
+/* Each task is a walk over the shards. */
+#include "store/manage.h"
+
 #include <stdlib.h>
 #include <time.h>
 
-#include "base/sized.h"
-#include "context.h"
 #include "store/item.h"
 #include "store/lock.h"
 #include "store/shard.h"
@@ -21,14 +21,11 @@ struct walk {
     struct text why;
     bool present[SHARD_COUNT];
 
-    bool everything;          /* selects every item; otherwise `prune` does */
-    struct scbpf_prune prune; /* its dry_run applies either way */
+    struct selection selection;
+    const struct libseccomp_traits *libseccomp;
     uint64_t now;
     bool has_cutoff;
     struct age cutoff; /* the newest entry that max_size selects */
-
-    void (*each)(void *data, const struct scbpf_item *item);
-    void *data;
 };
 
 static struct age age_of(const struct scbpf_item *item)
@@ -49,7 +46,7 @@ static int newest_first(const void *first, const void *second)
 
 static bool prune_selects(const struct walk *walk, const struct scbpf_item *item)
 {
-    const struct scbpf_prune *prune = &walk->prune;
+    const struct scbpf_prune *prune = &walk->selection.prune;
     const struct age age = age_of(item);
     return item->kind == SCBPF_ITEM_DAMAGED || item->kind == SCBPF_ITEM_LEFT_OVER ||
            (prune->stale && *item->problem) ||
@@ -60,8 +57,8 @@ static bool prune_selects(const struct walk *walk, const struct scbpf_item *item
 
 static void tell(const struct walk *walk, const struct item *item)
 {
-    if (walk->each)
-        walk->each(walk->data, &item->public);
+    if (walk->selection.each)
+        walk->selection.each(walk->selection.data, &item->public);
 }
 
 static void tell_left_over(void *walk, const char *name, size_t size)
@@ -82,12 +79,13 @@ static int select_records(struct walk *walk, const struct shard *shard, unsigned
     size_t kept = 0;
     for (size_t i = 0; i < records->count; i++) {
         struct item item;
-        TRY(scb_item_of_record(&item, &records->items[i], walk->directory, index));
+        TRY(scb_item_of_record(&item, &records->items[i], walk->directory, index,
+                               walk->libseccomp));
         /* Rounded so that the shares add up to the file. */
         const uint64_t before = shard->file_size * passed / total;
         passed += item.public.size + 1;
         item.public.disk_size = shard->file_size * passed / total - before;
-        if (walk->everything || prune_selects(walk, &item.public))
+        if (walk->selection.everything || prune_selects(walk, &item.public))
             tell(walk, &item);
         else
             records->items[kept++] = records->items[i];
@@ -102,7 +100,7 @@ static int visit_shard(struct walk *walk, unsigned index)
     const struct file_name name = scb_shard_name(directory, index);
     /* Clearing only unlinks, so it need not wait for a writer. */
     SCOPED_LOCK lock = NO_LOCK;
-    if (!walk->prune.dry_run && !walk->everything)
+    if (!walk->selection.prune.dry_run && !walk->selection.everything)
         TRY(scb_lock_shard(&lock, directory, index, &walk->why));
     SCOPED_SHARD shard;
     const int opened = scb_shard_open(&shard, directory, index, &walk->why);
@@ -124,7 +122,7 @@ static int visit_shard(struct walk *walk, unsigned index)
     TRY(scb_shard_records(&shard, &arena, &records, &walk->why));
     const size_t before = records.count;
     TRY(select_records(walk, &shard, index, &records));
-    if (walk->prune.dry_run || (before && records.count == before))
+    if (walk->selection.prune.dry_run || (before && records.count == before))
         return 0;
     if (!records.count) {
         const int removed = scb_remove(directory->shards, LEAF(name));
@@ -155,7 +153,8 @@ static int walk_directory(struct walk *walk, const struct directory *directory)
     walk->directory = directory;
     memset(walk->present, 0, sizeof walk->present);
     if (!directory->inherited)
-        TRY(scb_sweep_drafts(directory, !walk->prune.dry_run, tell_left_over, walk, &walk->why));
+        TRY(scb_sweep_drafts(directory, !walk->selection.prune.dry_run, tell_left_over, walk,
+                             &walk->why));
     TRY(scb_each_name(directory->shards, note_shard, walk, &walk->why));
     int result = 0;
     struct text why = {0};
@@ -210,10 +209,8 @@ static int find_cutoff(struct walk *walk)
         return -ENOMEM;
     struct walk listing = {.own = walk->own,
                            .inherited = walk->inherited,
-                           .everything = true,
-                           .prune.dry_run = true,
-                           .each = note_age,
-                           .data = &survey};
+                           .selection = {true, {.dry_run = true}, note_age, &survey},
+                           .libseccomp = walk->libseccomp};
     const int result = walk_store(&listing);
     walk->why = listing.why;
     TRY(result);
@@ -226,7 +223,7 @@ static int find_cutoff(struct walk *walk)
         uint64_t *overhead = overhead_of(&survey, &walk->cutoff);
         total += walk->cutoff.own_pages + *overhead;
         *overhead = 0;
-        walk->has_cutoff = total > walk->prune.max_size;
+        walk->has_cutoff = total > walk->selection.prune.max_size;
     }
     return 0;
 }
@@ -236,7 +233,7 @@ static int claim(struct walk *walk, struct directory *directory, int opened)
 {
     if (opened < 0)
         return opened == -ENOENT ? 0 : opened;
-    if (directory->store->source == SCBPF_SOURCE_SYSTEM && !walk->prune.dry_run)
+    if (directory->store->source == SCBPF_SOURCE_SYSTEM && !walk->selection.prune.dry_run)
         return scb_lock_store(directory, &walk->why);
     return 0;
 }
@@ -246,58 +243,24 @@ static int open_and_walk(struct walk *walk, const struct store *store)
     TRY(claim(walk, &walk->own, scb_directory_open(&walk->own, store, false, &walk->why)));
     TRY(claim(walk, &walk->inherited,
               scb_directory_open_inherited(&walk->inherited, store, &walk->why)));
-    if (walk->prune.max_size)
+    if (walk->selection.prune.max_size)
         TRY(find_cutoff(walk));
     return walk_store(walk);
 }
 
-static int manage(struct scbpf_context *context, enum scbpf_source source, struct walk *walk,
-                  const struct scbpf_prune *prune, struct report *report)
+int scb_store_walk(const struct store *store, const struct selection *selection,
+                   const struct libseccomp_traits *libseccomp, struct report *report)
 {
-    if (source != SCBPF_SOURCE_CACHE && source != SCBPF_SOURCE_SYSTEM)
-        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "there is no store %d", (int)source);
-    if (!walk->everything && READ_SIZED(&walk->prune, dry_run, prune) < 0)
-        return FAIL(report, CODE_BAD_ARGUMENT, NULL,
-                    "prune has a wrong size, or sets a member that this release lacks");
-    const struct store *store = scb_context_store(context, source);
-    if (!store)
-        return 0;
-    walk->own = walk->inherited = CLOSED_DIRECTORY;
-    walk->now = (uint64_t)time(NULL);
-    const int result = open_and_walk(walk, store);
-    scb_directory_close(&walk->inherited);
-    scb_directory_close(&walk->own);
+    struct walk walk = {.own = CLOSED_DIRECTORY,
+                        .inherited = CLOSED_DIRECTORY,
+                        .selection = *selection,
+                        .libseccomp = libseccomp,
+                        .now = (uint64_t)time(NULL)};
+    const int result = open_and_walk(&walk, store);
+    scb_directory_close(&walk.inherited);
+    scb_directory_close(&walk.own);
     if (result == 0 || result == -ENOMEM)
         return result;
     return FAIL(report, CODE_STORE_FAILED, NULL, "%s",
-                scb_about_store(store, scb_cause(&walk->why, result), "").chars);
-}
-
-static int call(struct scbpf_context *context, enum scbpf_source source, struct walk *walk,
-                const struct scbpf_prune *prune)
-{
-    struct report report;
-    TRY(scb_call_begin(context, &report));
-    return scb_call_end(context, &report, manage(context, source, walk, prune, &report));
-}
-
-int scbpf_store_list(struct scbpf_context *context, enum scbpf_source store,
-                     void (*each)(void *data, const struct scbpf_item *item), void *data)
-{
-    struct walk walk = {.everything = true, .prune.dry_run = true, .each = each, .data = data};
-    return call(context, store, &walk, NULL);
-}
-
-int scbpf_store_prune(struct scbpf_context *context, enum scbpf_source store,
-                      const struct scbpf_prune *prune,
-                      void (*each)(void *data, const struct scbpf_item *item), void *data)
-{
-    return call(context, store, &(struct walk){.each = each, .data = data}, prune);
-}
-
-int scbpf_store_clear(struct scbpf_context *context, enum scbpf_source store,
-                      void (*each)(void *data, const struct scbpf_item *item), void *data)
-{
-    return call(context, store, &(struct walk){.everything = true, .each = each, .data = data},
-                NULL);
+                scb_about_store(store, scb_cause(&walk.why, result), "").chars);
 }

@@ -7,31 +7,31 @@
 #include "store/shard.h"
 #include "store/space.h"
 
-struct session scb_session_begin(const struct scbpf_context *context, struct report *notes)
+struct session scb_session_begin(const struct stores *stores, struct report *notes)
 {
     return (struct session){
-        context, notes, {CLOSED_DIRECTORY, UNTRIED}, {CLOSED_DIRECTORY, UNTRIED}, {-1, -1}, false};
+        stores, notes, {CLOSED_DIRECTORY, UNTRIED}, {CLOSED_DIRECTORY, UNTRIED}, {-1, -1}, false};
 }
 
 static void trace(const struct session *session, const struct store *store, const char *what,
                   const struct hash *hash)
 {
-    const struct scbpf_context *context = session->context;
-    if (!context->log)
+    const struct stores *stores = session->stores;
+    if (!stores->log)
         return;
     char key[KEY_TEXT_SIZE] = "";
     if (hash)
         scb_key_text(hash, key);
-    context->log(context->log_data, SCBPF_LOG_TRACE, scb_about_store(store, what, key).chars);
+    stores->log(stores->log_data, SCBPF_LOG_TRACE, scb_about_store(store, what, key).chars);
 }
 
 static void trouble(const struct session *session, const struct store *store, const char *what,
                     const char *why)
 {
-    const struct scbpf_context *context = session->context;
+    const struct stores *stores = session->stores;
     const struct text message = scb_about_store(store, what, why);
-    if (context->log)
-        context->log(context->log_data, SCBPF_LOG_TROUBLE, message.chars);
+    if (stores->log)
+        stores->log(stores->log_data, SCBPF_LOG_TROUBLE, message.chars);
     /* A note that there is no memory for must not cost the caller its filter. */
     if (scb_report(session->notes, CODE_CACHE_TROUBLE, NULL, "%s", message.chars) < 0)
         return;
@@ -64,8 +64,10 @@ static bool open_store(struct session *session, struct opened *opened, const str
         return opened->state == OPEN;
     struct text why = {0};
     const int result = scb_directory_open(&opened->directory, store, create, &why);
-    opened->state = result == 0 ? OPEN : result == -ENOENT && !create ? ABSENT : IGNORED;
-    if (opened->state == ABSENT && session->context->log) {
+    opened->state = result == 0 ? OPEN : IGNORED;
+    if (result == -ENOENT && !create)
+        opened->state = ABSENT;
+    if (opened->state == ABSENT && session->stores->log) {
         scb_append(&why, "it has no %s directory", opened->directory.name.chars);
         trace(session, store, why.chars, NULL);
     } else if (opened->state == IGNORED) {
@@ -126,20 +128,20 @@ static int find_inherited(struct session *session, const struct store *store,
 int scb_session_find(struct session *session, enum scbpf_item_kind kind, const struct key *key,
                      int (*take)(void *data, const struct stored *stored), void *data)
 {
-    const struct store *stores[] = {&session->context->system, &session->context->cache};
+    const struct store *in_order[] = {&session->stores->system, &session->stores->cache};
     struct opened *opened[] = {&session->system, &session->cache};
-    for (size_t i = 0; i < COUNT_OF(stores); i++) {
-        if (!stores[i]->path)
+    for (size_t i = 0; i < COUNT_OF(in_order); i++) {
+        if (!in_order[i]->path)
             continue;
         int result = -ENOENT;
-        if (open_store(session, opened[i], stores[i], false))
+        if (open_store(session, opened[i], in_order[i], false))
             result = find_in(session, &opened[i]->directory, kind, key, take, data);
         if (result == -EBADMSG && opened[i] == &session->cache)
             session->damaged[kind] = (int)shard_of(&key->hash);
         if (result == -ENOENT)
-            result = find_inherited(session, stores[i], kind, key, take, data);
+            result = find_inherited(session, in_order[i], kind, key, take, data);
         if (result == 0 || result == -ENOMEM)
-            return result ? result : (int)stores[i]->source;
+            return result ? result : (int)in_order[i]->source;
     }
     return SCBPF_SOURCE_COMPILED;
 }
@@ -226,7 +228,7 @@ static int update(const struct directory *directory, unsigned index, const struc
 
 static void change(struct session *session, unsigned index, const struct record *record)
 {
-    const struct store *store = &session->context->cache;
+    const struct store *store = &session->stores->cache;
     if (!open_store(session, &session->cache, store, true))
         return;
     session->wrote = true;
@@ -245,7 +247,7 @@ static void change(struct session *session, unsigned index, const struct record 
 
 bool scb_session_can_put(const struct session *session)
 {
-    return session->context->cache.path && session->cache.state != IGNORED;
+    return session->stores->cache.path && session->cache.state != IGNORED;
 }
 
 void scb_session_put(struct session *session, const struct record *record)
@@ -255,8 +257,7 @@ void scb_session_put(struct session *session, const struct record *record)
 
 void scb_session_trouble(struct session *session, int result)
 {
-    trouble(session, &session->context->cache,
-            "not stored: ", scb_cause(&(struct text){0}, result));
+    trouble(session, &session->stores->cache, "not stored: ", scb_cause(&(struct text){0}, result));
 }
 
 void scb_session_heal(struct session *session)

@@ -1,11 +1,11 @@
 /* One compile's use of the stores. Nothing here fails: trouble is a miss, with a note. */
 #pragma once
 
-#include "context.h"
+#include "store/directory.h"
 #include "store/record.h"
 
 struct session {
-    const struct scbpf_context *context;
+    const struct stores *stores;
     struct report *notes;
     struct opened {
         struct directory directory;
@@ -17,7 +17,7 @@ struct session {
 
 #define SCOPED_SESSION __attribute__((cleanup(scb_session_end))) struct session
 
-struct session scb_session_begin(const struct scbpf_context *context, struct report *notes);
+struct session scb_session_begin(const struct stores *stores, struct report *notes);
 void scb_session_end(struct session *session);
 
 /* Looks in the system store and then the cache. `take` copies what it needs; if it returns

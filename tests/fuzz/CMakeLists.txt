@@ -4,7 +4,7 @@ option(SCBPF_FUZZ "Link the fuzz targets with libFuzzer; tests/fuzz/ci.sh makes 
 foreach(name reader entry compile)
   add_executable(fuzz_${name} ${name}.c)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_BINARY_DIR}/gperf)
+  target_include_directories(fuzz_${name} PRIVATE ${SCBPF_PRIVATE_HEADERS})
   target_compile_options(fuzz_${name} PRIVATE -Wall -Wextra $<$<BOOL:${SCBPF_WERROR}>:-Werror>)
   target_link_libraries(fuzz_${name} PRIVATE scbpf_static scbpf_fixtures)
   if(SCBPF_FUZZ)

@@ -1,6 +1,7 @@
 /* Any text is either refused with an error that says why, or read, linted and made canonical. */
 #include "fuzz.h"
 #include "inspect/lint.h"
+#include "json/read.h"
 #include "policy/policy.h"
 
 static int read_profile(struct span json, struct report *report)

@@ -10,3 +10,4 @@ scbpf_python_test(skips ENVIRONMENT ${environment})
 # The tests build it against an installed tree; this keeps it under the warnings and the linter.
 add_library(scbpf_consumer OBJECT consumer/consumer.c)
 target_link_libraries(scbpf_consumer PRIVATE scbpf scbpf_warnings)
+scbpf_python_test(layers)

@@ -7,6 +7,7 @@
 #include "graph/build.h"
 #include "proof/prove.h"
 #include "unit/model.h"
+#include "json/read.h"
 
 struct subject {
     struct arena arena;

@@ -1,0 +1,50 @@
+/* Asking what a profile or a program means. */
+#include "api/context.h"
+#include "bpf/validate.h"
+#include "inspect/diff.h"
+#include "inspect/explain.h"
+#include "json/read.h"
+
+static int read_and_explain(struct span json, const struct scbpf_target *given,
+                            const struct question *question, struct report *report)
+{
+    if (!json.data || !question->call || !question->each)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "json, call and each must not be NULL");
+    struct target target;
+    struct profile profile;
+    TRY(scb_target_resolve(&target, given, true, report));
+    TRY(scb_read_json(&profile, json, &target, report));
+    return scb_explain(&profile, &target, question, report);
+}
+
+int scbpf_explain(struct scbpf_context *context, const char *json, size_t length,
+                  const struct scbpf_target *target, const struct scbpf_call *call, bool with_args,
+                  void (*each)(void *data, const struct scbpf_case *item), void *data)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    const struct question question = {call, with_args, each, data};
+    return scb_call_end(context, &report,
+                        read_and_explain((struct span){json, length}, target, &question, &report));
+}
+
+int scbpf_validate(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program,
+                   size_t size)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    struct program opened;
+    return scb_call_end(
+        context, &report,
+        scb_program_open(&opened, abi_or_native(abi), (struct span){program, size}, &report));
+}
+
+int scbpf_diff(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program_a,
+               size_t size_a, const void *program_b, size_t size_b,
+               void (*each)(void *data, const struct scbpf_difference *difference), void *data)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    const struct span bytes[] = {{program_a, size_a}, {program_b, size_b}};
+    return scb_call_end(context, &report, scb_diff(abi_or_native(abi), bytes, each, data, &report));
+}

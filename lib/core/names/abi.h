@@ -1,0 +1,85 @@
+/* The ABIs that a filter can cover. */
+#pragma once
+
+#include <scbpf.h>
+
+#include "syscall_table.h"
+
+enum abi_id {
+    ABI_X86_64,
+    ABI_X86,
+    ABI_X32,
+    ABI_AARCH64,
+    ABI_ARM,
+    ABI_MIPS,
+    ABI_MIPS64,
+    ABI_MIPS64N32,
+    ABI_MIPSEL,
+    ABI_MIPSEL64,
+    ABI_MIPSEL64N32,
+    ABI_PPC,
+    ABI_PPC64,
+    ABI_PPC64LE,
+    ABI_S390,
+    ABI_S390X,
+    ABI_PARISC,
+    ABI_PARISC64,
+    ABI_RISCV64,
+    ABI_LOONGARCH64,
+    ABI_M68K,
+    ABI_SH,
+    ABI_SHEB,
+    ABI_COUNT
+};
+
+enum errno_style { ERRNOS_GENERIC, ERRNOS_MIPS, ERRNOS_PARISC, ERRNOS_PPC, ERRNO_STYLES };
+
+enum { FAMILY_LIMIT = 3 };
+
+#define X32_BIT 0x40000000U
+#define NO_SYSCALL 0xffffffffU
+
+struct abi {
+    struct scbpf_abi public;
+    enum abi_id id;
+    enum abi_id family; /* the first of the ABIs that one kernel can run, which stand together */
+    enum column column;
+    enum errno_style errnos;
+    struct {
+        const char *docker;
+        const char *podman; /* NULL where it is the same */
+    } selector;             /* its name in a template's "arches" */
+};
+
+extern const struct abi scb_abis[ABI_COUNT];
+
+const struct abi *scb_abi_native(void);
+const struct abi *scb_abi_find(const char *name);
+
+/* Whether Docker or Podman calls it exactly this. */
+bool scb_abi_has_selector(const struct abi *abi, const char *name);
+
+/* The ABI that a call belongs to, or NULL. */
+const struct abi *scb_abi_of_call(uint32_t audit_arch, uint32_t number);
+
+static inline const struct abi *abi_of(const struct scbpf_abi *public)
+{
+    return (const struct abi *)public;
+}
+
+static inline const struct abi *abi_or_native(const struct scbpf_abi *public)
+{
+    return public ? abi_of(public) : scb_abi_native();
+}
+
+/* Whether its programs must be byte-swapped on this host. */
+static inline bool abi_is_swapped(const struct abi *abi)
+{
+    return abi->public.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}
+
+/* The bits of an argument that its conditions compare. */
+static inline uint64_t abi_width(const struct abi *abi)
+{
+    return abi->public.bits == 64 ? UINT64_MAX : UINT32_MAX;
+}

@@ -1,0 +1,72 @@
+/* Syscall names and numbers. A slot is the rank of a number on its ABI; -1 means none. */
+#pragma once
+
+#include <string.h>
+
+#include "base/text.h"
+#include "names/abi.h"
+
+struct syscall_table {
+    const struct table_row *rows; /* by slot */
+    uint32_t count;
+};
+
+static inline struct syscall_table table_of(const struct abi *abi)
+{
+    struct syscall_table table;
+    table.rows = scb_table_rows(abi->column, &table.count);
+    return table;
+}
+
+/* `name` is an index in the table of names, or -1. */
+static inline int slot_of_index(const struct abi *abi, int name)
+{
+    return name < 0 ? -1 : scb_table_slots(abi->column)[name];
+}
+
+static inline int slot_of_name(const struct abi *abi, const char *name)
+{
+    return slot_of_index(abi, scb_table_find(abi->column, name, strlen(name)));
+}
+
+static inline const char *name_of_slot(const struct abi *abi, uint32_t slot)
+{
+    return scb_table_name(table_of(abi).rows[slot].name);
+}
+
+/* The first slot whose number is at least this one, or the table's count. */
+uint32_t scb_slot_from(struct syscall_table table, uint32_t number);
+
+/* NULL if the ABI is, or has no such number. */
+const char *scb_syscall_name(const struct abi *abi, uint32_t number);
+
+/* The name on any ABI that is nearest to a misspelt one, or NULL. */
+const char *scb_syscall_nearest(const char *name);
+
+/* The syscall that a message blames. The ABI is NULL if there is none. */
+struct culprit {
+    const struct abi *abi;
+    uint32_t number;
+};
+
+/* Such as "ioctl on x86_64". */
+struct text scb_culprit_text(struct culprit culprit);
+
+bool scb_syscall_exists(const char *name); /* on any ABI */
+
+/* A call that some ABIs also make through socketcall or ipc. */
+enum { MULTIPLEXED_COUNT = 32 };
+
+struct multiplexed {
+    uint16_t name, multiplexer; /* indexes in the table of names */
+    uint8_t call;               /* the multiplexer's argument 0 */
+};
+
+extern const struct multiplexed scb_multiplexed[MULTIPLEXED_COUNT];
+
+const struct multiplexed *scb_multiplexed_find(int name);
+
+static inline bool is_multiplexer(uint32_t name)
+{
+    return name == NAME_socketcall || name == NAME_ipc;
+}

@@ -1,0 +1,67 @@
+/* A profile that has been checked and resolved for one target, still in its author's order. */
+#pragma once
+
+#include "profile/target.h"
+
+enum { ARG_COUNT = 6 };
+
+enum op { OP_NE, OP_LT, OP_LE, OP_EQ, OP_GE, OP_GT, OP_MASKED_EQ };
+
+struct condition {
+    uint64_t value;    /* for OP_MASKED_EQ, the mask */
+    uint64_t expected; /* for OP_MASKED_EQ, within the mask; otherwise 0 */
+    uint8_t index;
+    uint8_t op;
+    bool inherited; /* a multiplexer's masked test of the call's number, from rule 7 */
+};
+
+struct name {
+    const char *text; /* NULL where the JSON has null */
+    int index;        /* in the table of names; -1 if the target's family cannot make the call */
+};
+
+/* An element of "syscalls". */
+struct entry {
+    struct name *names;
+    struct condition *conditions; /* sorted by index, unless any_of */
+    const char *left_out;         /* why a template does not select it, or NULL */
+    uint32_t name_count;
+    uint32_t condition_count;
+    uint32_t verdict;
+    bool any_of;   /* an index is repeated, so each condition stands alone */
+    bool singular; /* the last name came from "name" */
+};
+
+/* What loading needs beside the program. No part of the key. */
+struct loading {
+    uint32_t flags;
+    const char *listener_path;
+    const char *listener_metadata;
+};
+
+struct profile {
+    const struct path *root;
+    const struct abi *target;
+    uint32_t abis; /* a bit for each abi_id that the filter covers */
+    uint32_t default_verdict;
+    struct entry *entries;
+    uint32_t entry_count;
+    struct loading loading;
+    uint32_t min_kernel; /* the newest that a template mentions */
+    bool in_config;      /* read from a bundle's config.json */
+};
+
+/* Allocates from the report's arena, and keeps no pointer into the input. */
+int scb_read_structs(struct profile *profile, const struct scbpf_profile *given,
+                     const struct target *target, struct report *report);
+
+/* The ABIs that the filter covers, the target first. Returns how many. */
+size_t scb_covered_abis(const struct profile *profile, const struct abi *abis[FAMILY_LIMIT]);
+
+#define ENTRY_PATH(profile, index) ELEMENT(MEMBER((profile)->root, "syscalls"), index)
+
+/* The path of an entry's name. */
+#define NAME_PATH(profile, entry, name)                                                            \
+    ((profile)->entries[entry].singular && (name) + 1 == (profile)->entries[entry].name_count      \
+         ? MEMBER(ENTRY_PATH(profile, entry), "name")                                              \
+         : ELEMENT(MEMBER(ENTRY_PATH(profile, entry), "names"), name))

@@ -1,0 +1,103 @@
+#include "inspect/diff.h"
+
+#include "base/limits.h"
+#include "bpf/validate.h"
+#include "names/syscalls.h"
+#include "proof/machine.h"
+
+struct differ {
+    struct bdds bdds;
+    struct culprit culprit; /* of reaching the work limit */
+    void (*each)(void *data, const struct scbpf_difference *difference);
+    void *data;
+};
+
+/* Cuts a range of numbers into single syscalls and the gaps between them. */
+static void report_by_name(const struct differ *differ, struct scbpf_difference difference)
+{
+    const uint32_t arch = difference.example.audit_arch;
+    const uint32_t last = difference.last_number;
+    for (;; difference.example.number = difference.last_number + 1) {
+        const uint32_t number = difference.example.number;
+        const bool one_arch = arch == difference.last_audit_arch;
+        const struct abi *abi = one_arch ? scb_abi_of_call(arch, number) : NULL;
+        difference.abi = abi ? &abi->public : NULL;
+        difference.syscall = scb_syscall_name(abi, number);
+        difference.last_number = difference.syscall ? number : last;
+        if (abi && !difference.syscall) {
+            const struct syscall_table table = table_of(abi);
+            const uint32_t next = scb_slot_from(table, number);
+            if (next < table.count)
+                narrow(&difference.last_number, table.rows[next].number - 1);
+            if (abi->id == ABI_X86_64 && number < X32_BIT)
+                narrow(&difference.last_number, X32_BIT - 1);
+        }
+        differ->each(differ->data, &difference);
+        if (difference.last_number == last)
+            return;
+    }
+}
+
+/* Takes an example of one pair of verdicts at a time, until no differing call is left. */
+static int report_pairs(void *data, const struct disagreement *found)
+{
+    struct differ *differ = data;
+    struct bdds *bdds = &differ->bdds;
+    differ->culprit = (struct culprit){scb_abi_of_call(found->arch, found->number), found->number};
+    bdd calls = scb_bdd_differ(bdds, found->verdicts[0], found->verdicts[1]);
+    while (calls != BDD_NONE && !bdds->error) {
+        uint64_t operands[OPERAND_COUNT];
+        scb_bdd_example(bdds, calls, operands);
+        struct scbpf_difference difference = {
+            .example = {found->arch, found->number, {0}, operands[OPERAND_COUNT - 1]},
+            .last_audit_arch = found->last_arch,
+            .last_number = found->last_number};
+        memcpy(difference.example.args, operands, sizeof difference.example.args);
+        bdd others = BDD_NONE;
+        for (size_t i = 0; i < 2; i++) {
+            difference.verdicts[i] = scb_bdd_evaluate(bdds, found->verdicts[i], operands);
+            const bdd verdict = scb_bdd_value(bdds, difference.verdicts[i]);
+            others = scb_bdd_choose(bdds, scb_bdd_differ(bdds, found->verdicts[i], verdict),
+                                    BDD_ALL, others);
+        }
+        difference.for_all_args = others == BDD_NONE;
+        calls = bdd_both(bdds, calls, others);
+        TRY(bdds->error);
+        report_by_name(differ, difference);
+    }
+    return bdds->error;
+}
+
+int scb_diff(const struct abi *abi, const struct span bytes[2],
+             void (*each)(void *data, const struct scbpf_difference *difference), void *data,
+             struct report *report)
+{
+    if (!each)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "each must not be NULL");
+    struct differ differ = {.each = each, .data = data};
+    SCOPED_ARENA arena = {0};
+    struct program programs[2];
+    struct machine machines[2];
+    size_t masks[OPERAND_COUNT] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        struct text problem = {0};
+        TRY(scb_program_open(&programs[i], abi, bytes[i], report));
+        if (!scb_analysable(&programs[i], &problem))
+            return FAIL(report, CODE_UNSUPPORTED_PROGRAM, NULL,
+                        "the %s program cannot be analysed: %s", i ? "second" : "first",
+                        problem.chars);
+        scb_count_masks(&programs[i], masks);
+    }
+    TRY(scb_bdds_init(&differ.bdds, LIMIT_WORK, &arena));
+    scb_bdds_order(&differ.bdds, masks);
+    for (size_t i = 0; i < 2; i++)
+        TRY(scb_machine_init(&machines[i], &differ.bdds, &programs[i]));
+    const struct subject subjects[] = {{scb_machine_run, &machines[0]},
+                                       {scb_machine_run, &machines[1]}};
+    const int result = scb_sweep(&differ.bdds, subjects, report_pairs, &differ, &differ.culprit);
+    if (result == -E2BIG)
+        return FAIL(report, CODE_TOO_COMPLEX, NULL,
+                    "the programs are too complex to compare within the work limit, at %s",
+                    scb_culprit_text(differ.culprit).chars);
+    return result;
+}

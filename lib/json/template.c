@@ -1,0 +1,103 @@
+#include "json/template.h"
+
+#include <errno.h>
+
+#include "names/capabilities.h"
+
+struct selector {
+    const struct target *target;
+    struct report *report;
+    bool lists_arches, lists_target;
+    uint64_t capabilities;
+    bool lists_unknown_capability;
+    const char *kernel_text; /* NULL if there is no minKernel */
+    uint32_t kernel;
+};
+
+static int add_arch(void *data, const char *name, const struct path *path)
+{
+    struct selector *selector = data;
+    selector->lists_arches = true;
+    selector->lists_target |= scb_abi_has_selector(selector->target->abi, name);
+    const struct abi *abi = scb_abi_find(name);
+    if (abi && scb_abi_has_selector(abi, name))
+        return 0;
+    return scb_report(selector->report, CODE_UNKNOWN_SELECTOR, path,
+                      "no target is called %s here, so it never matches%s", scb_quote(name).chars,
+                      scb_suggestion(abi ? abi->selector.docker : NULL).chars);
+}
+
+static int add_capability(void *data, const char *name, const struct path *path)
+{
+    struct selector *selector = data;
+    const uint64_t bit = scb_capability(name);
+    selector->capabilities |= bit;
+    selector->lists_unknown_capability |= !bit;
+    if (bit || scb_report_full(selector->report))
+        return 0;
+    return scb_report(selector->report, CODE_UNKNOWN_SELECTOR, path,
+                      "there is no capability %s, so no container has it%s", scb_quote(name).chars,
+                      scb_suggestion(scb_capability_nearest(name)).chars);
+}
+
+static int read_selector(struct selector *selector, const struct value *object)
+{
+    enum { ARCHES, CAPS, MIN_KERNEL, KEY_COUNT };
+    static const char *const keys[] = {"arches", "caps", "minKernel", NULL};
+    struct report *report = selector->report;
+    struct value members[KEY_COUNT];
+    TRY(scb_json_members(object->json, &object->path, keys, members, true, report));
+    TRY(scb_json_strings(&members[ARCHES], add_arch, selector, report));
+    TRY(scb_json_strings(&members[CAPS], add_capability, selector, report));
+
+    const char *text;
+    TRY(scb_json_string(&members[MIN_KERNEL], &text, report));
+    if (!text || !*text)
+        return 0;
+    if (!scb_kernel_version(text, &selector->kernel))
+        return FAIL(report, CODE_BAD_TYPE, &members[MIN_KERNEL].path,
+                    "expected a kernel version such as \"4.8\", not %s", scb_quote(text).chars);
+    selector->kernel_text = text;
+    return 0;
+}
+
+static struct text why_left_out(const struct selector *needs, const struct selector *bans)
+{
+    const struct target *target = needs->target;
+    const uint64_t missing = needs->capabilities & ~target->capabilities;
+    const uint64_t banned = bans->capabilities & target->capabilities;
+    struct text why = {0};
+    if (bans->lists_target || (needs->lists_arches && !needs->lists_target))
+        scb_append(&why, "it is not for the architecture %s", target->abi->selector.docker);
+    else if (missing)
+        scb_append(&why, "it needs the capability %s", scb_capability_name(missing));
+    else if (needs->lists_unknown_capability)
+        scb_append(&why, "it needs a capability that does not exist");
+    else if (banned)
+        scb_append(&why, "it is for containers without %s", scb_capability_name(banned));
+    else if (needs->kernel_text && target->kernel < needs->kernel)
+        scb_append(&why, "it needs kernel %s", scb_printable(needs->kernel_text).chars);
+    else if (bans->kernel_text && target->kernel >= bans->kernel)
+        scb_append(&why, "it is for kernels before %s", scb_printable(bans->kernel_text).chars);
+    return why;
+}
+
+int scb_template_select(const struct value *includes, const struct value *excludes,
+                        const struct target *target, struct profile *profile, struct entry *entry,
+                        struct report *report)
+{
+    if (!includes->json && !excludes->json)
+        return 0;
+    struct selector needs = {.target = target, .report = report};
+    struct selector bans = needs;
+    TRY(read_selector(&needs, includes));
+    TRY(read_selector(&bans, excludes));
+    const uint32_t kernel = needs.kernel > bans.kernel ? needs.kernel : bans.kernel;
+    if (kernel > profile->min_kernel)
+        profile->min_kernel = kernel;
+    const struct text why = why_left_out(&needs, &bans);
+    if (!why.length)
+        return 0;
+    entry->left_out = scb_copy_text(report->arena, why.chars, why.length);
+    return entry->left_out ? 0 : -ENOMEM;
+}
