@@ -125,6 +125,10 @@ static int parse(struct arguments *arguments, int argc, char **argv)
     const size_t own_operands = arguments->command == &run_command ? 2 : SIZE_MAX;
     while (arguments->operands.count < own_operands) {
         const char *word = argv[optind];
+        if (word && strcmp(word, "-") == 0) { /* musl's getopt would stop at it */
+            add_word(&arguments->operands, argv[optind++]);
+            continue;
+        }
         const int code = getopt_long(argc, argv, letters, table, NULL);
         if (code == -1)
             break;
