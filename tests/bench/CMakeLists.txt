@@ -1,4 +1,7 @@
-if(SCBPF_SANITIZE OR CMAKE_CROSSCOMPILING)
+# The heap's meter stands in front of glibc's allocator.
+include(CheckFunctionExists)
+check_function_exists(__libc_malloc HAVE_GLIBC_ALLOCATOR)
+if(SCBPF_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT HAVE_GLIBC_ALLOCATOR)
   return()
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -101,10 +101,10 @@ static void answer(int listener, int child)
     struct pollfd events[] = {{listener, POLLIN, 0}, {child, POLLIN, 0}};
     while (poll(events, 2, -1) > 0 && events[0].revents & POLLIN && shared->next < shared->count) {
         struct seccomp_notif request = {0};
-        if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0)
+        if (syscall(SYS_ioctl, listener, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0)
             err(1, "cannot receive a call");
         struct seccomp_notif_resp response = {.id = request.id, .val = PASSED};
-        if (ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response) < 0)
+        if (syscall(SYS_ioctl, listener, SECCOMP_IOCTL_NOTIF_SEND, &response) < 0)
             err(1, "cannot answer a call");
     }
 }

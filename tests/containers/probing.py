@@ -101,7 +101,7 @@ BASICS = """
     madvise mmap mprotect munmap nanosleep newfstatat openat poll ppoll prctl prlimit64 read
     readlink readlinkat rseq rt_sigaction rt_sigprocmask rt_sigreturn sched_yield seccomp
     set_robust_list set_tid_address setgid setgroups setresgid setresuid setsid setuid sigaltstack
-    statx tgkill uname wait4 write
+    readv statx tgkill uname wait4 write writev
 """
 
 # Each action that the probe can tell apart, each operator, and a syscall of Linux 6.13.

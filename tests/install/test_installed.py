@@ -11,6 +11,7 @@ from harness import BUILD, EXAMPLE, SOURCE, Case, main
 from product import CC, CMAKE, FUNCTIONS, SONAME, VERSION, run, skip_if_sanitized
 
 CONSUMER = SOURCE / "tests/install/consumer"
+CXX = os.environ.get("CXX", "c++")
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
 
@@ -102,7 +103,7 @@ class Installed(Case):
             run(compiler, *flags, *self.pkg_config("--cflags"), source)
 
     def test_program_built_through_pkg_config(self):
-        for compiler, language in (CC, "c"), ("c++", "c++"):
+        for compiler, language in (CC, "c"), (CXX, "c++"):
             program = self.dir / language
             flags = self.pkg_config("--cflags", "--libs")
             run(compiler, *STRICT, "-x", language, CONSUMER / "consumer.c", "-o", program, *flags)

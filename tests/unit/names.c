@@ -102,10 +102,12 @@ END_TEST
 START_TEST(errno_names_are_the_targets)
 {
     char text[SCBPF_VERDICT_SIZE];
+#ifdef __GLIBC__ /* Other C libraries do not give the names. */
     for (int number = 1; number <= EHWPOISON; number++)
         if (strerrorname_np(number))
             ck_assert_str_eq(scbpf_verdict_text(NULL, ERRNO(number), text),
                              format("ERRNO(%d %s)", number, strerrorname_np(number)));
+#endif
     ck_assert_str_eq(scbpf_verdict_text(scbpf_abi_find("mips"), ERRNO(89), text),
                      "ERRNO(89 ENOSYS)");
     ck_assert_str_eq(scbpf_verdict_text(NULL, SECCOMP_RET_TRACE, text), "TRACE(0)");
