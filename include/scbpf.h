@@ -128,6 +128,9 @@ const struct scbpf_abi *scbpf_abi_at(size_t index);
 /* The ABI that a call belongs to, or NULL. The number tells x32 from x86_64. */
 const struct scbpf_abi *scbpf_abi_of_call(uint32_t audit_arch, uint32_t number);
 
+/* Whether one kernel can run both, as it can x86_64 and x86. False if either is NULL. */
+bool scbpf_abi_related(const struct scbpf_abi *a, const struct scbpf_abi *b);
+
 /* Looks a syscall up by name; -ENOENT if the ABI lacks it. */
 int scbpf_syscall_number(const struct scbpf_abi *abi, const char *name, uint32_t *number);
 
@@ -318,6 +321,32 @@ int scbpf_explain(struct scbpf_context *context, const char *json, size_t length
 int scbpf_validate(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program,
                    size_t size);
 
+/* The next three never grow. */
+struct scbpf_program {
+    const void *code;
+    size_t size; /* in bytes */
+};
+
+/* The filters of one thread, in the order in which they were loaded. The strictest action wins,
+ * with the data of the newest filter that returns it. */
+struct scbpf_stack {
+    const struct scbpf_abi *abi; /* the target, which gives the byte order; NULL: the library's */
+    const struct scbpf_program *programs;
+    size_t count; /* at least 1 */
+};
+
+struct scbpf_outcome {
+    uint32_t verdict;
+    uint32_t program;     /* the index of the one that gives the verdict */
+    uint32_t instruction; /* where that one ends */
+    uint32_t args_read;   /* bit N: some program read argument N on the way */
+    bool read_instruction_pointer;
+};
+
+/* Runs a stack on one call, with any instruction that the kernel accepts. */
+int scbpf_stack_run(struct scbpf_context *context, const struct scbpf_stack *stack,
+                    const struct scbpf_call *call, struct scbpf_outcome *outcome);
+
 /* Calls that two programs treat differently. It holds for each architecture value and number from
  * the example's up to the last ones, with the example's arguments. */
 struct scbpf_difference {
@@ -335,6 +364,15 @@ struct scbpf_difference {
 int scbpf_diff(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program_a,
                size_t size_a, const void *program_b, size_t size_b,
                void (*each)(void *data, const struct scbpf_difference *difference), void *data);
+
+/* Leaves out the calls of architectures that no kernel of the first stack's ABI can run. */
+#define SCBPF_DIFF_RUNNABLE 0x01U
+
+/* The same for two stacks. `flags` are SCBPF_DIFF_* bits. */
+int scbpf_stack_diff(struct scbpf_context *context, const struct scbpf_stack *a,
+                     const struct scbpf_stack *b, uint32_t flags,
+                     void (*each)(void *data, const struct scbpf_difference *difference),
+                     void *data);
 
 /* ---- Warming a system store ---- */
 

@@ -133,32 +133,6 @@ size_t size_of_program(const struct scbpf_filter *filter)
     return scbpf_filter_program(filter)->len * sizeof(struct sock_filter);
 }
 
-bool read_program(const struct setup *setup, const char *path, struct program *program)
-{
-    if (!read_input(&program->input, path))
-        return false;
-    if (is_raw_program(&program->input)) {
-        program->code = program->input.data;
-        program->size = program->input.size;
-        if (scbpf_validate(setup->context, setup->abi, program->code, program->size) == 0)
-            return true;
-        report_failure(setup, program->input.name);
-        return false;
-    }
-    program->filter = compile_input(setup, &program->input, SCBPF_ERROR);
-    if (!program->filter)
-        return false;
-    program->code = scbpf_filter_program(program->filter)->filter;
-    program->size = size_of_program(program->filter);
-    return true;
-}
-
-void free_program(struct program *program)
-{
-    free_input(&program->input);
-    scbpf_filter_free(program->filter);
-}
-
 struct sock_filter instruction_at(const void *code, size_t pc, const struct scbpf_abi *abi)
 {
     struct sock_filter instruction = ((const struct sock_filter *)code)[pc];

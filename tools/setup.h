@@ -32,19 +32,6 @@ void report_failure(const struct setup *setup, const char *file);
 struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,
                                    enum scbpf_severity least);
 
-/* A raw program as it is, or a profile's. */
-struct program {
-    struct input input;
-    struct scbpf_filter *filter; /* NULL for a raw one */
-    const void *code;
-    size_t size;
-};
-
-#define SCOPED_PROGRAM __attribute__((cleanup(free_program))) struct program
-
-bool read_program(const struct setup *setup, const char *path, struct program *program);
-void free_program(struct program *program);
-
 size_t size_of_program(const struct scbpf_filter *filter);
 
 /* In the host's byte order. */

@@ -3,6 +3,7 @@
 #include "bpf/validate.h"
 #include "inspect/diff.h"
 #include "inspect/explain.h"
+#include "inspect/run.h"
 #include "json/read.h"
 
 static int read_and_explain(struct span json, const struct scbpf_target *given,
@@ -43,8 +44,37 @@ int scbpf_diff(struct scbpf_context *context, const struct scbpf_abi *abi, const
                size_t size_a, const void *program_b, size_t size_b,
                void (*each)(void *data, const struct scbpf_difference *difference), void *data)
 {
+    const struct scbpf_stack a = {abi, &(struct scbpf_program){program_a, size_a}, 1};
+    const struct scbpf_stack b = {abi, &(struct scbpf_program){program_b, size_b}, 1};
+    return scbpf_stack_diff(context, &a, &b, 0, each, data);
+}
+
+int scbpf_stack_diff(struct scbpf_context *context, const struct scbpf_stack *a,
+                     const struct scbpf_stack *b, uint32_t flags,
+                     void (*each)(void *data, const struct scbpf_difference *difference),
+                     void *data)
+{
     struct report report;
     TRY(scb_call_begin(context, &report));
-    const struct span bytes[] = {{program_a, size_a}, {program_b, size_b}};
-    return scb_call_end(context, &report, scb_diff(abi_or_native(abi), bytes, each, data, &report));
+    const struct scbpf_stack *const stacks[] = {a, b};
+    return scb_call_end(context, &report, scb_diff(stacks, flags, each, data, &report));
+}
+
+static int open_and_run(const struct scbpf_stack *given, const struct scbpf_call *call,
+                        struct scbpf_outcome *outcome, struct report *report)
+{
+    if (!call || !outcome)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "call and outcome must not be NULL");
+    struct stack stack;
+    TRY(scb_stack_open(&stack, given, report));
+    *outcome = scb_stack_run(&stack, call);
+    return 0;
+}
+
+int scbpf_stack_run(struct scbpf_context *context, const struct scbpf_stack *stack,
+                    const struct scbpf_call *call, struct scbpf_outcome *outcome)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    return scb_call_end(context, &report, open_and_run(stack, call, outcome, &report));
 }

@@ -30,6 +30,11 @@ const struct scbpf_abi *scbpf_abi_of_call(uint32_t audit_arch, uint32_t number)
     return public_of(scb_abi_of_call(audit_arch, number));
 }
 
+bool scbpf_abi_related(const struct scbpf_abi *a, const struct scbpf_abi *b)
+{
+    return a && b && abi_of(a)->family == abi_of(b)->family;
+}
+
 int scbpf_syscall_number(const struct scbpf_abi *abi, const char *name, uint32_t *number)
 {
     if (!abi || !name || !number)

@@ -1,9 +1,8 @@
 #include "inspect/diff.h"
 
 #include "base/limits.h"
-#include "bpf/validate.h"
+#include "inspect/stack.h"
 #include "names/syscalls.h"
-#include "proof/machine.h"
 
 struct differ {
     struct bdds bdds;
@@ -68,32 +67,57 @@ static int report_pairs(void *data, const struct disagreement *found)
     return bdds->error;
 }
 
-int scb_diff(const struct abi *abi, const struct span bytes[2],
+/* A subject that is silent on the architectures that a kernel cannot run. */
+struct runnable {
+    struct subject whole;
+    const struct abi *target;
+};
+
+static struct region ask_runnable(void *self, uint32_t arch, uint32_t number)
+{
+    const struct runnable *runnable = self;
+    struct region region = {UINT32_MAX, UINT32_MAX, BDD_NONE};
+    for (const struct abi *abi = scb_abis; abi < scb_abis + ABI_COUNT; abi++) {
+        if (abi->family != runnable->target->family || abi->public.audit_arch < arch)
+            continue;
+        if (abi->public.audit_arch == arch) {
+            region = runnable->whole.ask(runnable->whole.self, arch, number);
+            region.last_arch = arch;
+            return region;
+        }
+        narrow(&region.last_arch, abi->public.audit_arch - 1);
+    }
+    return region;
+}
+
+int scb_diff(const struct scbpf_stack *const given[2], uint32_t flags,
              void (*each)(void *data, const struct scbpf_difference *difference), void *data,
              struct report *report)
 {
     if (!each)
         return FAIL(report, CODE_BAD_ARGUMENT, NULL, "each must not be NULL");
+    if (flags & ~SCBPF_DIFF_RUNNABLE)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "flags has a bit that is not SCBPF_DIFF_*");
     struct differ differ = {.each = each, .data = data};
     SCOPED_ARENA arena = {0};
-    struct program programs[2];
-    struct machine machines[2];
+    struct stack stacks[2];
     size_t masks[OPERAND_COUNT] = {0};
     for (size_t i = 0; i < 2; i++) {
-        struct text problem = {0};
-        TRY(scb_program_open(&programs[i], abi, bytes[i], report));
-        if (!scb_analysable(&programs[i], &problem))
-            return FAIL(report, CODE_UNSUPPORTED_PROGRAM, NULL,
-                        "the %s program cannot be analysed: %s", i ? "second" : "first",
-                        problem.chars);
-        scb_count_masks(&programs[i], masks);
+        TRY(scb_stack_open(&stacks[i], given[i], report));
+        TRY(scb_stack_analysable(&stacks[i], i ? "the second program" : "the first program",
+                                 report));
+        scb_stack_count_masks(&stacks[i], masks);
     }
     TRY(scb_bdds_init(&differ.bdds, LIMIT_WORK, &arena));
     scb_bdds_order(&differ.bdds, masks);
-    for (size_t i = 0; i < 2; i++)
-        TRY(scb_machine_init(&machines[i], &differ.bdds, &programs[i]));
-    const struct subject subjects[] = {{scb_machine_run, &machines[0]},
-                                       {scb_machine_run, &machines[1]}};
+    struct subject subjects[2];
+    struct runnable runnable[2];
+    for (size_t i = 0; i < 2; i++) {
+        TRY(scb_stack_subject(&stacks[i], &differ.bdds, &subjects[i]));
+        runnable[i] = (struct runnable){subjects[i], stacks[0].abi};
+        if (flags & SCBPF_DIFF_RUNNABLE)
+            subjects[i] = (struct subject){ask_runnable, &runnable[i]};
+    }
     const int result = scb_sweep(&differ.bdds, subjects, report_pairs, &differ, &differ.culprit);
     if (result == -E2BIG)
         return FAIL(report, CODE_TOO_COMPLEX, NULL,

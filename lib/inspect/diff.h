@@ -1,9 +1,8 @@
-/* Compares two programs that come from anywhere. */
+/* Compares two stacks of programs that come from anywhere. */
 #pragma once
 
 #include "base/report.h"
-#include "names/abi.h"
 
-int scb_diff(const struct abi *abi, const struct span bytes[2],
+int scb_diff(const struct scbpf_stack *const given[2], uint32_t flags,
              void (*each)(void *data, const struct scbpf_difference *difference), void *data,
              struct report *report);

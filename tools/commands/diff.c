@@ -4,7 +4,7 @@
 
 #include "calls.h"
 #include "json.h"
-#include "setup.h"
+#include "subject.h"
 #include "terminal.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2, LINE_WIDTH = 100 };
@@ -173,14 +173,15 @@ static void print_comparison(const struct comparison *comparison, const char *a,
     putchar('\n');
 }
 
-static int compare(const struct setup *setup, const struct program *a, const struct program *b)
+static int compare(const struct setup *setup, const struct subject *a, const struct subject *b)
 {
     const bool json = given(setup->arguments, OPT_JSON);
     json_object *result = new_object();
     struct comparison comparison = {setup->abi, 0,
                                     json ? put(result, "differences", new_array()) : NULL, result};
-    if (scbpf_diff(setup->context, setup->abi, a->code, a->size, b->code, b->size, add_difference,
-                   &comparison) < 0) {
+    const bool live = a->kind == SUBJECT_PROCESS || b->kind == SUBJECT_PROCESS;
+    if (scbpf_stack_diff(setup->context, &a->stack, &b->stack, live ? SCBPF_DIFF_RUNNABLE : 0,
+                         add_difference, &comparison) < 0) {
         report_failure(setup, "scbpf");
         json_object_put(result);
         return EXIT_TROUBLE;
@@ -192,7 +193,7 @@ static int compare(const struct setup *setup, const struct program *a, const str
         put_text(result, "relation", relation_of(comparison.changes));
         print_json(result);
     } else {
-        print_comparison(&comparison, a->input.name, b->input.name);
+        print_comparison(&comparison, a->name, b->name);
         json_object_put(result);
     }
     return comparison.changes ? EXIT_DIFFERENT : EXIT_SUCCESS;
@@ -207,9 +208,10 @@ static int diff(const struct arguments *arguments)
         return status;
     if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
         return misuse(arguments, "only one side can be standard input");
-    SCOPED_PROGRAM a = {0};
-    SCOPED_PROGRAM b = {0};
-    if (!read_program(&setup, paths[0], &a) || !read_program(&setup, paths[1], &b))
+    SCOPED_SUBJECT a = {0};
+    SCOPED_SUBJECT b = {0};
+    if (!read_subject(&setup, paths[0], SCBPF_ERROR, &a) ||
+        !read_subject(&setup, paths[1], SCBPF_ERROR, &b))
         return EXIT_TROUBLE;
     return compare(&setup, &a, &b);
 }
@@ -217,8 +219,9 @@ static int diff(const struct arguments *arguments)
 const struct command diff_command = {
     .name = "diff",
     .operands = "A B",
-    .summary = "Compare what two profiles or programs mean",
+    .summary = "Compare what two profiles, programs or processes mean",
     .details =
+        "A and B are profiles, raw programs, or pid:N for a running process.\n"
         "A name alone differs for all arguments; one with arguments is an example. Exits 0 if\n"
         "they are equivalent, 1 if not, and 2 on trouble.\n",
     .example = "scbpf diff old.json new.json",

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "json.h"
-#include "setup.h"
+#include "subject.h"
 #include "terminal.h"
 
 enum { X32_BIT = 0x40000000 };
@@ -182,36 +182,67 @@ static void put_line(json_object *list, const struct line *line, struct sock_fil
     put_text(object, "comment", line->comment);
 }
 
-static int disasm(const struct arguments *arguments)
+/* Into `list`, or as text if that is NULL. */
+static void list_program(const struct scbpf_program *program, const struct scbpf_abi *abi,
+                         json_object *list)
 {
-    SCOPED_SETUP setup;
-    const int status = open_setup(&setup, arguments);
-    SCOPED_PROGRAM program = {0};
-    if (status || !read_program(&setup, arguments->operands.items[0], &program))
-        return status ? status : EXIT_FAILURE;
-
-    json_object *result = given(arguments, OPT_JSON) ? new_object() : NULL;
-    json_object *list = result ? put(result, "instructions", new_array()) : NULL;
-    const size_t length = program.size / sizeof(struct sock_filter);
+    const size_t length = program->size / sizeof(struct sock_filter);
     struct place *places = need(calloc(length, sizeof *places));
     for (size_t pc = 0; pc < length; pc++) {
-        const struct sock_filter step = instruction_at(program.code, pc, setup.abi);
+        const struct sock_filter step = instruction_at(program->code, pc, abi);
         follow(&places[pc], step);
-        const struct line line = describe(step, pc, &places[pc], setup.abi);
+        const struct line line = describe(step, pc, &places[pc], abi);
         if (list)
             put_line(list, &line, step);
         else
             print_line(&line, pc, places[pc].labelled);
     }
     free(places);
-    if (result)
-        print_json(result);
+}
+
+static void print_stack(const struct subject *subject)
+{
+    const struct scbpf_stack *stack = &subject->stack;
+    for (size_t i = 0; i < stack->count; i++) {
+        if (stack->count > 1) {
+            show(stdout, BOLD, "; filter %zu of %zu%s", i + 1, stack->count,
+                 i ? "" : ", the oldest");
+            putchar('\n');
+        }
+        list_program(&stack->programs[i], stack->abi, NULL);
+    }
+}
+
+static json_object *stack_json(const struct subject *subject)
+{
+    const struct scbpf_stack *stack = &subject->stack;
+    json_object *result = new_object();
+    json_object *filters =
+        subject->kind == SUBJECT_PROCESS ? put(result, "filters", new_array()) : NULL;
+    for (size_t i = 0; i < stack->count; i++) {
+        json_object *filter = filters ? append(filters, new_object()) : result;
+        list_program(&stack->programs[i], stack->abi, put(filter, "instructions", new_array()));
+    }
+    return result;
+}
+
+static int disasm(const struct arguments *arguments)
+{
+    SCOPED_SETUP setup;
+    const int status = open_setup(&setup, arguments);
+    SCOPED_SUBJECT subject = {0};
+    if (status || !read_subject(&setup, arguments->operands.items[0], SCBPF_ERROR, &subject))
+        return status ? status : EXIT_FAILURE;
+    if (given(arguments, OPT_JSON))
+        print_json(stack_json(&subject));
+    else
+        print_stack(&subject);
     return EXIT_SUCCESS;
 }
 
 const struct command disasm_command = {
     .name = "disasm",
-    .operands = "PROFILE|PROGRAM",
+    .operands = "PROFILE|PROGRAM|pid:N",
     .summary = "List a filter's instructions",
     .details =
         "A raw program is read in the byte order of --arch. A label is an instruction's index.\n",

@@ -4,15 +4,17 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "names/verdict.h"
 
 /* Variable 0 is the top bit of the first operand. */
 enum { END = OPERAND_COUNT * 64 };
 
 enum end_kind { END_VALUE, END_STOP, END_OPEN };
 
-/* In the place of a choice's set, these name the other two operations. */
+/* In the place of a choice's set, these name the other operations. */
 #define DIFFER UINT32_MAX
 #define FILL (UINT32_MAX - 1)
+#define STRICTER (UINT32_MAX - 2)
 
 /* A remembered result. */
 struct bdd_result {
@@ -161,7 +163,7 @@ static struct bdd_result *result_of(const struct bdds *bdds, bdd set, bdd a, bdd
     return &bdds->results[hash(set, a, b) & (bdds->index_size / 8 - 1)];
 }
 
-/* All three operations split on the first variable and remember what they find. */
+/* All operations split on the first variable and remember what they find. */
 static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
 {
     const struct bdd_result *known = result_of(bdds, set, a, b);
@@ -170,7 +172,7 @@ static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
     if (!scb_bdds_work(bdds, 1))
         return BDD_NONE;
     uint32_t variable = first_variable(bdds, a, first_variable(bdds, b, END));
-    if (set != DIFFER && set != FILL)
+    if (set < STRICTER)
         variable = first_variable(bdds, set, variable);
     bdd halves[2];
     for (int bit = 0; bit <= 1; bit++) {
@@ -180,6 +182,8 @@ static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
             halves[bit] = scb_bdd_differ(bdds, a_half, b_half);
         else if (set == FILL)
             halves[bit] = scb_bdd_fill(bdds, a_half, b_half);
+        else if (set == STRICTER)
+            halves[bit] = scb_bdd_stricter(bdds, a_half, b_half);
         else
             halves[bit] = scb_bdd_choose(bdds, given(bdds, set, variable, bit), a_half, b_half);
     }
@@ -214,6 +218,15 @@ bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest)
     if (rest == BDD_OPEN || first == rest || scb_bdd_is_end(bdds, first))
         return first;
     return split(bdds, FILL, first, rest);
+}
+
+bdd scb_bdd_stricter(struct bdds *bdds, bdd a, bdd b)
+{
+    if (a == b)
+        return a;
+    if (!scb_bdd_is_end(bdds, a) || !scb_bdd_is_end(bdds, b))
+        return split(bdds, STRICTER, a, b);
+    return leniency(bdds->nodes.items[b].if_set) < leniency(bdds->nodes.items[a].if_set) ? b : a;
 }
 
 static size_t operand_of(const struct bdds *bdds, uint32_t variable)

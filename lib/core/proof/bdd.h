@@ -73,6 +73,9 @@ bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside);
 /* The calls on which two diagrams differ. */
 bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b);
 
+/* Of two diagrams of verdicts, the stricter action for each call; `a` where they are equal. */
+bdd scb_bdd_stricter(struct bdds *bdds, bdd a, bdd b);
+
 /* A small call of a set that is not empty. */
 void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND_COUNT]);
 

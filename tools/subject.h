@@ -1,0 +1,31 @@
+/* What a command is asked about: a profile, a raw program, or pid:N for a running process. */
+#pragma once
+
+#include "process.h"
+#include "setup.h"
+
+enum subject_kind { SUBJECT_PROFILE, SUBJECT_PROGRAM, SUBJECT_PROCESS };
+
+/* Do not copy one: `stack` may point into it. */
+struct subject {
+    enum subject_kind kind;
+    const char *name;            /* for messages */
+    struct scbpf_stack stack;    /* of every kind */
+    struct input input;          /* a profile's JSON, or a raw program */
+    struct scbpf_filter *filter; /* a profile's; otherwise NULL */
+
+    struct scbpf_program only;
+    struct process process;
+};
+
+/* Start it as {0}. */
+#define SCOPED_SUBJECT __attribute__((cleanup(free_subject))) struct subject
+
+/* Both complain when they return false. A profile's diagnostics are printed from `least` up. */
+bool read_subject(const struct setup *setup, const char *operand, enum scbpf_severity least,
+                  struct subject *subject);
+/* Follows a change of the setup's target, without reading anything again. */
+bool retarget_subject(const struct setup *setup, enum scbpf_severity least,
+                      struct subject *subject);
+
+void free_subject(struct subject *subject);
