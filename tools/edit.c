@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "output.h"
 #include "terminal.h"
@@ -18,6 +19,28 @@ static const char *skip_space(const struct input *input, const char *at)
     while (at < input->data + input->size && is_space(*at))
         at++;
     return at;
+}
+
+/* When malloc fails, json-c can crash. So see beforehand that the process may grow by the most
+ * that a tree of the text from `at` on takes, as the library does. No page is touched. */
+static void need_room(const struct input *input, const char *at)
+{
+    enum { PER_CONTAINER = 1024, PER_VALUE = 96, PER_KEY = 224, PER_BYTE = 4, HEAP_STEP = 1 << 20 };
+    size_t most = HEAP_STEP;
+    for (; at < input->data + input->size; at++) {
+        most += PER_BYTE;
+        if (*at == '{' || *at == '[')
+            most += PER_CONTAINER;
+        else if (*at == ',')
+            most += PER_VALUE;
+        else if (*at == ':')
+            most += PER_KEY;
+    }
+    void *room = mmap(NULL, most, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room != MAP_FAILED)
+        munmap(room, most);
+    else if (errno == ENOMEM)
+        out_of_memory();
 }
 
 /* Parses the value at *at, and advances to just after it. */
@@ -61,6 +84,7 @@ json_object *parse_object(const struct input *input, const char **brace)
     if (input->size > SCBPF_JSON_LIMIT)
         return NULL;
     SCOPED_INPUT copy = simplified(input, *brace);
+    need_room(&copy, copy.data);
     const char *end = copy.data;
     json_object *object = take_value(&copy, &end, JSON_TOKENER_STRICT);
     const bool whole = skip_space(&copy, end) == copy.data + copy.size;
@@ -74,6 +98,7 @@ json_object *parse_object(const struct input *input, const char **brace)
 
 struct member find_member(const struct input *input, const char *brace, const char *name)
 {
+    need_room(input, brace);
     struct member found = {.brace = brace, .last_end = brace + 1};
     for (const char *at = skip_space(input, brace + 1); *at != '}'; at = skip_space(input, at)) {
         const char *key_start = at = skip_space(input, at + (*at == ','));
@@ -99,8 +124,8 @@ struct member find_member(const struct input *input, const char *brace, const ch
     return found;
 }
 
-void walk_keys(const struct input *input, const char *at,
-               bool (*each)(void *data, json_object *key, bool repeated), void *data)
+static void walk(const struct input *input, const char *at,
+                 bool (*each)(void *data, json_object *key, bool repeated), void *data)
 {
     if (*at != '{' && *at != '[')
         return;
@@ -117,12 +142,19 @@ void walk_keys(const struct input *input, const char *at,
             at = skip_space(input, skip_space(input, at) + 1);
         }
         if (wanted)
-            walk_keys(input, at, each, data);
+            walk(input, at, each, data);
         const bool null = *at == 'n';
         json_object *value = take_value(input, &at, 0);
         json_object_put(null ? NULL : need(value));
     }
     json_object_put(seen);
+}
+
+void walk_keys(const struct input *input, const char *at,
+               bool (*each)(void *data, json_object *key, bool repeated), void *data)
+{
+    need_room(input, at);
+    walk(input, at, each, data);
 }
 
 /* Writes the file with `text` in place of the bytes from `start` up to `end`. */
