@@ -12,8 +12,12 @@ fn main() {
     }
 }
 
-/// As musl's targets make by default. It needs scbpf's own dependencies too.
+/// A static program needs scbpf's own dependencies too.
 fn is_static_program() -> bool {
-    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
-    features.split(',').any(|feature| feature == "crt-static")
+    let variable = |name| env::var(name).unwrap_or_default();
+    let asked = variable("CARGO_CFG_TARGET_FEATURE").split(',').any(|name| name == "crt-static");
+    // Rust's own musl targets are static by default, which Cargo does not list as a feature.
+    let by_default = variable("TARGET").contains("-unknown-linux-musl");
+    let declined = variable("CARGO_ENCODED_RUSTFLAGS").contains("-crt-static");
+    asked || (by_default && !declined)
 }
