@@ -167,6 +167,9 @@ struct scbpf_target {
     enum scbpf_engine engine;
     bool enosys; /* syscalls newer than any in the profile fail with ENOSYS, as in runc */
     bool strict; /* warnings are errors */
+    /* Since 1.1. What will receive the profile: a container engine, a runtime, or one of each, as
+     * in "podman,crun". NULL: none in particular. */
+    const char *software;
 };
 
 /* Checks a target by itself, to tell a bad setting from a bad profile. Compiling checks it too. */

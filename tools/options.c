@@ -33,6 +33,7 @@ static const struct {
     [OPT_CAPS] = {"caps", 0, "CAP,...",
                   "a template's capabilities; '' is none (default: Docker's)"},
     [OPT_KERNEL] = {"kernel", 0, "X.Y", "a template's kernel (default: the running one)"},
+    [OPT_FOR] = {"for", 0, "NAME,...", "what receives the profile, such as docker or podman,crun"},
     [OPT_ENGINE] = {"engine", 0, "ENGINE", "checked (the default), direct or libseccomp"},
     [OPT_ENOSYS] = {"enosys", 0, NULL, "syscalls newer than the profile fail with ENOSYS"},
     [OPT_STRICT] = {"strict", 0, NULL, "warnings are errors"},

@@ -22,6 +22,7 @@ enum option_id {
     OPT_ARCH,
     OPT_CAPS,
     OPT_KERNEL,
+    OPT_FOR,
     OPT_ENGINE,
     OPT_ENOSYS,
     OPT_STRICT,
@@ -39,7 +40,8 @@ _Static_assert(OPTION_COUNT <= 64, "an option_set has a bit for each option");
 
 #define WITH(option) ((option_set)1 << OPT_##option)
 #define WITH_TARGET                                                                                \
-    (WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(ENGINE) | WITH(ENOSYS) | WITH(STRICT))
+    (WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(FOR) | WITH(ENGINE) | WITH(ENOSYS) |            \
+     WITH(STRICT))
 #define WITH_STORES (WITH(CACHE_DIR) | WITH(SYSTEM_DIR) | WITH(NO_CACHE))
 
 struct words {

@@ -44,6 +44,7 @@ int choose_target(struct setup *setup, const char *arch, const char *caps, const
     setup->target = (struct scbpf_target){.size = sizeof setup->target,
                                           .abi = arch,
                                           .kernel = kernel,
+                                          .software = value_of(arguments, OPT_FOR),
                                           .enosys = given(arguments, OPT_ENOSYS),
                                           .strict = given(arguments, OPT_STRICT)};
     split_caps(setup, caps);

@@ -32,6 +32,8 @@ int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target
     }
     if (kind == SCBPF_ITEM_TEXT)
         put_number(&writer, 'c', target->capabilities);
+    if (kind == SCBPF_ITEM_TEXT && target->receivers.engine)
+        put_text(&writer, 'f', target->receivers.engine->name);
     put_number(&writer, 'b', body.size);
     TRY(scb_written(&writer, &key->head));
     key->body = body;

@@ -1,4 +1,4 @@
-foreach(suite usage compile check explain diff disasm corpus)
+foreach(suite usage compile check explain diff disasm corpus software)
   scbpf_python_test(${suite})
 endforeach()
 

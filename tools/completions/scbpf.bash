@@ -11,6 +11,7 @@ _scbpf_value() {
     -o | --output) _filedir ;;
     --cache-dir | --system-dir) _filedir -d ;;
     --format) _scbpf_offer raw base64 c ;;
+    --for) _scbpf_offer docker podman containerd kubernetes crun runc ;;
     --engine) _scbpf_offer checked direct libseccomp ;;
     --arch | --abi) _scbpf_offer "$("$1" resolve --all read | cut -d ' ' -f 1)" ;;
     esac

@@ -1,6 +1,5 @@
 #include "names/capabilities.h"
 
-#include <linux/capability.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -81,13 +80,4 @@ const char *scb_capability_nearest(const char *name)
 const char *scb_capability_name(uint64_t set)
 {
     return names[__builtin_ctzll(set)];
-}
-
-/* Docker's 14. */
-uint64_t scb_default_capabilities(void)
-{
-    return BIT(CAP_CHOWN) | BIT(CAP_DAC_OVERRIDE) | BIT(CAP_FOWNER) | BIT(CAP_FSETID) |
-           BIT(CAP_KILL) | BIT(CAP_SETGID) | BIT(CAP_SETUID) | BIT(CAP_SETPCAP) |
-           BIT(CAP_NET_BIND_SERVICE) | BIT(CAP_NET_RAW) | BIT(CAP_SYS_CHROOT) | BIT(CAP_MKNOD) |
-           BIT(CAP_AUDIT_WRITE) | BIT(CAP_SETFCAP);
 }

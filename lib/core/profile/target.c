@@ -39,7 +39,9 @@ static int resolve_capabilities(struct target *target, const char *const *names,
                                 struct report *report)
 {
     target->capabilities_given = names != NULL;
-    target->capabilities = names ? 0 : scb_default_capabilities();
+    const struct software *engine = target->receivers.engine;
+    const uint64_t by_default = engine ? engine->capabilities : DOCKER_CAPABILITIES;
+    target->capabilities = names ? 0 : by_default;
     for (; names && *names; names++) {
         const uint64_t bit = scb_capability_loosely(*names);
         if (!bit)
@@ -68,6 +70,8 @@ int scb_target_resolve(struct target *target, const struct scbpf_target *given, 
     if ((unsigned)wanted.engine > SCBPF_ENGINE_LIBSECCOMP)
         return FAIL(report, CODE_BAD_ARGUMENT, NULL, "there is no engine %u",
                     (unsigned)wanted.engine);
+    if (wanted.software)
+        TRY(scb_receivers_read(&target->receivers, wanted.software, report));
     if (for_template || wanted.kernel)
         TRY(resolve_kernel(target, wanted.kernel, report));
     return resolve_capabilities(target, wanted.capabilities, report);

@@ -3,12 +3,14 @@
 
 #include "base/report.h"
 #include "names/abi.h"
+#include "profile/software.h"
 
 struct target {
     const struct abi *abi;
     uint64_t capabilities;
     bool capabilities_given; /* otherwise a config.json's bounding set replaces them */
     uint32_t kernel;         /* major << 16 | minor */
+    struct receivers receivers;
     enum scbpf_engine engine;
     bool enosys;
     bool strict;
