@@ -26,7 +26,7 @@ enum step {
 /* Tenths of a nanosecond; docs/benchmark.md says how well they fit. STEP_BUCKET also stands for the
  * passes that resolve jumps, which grow as it does. */
 static const uint64_t weights[STEP_KINDS] = {
-    [STEP_RULE] = 10000,    [STEP_EARLIER] = 100, [STEP_SEARCH] = 190,
+    [STEP_RULE] = 10000,    [STEP_EARLIER] = 100, [STEP_SEARCH] = 150,
     [STEP_BLOCK] = 2000,    [STEP_BUCKET] = 650,  [STEP_TWIN] = 70,
     [STEP_COLD_TWIN] = 280, [STEP_LAYOUT] = 38,   [STEP_COLD_LAYOUT] = 75,
 };

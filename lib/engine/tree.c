@@ -7,6 +7,9 @@
 /* Far above any budget, and far from overflowing when it is summed or weighted. */
 #define MANY_VISITS (UINT64_C(1) << 40)
 
+/* Passing a test without looking at it is cheaper. */
+enum { REWINDS_PER_VISIT = 3 };
+
 static bool is_negated(unsigned op)
 {
     return op == OP_NE || op == OP_LT || op == OP_LE;
@@ -183,8 +186,9 @@ static struct search search_level(struct tree_test **level, const struct tree_te
 {
     struct search search = {.visits = 1, .found = aligned};
     struct search repeated = {0};
+    uint64_t position = 0;
     bool ended = false;
-    for (struct tree_test **link = level; *link && !ended;) {
+    for (struct tree_test **link = level; *link && !ended; position++) {
         struct tree_test *test = *link;
         struct search inner = {0};
         search.visits++;
@@ -199,6 +203,9 @@ static struct search search_level(struct tree_test **level, const struct tree_te
             if (!ended && !aligned && !repeated.visits)
                 repeated = skip_added(level, added);
             inner = repeated;
+            /* Each repeat first walks back to the start of the level. */
+            if (repeated.visits)
+                inner.visits += position / REWINDS_PER_VISIT;
         }
         absorb(&search, inner);
         ended |= inner.found;

@@ -7,8 +7,8 @@
 #include "engine/whole.h"
 #include "proof/prove.h"
 
-/* What libseccomp does in 5 s must pass, and the estimate can be twice the truth. */
-#define MOST_TIME MILLISECONDS(10000)
+/* What libseccomp does in 5 s must pass, and the estimate can be over twice the truth. */
+#define MOST_TIME MILLISECONDS(12000)
 
 struct warner {
     struct report *findings;

@@ -37,12 +37,24 @@ def measure(probe: Path, profile: Path, abi: str, runs: int) -> Row:
     return Row(profile.name, direct, checked, outcomes["checked"].decode())
 
 
-def measure_shape(probe: Path, seed: int, runs: int) -> Row:
-    with tempfile.TemporaryDirectory(prefix="scbpf-") as scratch:
-        profile = Path(scratch) / f"shape {seed}"
-        profile.write_bytes(output(probe, "shape", seed))
-        target = json.loads(profile.read_text())["architectures"][0]
-        return measure(probe, profile, target.removeprefix("SCMP_ARCH_").lower(), runs)
+def write_shape(probe: Path, seed: int, folder: Path) -> tuple[Path, str]:
+    """Gives the profile, and the ABI to compile it for."""
+    profile = folder / f"shape {seed}"
+    profile.write_bytes(output(probe, "shape", seed))
+    target = json.loads(profile.read_text())["architectures"][0]
+    return profile, target.removeprefix("SCMP_ARCH_").lower()
+
+
+def print_estimates(program: Path, inputs: list[tuple[Path, str]]) -> None:
+    lines = [output(program, *each).split() for each in inputs]
+    times = [(float(line[0]) / 1e6, float(line[1]) / 1e6) for line in lines if line]
+    for floor in (1, 10, 100, 1000):
+        ratios = sorted(real / guess for guess, real in times if max(guess, real) >= floor)
+        if ratios:
+            print(
+                f"libseccomp's time over its estimate, {len(ratios)} inputs from {floor} ms: "
+                f"{ratios[0]:.2f} to {ratios[-1]:.2f}, median {statistics.median(ratios):.2f}"
+            )
 
 
 def print_rows(rows: list[Row]) -> None:
@@ -69,16 +81,21 @@ def main() -> None:
     parser.add_argument("--shapes", type=int, default=500, help="how many seeded shapes")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--json", type=Path, help="also write the results here")
+    parser.add_argument("--estimates", action="store_true", help="judge the estimate instead")
     options = parser.parse_args()
 
     probe = options.build / "tests/bench/probe_cpu"
-    profiles = [measure(probe, path, "x86_64", options.runs) for path in options.profiles]
-    shapes = [measure_shape(probe, seed, options.runs) for seed in range(options.shapes)]
-    print_rows(profiles)
-    print_shapes(shapes)
+    with tempfile.TemporaryDirectory(prefix="scbpf-") as scratch:
+        inputs = [(path, "x86_64") for path in options.profiles]
+        inputs += [write_shape(probe, seed, Path(scratch)) for seed in range(options.shapes)]
+        if options.estimates:
+            print_estimates(probe.with_name("estimate"), inputs)
+            return
+        rows = [measure(probe, profile, abi, options.runs) for profile, abi in inputs]
+    print_rows(rows[: len(options.profiles)])
+    print_shapes(rows[len(options.profiles) :])
     if options.json:
-        rows = [asdict(row) for row in profiles + shapes]
-        options.json.write_text(json.dumps(rows, indent=1) + "\n")
+        options.json.write_text(json.dumps([asdict(row) for row in rows], indent=1) + "\n")
 
 
 if __name__ == "__main__":

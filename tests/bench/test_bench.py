@@ -39,5 +39,9 @@ class Bench(harness.Case):
         self.assertEqual([row["name"] for row in rows], [EXAMPLE.name, "shape 0", "shape 1"])
         self.assertEqual(rows[0]["outcome"], "compiled")
 
+    def test_the_estimate_is_compared_with_libseccomp(self):
+        report = run("engines.py", EXAMPLE, "--build", BUILD, "--shapes", "2", "--estimates")
+        self.assertIn("time over its estimate", report)
+
 
 harness.main()
