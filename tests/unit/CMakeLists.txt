@@ -4,7 +4,8 @@ endforeach()
 scbpf_check_test(engines INTERNAL)
 target_link_options(test_engines PRIVATE
   LINKER:--wrap=seccomp_init,--wrap=seccomp_version,--wrap=seccomp_syscall_resolve_name,--wrap=scb_emit
-  LINKER:--wrap=seccomp_export_bpf,--wrap=seccomp_rule_add_array)
+  LINKER:--wrap=seccomp_export_bpf,--wrap=seccomp_rule_add_array
+  LINKER:--wrap=seccomp_syscall_resolve_name_arch)
 scbpf_check_test(causes INTERNAL)
 target_link_options(test_causes PRIVATE LINKER:--wrap=json_tokener_parse_ex,--wrap=scb_read_json)
 scbpf_check_test(properties SOURCES model.c)

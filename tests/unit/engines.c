@@ -12,7 +12,7 @@
 static int libseccomp_calls;
 static unsigned upgrade;
 static const char *forgotten = "";
-static bool export_fails, emitter_is_broken;
+static bool export_fails, emitter_is_broken, swapoff_is_new;
 static size_t longest_program = BPF_MAXINSNS;
 static int rules_added;
 
@@ -47,6 +47,14 @@ WRAP(int, seccomp_syscall_resolve_name, const char *name)
 {
     libseccomp_calls++;
     return strcmp(name, forgotten) == 0 ? __NR_SCMP_ERROR : real_seccomp_syscall_resolve_name(name);
+}
+
+/* Which syscalls are really new to libseccomp depends on its release. */
+WRAP(int, seccomp_syscall_resolve_name_arch, uint32_t token, const char *name)
+{
+    libseccomp_calls++;
+    const bool unknown = swapoff_is_new && strcmp(name, "swapoff") == 0;
+    return unknown ? __NR_SCMP_ERROR : real_seccomp_syscall_resolve_name_arch(token, name);
 }
 
 WRAP(int, scb_emit, const struct graph *graph, node_id root, const struct abi *abi,
@@ -84,13 +92,13 @@ static const struct {
     {MISCOMPILED, "x86_64", "libseccomp-corrected", ": kill"},
     {UNSAFE(kill, ""), "x86_64", "libseccomp-withheld", ": kill"},
     {UNSAFE(recv, ""), "x86", "libseccomp-withheld", ": socketcall"},
-    {PROFILE(ALLOW, RULE(rseq_slice_yield, KILL)), "x86_64", "libseccomp-unknown",
-     ": rseq_slice_yield"},
+    {PROFILE(ALLOW, RULE(swapoff, KILL)), "x86_64", "libseccomp-unknown", ": swapoff"},
     {PROFILE(ALLOW, RULE(kill, KILL)), "s390x", "libseccomp-unused", "s390x"},
 };
 
 START_TEST(checked_says_what_it_found_on_a_hit_too)
 {
+    swapoff_is_new = true;
     const char *text = json(notes[_i].profile);
     struct scbpf_context *context = context_with(scratch("cache"), "");
     const struct scbpf_filter *direct =
@@ -309,7 +317,7 @@ static const struct {
     const char *says;
 } no_fall_back[] = {
     {MISCOMPILED, false, "kill(0, 9) on x86_64 gives ALLOW, but the profile says ERRNO(1"},
-    {PROFILE(ALLOW, RULE(rseq_slice_yield, KILL)), false, "rseq_slice_yield(0) on x86_64 gives"},
+    {PROFILE(ALLOW, RULE(swapoff, KILL)), false, "swapoff(0) on x86_64 gives"},
     {PROFILE(ERRNO, RULE(kill, ALLOW)), true, "but the profile says ERRNO(38"},
     {UNSAFE(kill, ""), false, "may hang on the rules for kill"},
 };
@@ -317,6 +325,7 @@ static const struct {
 START_TEST(the_fall_back_is_never_a_wrong_program)
 {
     longest_program = 0;
+    swapoff_is_new = true;
     const char *text = json(no_fall_back[_i].profile);
     const struct scbpf_target *target = ENGINE(CHECKED, .enosys = no_fall_back[_i].enosys);
     struct scbpf_context *context = context_with(scratch("cache"), "");
