@@ -17,21 +17,19 @@ enum step {
     STEP_BLOCK,       /* making a block of code, once for every path that leads to a test */
     STEP_BUCKET,      /* looking for its twin in a hash table that has eight buckets */
     STEP_TWIN,        /* walking to the end of the list of its twins */
-    STEP_COLD_TWIN,   /* the same, once the blocks have outgrown the processor's cache */
     STEP_LAYOUT,      /* placing a block starts again from the end, and looks up every jump */
-    STEP_COLD_LAYOUT, /* the same, once the table has outgrown the cache */
+    STEP_COLD_LAYOUT, /* the same, once the table has outgrown the processor's cache */
     STEP_KINDS
 };
 
 /* Tenths of a nanosecond; docs/benchmark.md says how well they fit. STEP_BUCKET also stands for the
  * passes that resolve jumps, which grow as it does. */
 static const uint64_t weights[STEP_KINDS] = {
-    [STEP_RULE] = 10000,    [STEP_EARLIER] = 100, [STEP_SEARCH] = 150,
-    [STEP_BLOCK] = 2000,    [STEP_BUCKET] = 650,  [STEP_TWIN] = 70,
-    [STEP_COLD_TWIN] = 280, [STEP_LAYOUT] = 38,   [STEP_COLD_LAYOUT] = 75,
+    [STEP_RULE] = 10000, [STEP_EARLIER] = 100, [STEP_SEARCH] = 150, [STEP_BLOCK] = 2000,
+    [STEP_BUCKET] = 650, [STEP_TWIN] = 70,     [STEP_LAYOUT] = 38,  [STEP_COLD_LAYOUT] = 75,
 };
 
-enum { BUCKETS = 8, CACHED_BLOCKS = 8192, CACHED_TABLE = 2560, INDEX_SIZE = 4096 };
+enum { BUCKETS = 8, CACHED_BLOCKS = 3072, CACHED_TABLE = 2560, INDEX_SIZE = 4096 };
 
 /* Blocks are numbered from 1, in the order in which libseccomp makes them. */
 typedef uint32_t block_id;
@@ -89,8 +87,9 @@ static int make_block(struct estimate *estimate, struct block_key key, block_id 
     }
     estimate->steps[STEP_BLOCK]++;
     estimate->steps[STEP_BUCKET] += id / BUCKETS;
-    const bool cached = estimate->steps[STEP_BLOCK] < CACHED_BLOCKS;
-    estimate->steps[cached ? STEP_TWIN : STEP_COLD_TWIN] += estimate->blocks.items[id].twins++;
+    /* The twins lie scattered among all blocks, so ever more of the walk misses the caches. */
+    const uint64_t slowness = 1 + estimate->steps[STEP_BLOCK] / CACHED_BLOCKS;
+    estimate->steps[STEP_TWIN] += slowness * estimate->blocks.items[id].twins++;
     *made = id;
     return 0;
 }

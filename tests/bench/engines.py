@@ -34,7 +34,10 @@ def measure(probe: Path, profile: Path, abi: str, runs: int) -> Row:
             nanoseconds, outcomes[engine] = output(probe, "miss", profile, abi, engine).split()
             samples[engine].append(float(nanoseconds) / 1e6)
     direct, checked = (statistics.median(samples[engine]) for engine in ENGINES)
-    return Row(profile.name, direct, checked, outcomes["checked"].decode())
+    outcome = (
+        outcomes["checked"].decode() if outcomes["checked"] == outcomes["direct"] else "fallback"
+    )
+    return Row(profile.name, direct, checked, outcome)
 
 
 def write_shape(probe: Path, seed: int, folder: Path) -> tuple[Path, str]:

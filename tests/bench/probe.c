@@ -85,17 +85,6 @@ static void scbpf(char **words)
     printf("%f\n", cost);
 }
 
-static const char *outcome_of(struct scbpf_filter *filter)
-{
-    if (!filter)
-        return "refused";
-    const struct scbpf_diagnostic *each;
-    require(scbpf_filter_diagnostics(filter, &each) == 0, "out of memory");
-    while (each && strcmp(each->code, "libseccomp-fallback") != 0)
-        each = each->next;
-    return each ? "fallback" : "compiled";
-}
-
 /* miss PROFILE ABI checked|direct: without stores. It also prints how that ended. */
 static void miss(char **words)
 {
@@ -111,7 +100,7 @@ static void miss(char **words)
     const int result = scbpf_compile_json(context, json, size, &target, &filter);
     const double cost = meter_stop();
     require(result == 0 || result == -E2BIG, scbpf_context_error(context));
-    printf("%f %s\n", cost, outcome_of(filter));
+    printf("%f %s\n", cost, filter ? "compiled" : "refused");
 }
 
 /* read FILE: the least that any cache must do. */

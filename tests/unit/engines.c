@@ -267,7 +267,7 @@ END_TEST
 
 START_TEST(libseccomp_is_not_called_for_what_would_take_it_minutes)
 {
-    const char *text = _i ? six_bounds(330) : many("LE", 600, RULE(kill, ALLOW));
+    const char *text = _i ? six_bounds(270) : many("LE", 600, RULE(kill, ALLOW));
     const char *error = refusal(text, ENGINE(LIBSECCOMP), -EOPNOTSUPP);
     ck_assert_int_eq(rules_added, 0);
     ASSERT_SAYS(error, "too long");
