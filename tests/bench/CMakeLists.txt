@@ -20,7 +20,7 @@ target_compile_definitions(probe_cpu PRIVATE METER_CLOCK=CLOCK_THREAD_CPUTIME_ID
 
 add_executable(estimate estimate.c meter_time.c)
 target_compile_definitions(estimate PRIVATE METER_CLOCK=CLOCK_THREAD_CPUTIME_ID)
-target_include_directories(estimate PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_BINARY_DIR}/gperf)
+target_include_directories(estimate PRIVATE ${SCBPF_PRIVATE_HEADERS})
 target_link_libraries(estimate PRIVATE scbpf_static scbpf_fixtures scbpf_warnings)
 target_link_options(estimate PRIVATE LINKER:--wrap=scb_libseccomp_export)
 
