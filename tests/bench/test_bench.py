@@ -40,7 +40,9 @@ class Bench(harness.Case):
         self.assertEqual(rows[0]["outcome"], "compiled")
 
     def test_the_estimate_is_compared_with_libseccomp(self):
-        report = run("engines.py", EXAMPLE, "--build", BUILD, "--shapes", "2", "--estimates")
+        rules = [harness.rule("ioctl", "ALLOW", (1, "EQ", 2 * i)) for i in range(500)]
+        profile = self.write("profile.json", json.dumps(harness.profile("ERRNO", *rules)))
+        report = run("engines.py", profile, "--build", BUILD, "--shapes", "2", "--estimates")
         self.assertIn("time over its estimate", report)
 
 
