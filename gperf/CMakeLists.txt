@@ -2,6 +2,7 @@ find_program(GPERF gperf REQUIRED)
 find_program(AWK awk REQUIRED)
 
 set(table ${CMAKE_CURRENT_SOURCE_DIR}/syscalls.csv)
+set(inputs ${table} ${CMAKE_CURRENT_SOURCE_DIR}/pseudo.csv)
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate.awk)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
 
@@ -11,13 +12,14 @@ string(SUBSTRING ${digest} 0 12 table_version)
 
 function(generate file output)
   add_custom_command(OUTPUT ${file}
-    COMMAND ${AWK} -v output=${output} -v version=${table_version} -f ${generator} ${table} > ${file}
-    DEPENDS ${table} ${generator} VERBATIM)
+    COMMAND ${AWK} -v output=${output} -v version=${table_version} -f ${generator} ${inputs} > ${file}
+    DEPENDS ${inputs} ${generator} VERBATIM)
 endfunction()
 
 generate(syscall_table.h header)
 generate(syscall_table.c tables)
-set(sources syscall_table.h syscall_table.c)
+generate(pseudo_numbers.c pseudo)
+set(sources syscall_table.h syscall_table.c pseudo_numbers.c)
 
 file(STRINGS ${table} heading REGEX "^name,")
 string(REPLACE "," ";" columns ${heading})

@@ -1,5 +1,5 @@
-# Turns syscalls.csv into sources. `output` is "header", "tables" or the name of a column, which
-# gives that column's gperf input.
+# Turns syscalls.csv and pseudo.csv into sources. `output` is "header", "tables", "pseudo" or the
+# name of a column, which gives that column's gperf input.
 #
 # A column's hash gives a name's index in the table. That gives its slot in any column: the rank of
 # its number there. Slots are dense, so the library indexes arrays with them. No output holds a
@@ -7,6 +7,7 @@
 
 BEGIN { FS = ","; rows = 0 }
 /^#/ { next }
+FILENAME ~ /pseudo\.csv$/ { pseudo[$1] = $2; next }
 $1 == "name" { columns = NF - 1; for (c = 1; c <= columns; c++) column[c] = $(c + 1); next }
 { name[++rows] = $1; for (c = 1; c <= columns; c++) cell[rows, c] = $(c + 1) }
 
@@ -32,6 +33,7 @@ function rank(c,    r, i, count, seen, sorted) {
 
 function header(    c, r) {
     print "#pragma once\n#include <stddef.h>\n#include <stdint.h>\n"
+    printf "#define TABLE_DIGEST 0x%sULL\n", version
     printf "#define TABLE_VERSION \"%s\"\n#define TABLE_NAME_COUNT %d\n\nenum column {\n", version, rows
     for (c = 1; c <= columns; c++) printf "    COLUMN_%s,\n", toupper(column[c])
     print "};\n\nenum {"
@@ -43,6 +45,8 @@ function header(    c, r) {
     print "const struct table_row *scb_table_rows(enum column column, uint32_t *count);"
     print "const int16_t *scb_table_slots(enum column column);"
     print "const char *scb_table_name(size_t index);"
+    print "/* By name: what libseccomp's API calls it on an ABI that lacks it, or 0. */"
+    print "const int16_t *scb_table_pseudo_numbers(void);"
 }
 
 function tables(    r, c, s, count) {
@@ -79,6 +83,13 @@ function tables(    r, c, s, count) {
     print "    }\n    return -1;\n}"
 }
 
+function pseudo_numbers(    r) {
+    print "#include \"syscall_table.h\"\n\nconst int16_t *scb_table_pseudo_numbers(void)\n{"
+    print "    static const int16_t numbers[TABLE_NAME_COUNT] = {"
+    for (r = 1; r <= rows; r++) printf "        %d,\n", pseudo[name[r]]
+    print "    };\n    return numbers;\n}"
+}
+
 function hash(c,    r) {
     print "%language=ANSI-C\n%struct-type\n%readonly-tables\n%pic\n%enum"
     print "%define initializer-suffix ,0\n%define lookup-function-name find"
@@ -94,5 +105,6 @@ function hash(c,    r) {
 END {
     if (output == "header") header()
     if (output == "tables") tables()
+    if (output == "pseudo") pseudo_numbers()
     for (c = 1; c <= columns; c++) if (output == column[c]) hash(c)
 }

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Rewrite syscalls.csv from today's kernel tables and libseccomp's.
+"""Rewrite the tables in this folder from today's kernel tables and libseccomp's.
 
     pip install --upgrade system-calls
-    gperf/refresh.py --libseccomp /path/to/libseccomp.so.2
+    gperf/refresh.py --libseccomp /path/to/libseccomp.so.2 --header /path/to/seccomp-syscalls.h
 
 The kernel's numbers come from the system-calls package. libseccomp 2.6 or later, which knows
-every ABI, adds the names that the kernel has retired and profiles still use.
+every ABI, adds the names that the kernel has retired and profiles still use. Its header gives
+the pseudo numbers.
 """
 
 import argparse
@@ -13,8 +14,12 @@ import csv
 import ctypes
 import importlib
 import itertools
+import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+
+HERE = Path(__file__).parent
 
 # Our columns, named as in libseccomp, and their names in system-calls.
 COLUMNS = {
@@ -40,6 +45,9 @@ COLUMNS = {
 
 # Ordinary and MIPS numbers, Arm's private ones, and x32's.
 NUMBER_RANGES = (range(7000), range(0xF0000, 0xF0100), range(0x40000000, 0x40000400))
+
+# Pseudo numbers below this are ours. libseccomp counts down from -10001.
+OWN_PSEUDO_NUMBERS = -20000
 
 
 def kernel_numbers(architecture: str) -> dict[str, int]:
@@ -70,23 +78,62 @@ def merged_tables(library: ctypes.CDLL) -> list[dict[str, int]]:
     return tables
 
 
+def pseudo_numbers(tables: list[dict[str, int]], header: Path, former: Path) -> dict[str, int]:
+    """Callers keep these, so one changes only when libseccomp gives the name its own."""
+    numbers = {row["name"]: int(row["pseudo"]) for row in read_csv(former)}
+    last = min([OWN_PSEUDO_NUMBERS, *numbers.values()])
+    defined = re.findall(r"^#define\s+__PNR_(\w+)\s+(-\d+)", header.read_text(), re.MULTILINE)
+    if not defined:
+        sys.exit(f"{header} defines no pseudo numbers")
+    numbers |= {name: int(number) for name, number in defined}
+    names = all_names(tables)
+    for name in names:
+        if name not in numbers and not all(name in table for table in tables):
+            last -= 1
+            numbers[name] = last
+    return {name: numbers[name] for name in names if name in numbers}
+
+
+def all_names(tables: list[dict[str, int]]) -> list[str]:
+    return sorted({name for table in tables for name in table})
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    lines = path.read_text().splitlines()
+    return list(csv.DictReader(line for line in lines if not line.startswith("#")))
+
+
+def write_csv(path: Path, comment: str, rows: Iterable[Iterable[object]]) -> None:
+    with path.open("w", newline="") as output:
+        output.writelines(f"# {line}\n" for line in comment.splitlines())
+        csv.writer(output, lineterminator="\n").writerows(rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--libseccomp", default="libseccomp.so.2", help="the library to ask")
-    parser.add_argument("--output", type=Path, default=Path(__file__).with_name("syscalls.csv"))
+    parser.add_argument("--header", type=Path, required=True, help="its seccomp-syscalls.h")
+    parser.add_argument("--output", type=Path, default=HERE, help="the folder to write to")
     options = parser.parse_args()
 
     tables = merged_tables(ctypes.CDLL(options.libseccomp))
+    pseudo = pseudo_numbers(tables, options.header, HERE / "pseudo.csv")
     linux = importlib.import_module("system_calls.linux_version").linux_version
-    with options.output.open("w", newline="") as output:
-        output.write(f"# Linux {linux}. Written by refresh.py from system-calls, by Marcin\n")
-        output.write("# Juszkiewicz, with retired names from libseccomp's resolver.\n")
-        writer = csv.writer(output, lineterminator="\n")
-        writer.writerow(["name", *COLUMNS])
-        for name in sorted({name for table in tables for name in table}):
-            writer.writerow([name, *(table.get(name, "") for table in tables)])
+    numbers = [[name, *(table.get(name, "") for table in tables)] for name in all_names(tables)]
+    write_csv(
+        options.output / "syscalls.csv",
+        f"Linux {linux}. Written by refresh.py from system-calls, by Marcin\n"
+        "Juszkiewicz, with retired names from libseccomp's resolver.",
+        [["name", *COLUMNS], *numbers],
+    )
+    write_csv(
+        options.output / "pseudo.csv",
+        "What libseccomp's API calls a syscall on an ABI that lacks it. Written by refresh.py.\n"
+        f"Numbers below {OWN_PSEUDO_NUMBERS} are for names that libseccomp has none for.",
+        [["name", "pseudo"], *pseudo.items()],
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 foreach(suite names reader meaning diagnostics keys structs threads large)
   scbpf_check_test(${suite})
 endforeach()
+scbpf_check_test(pseudo_numbers INTERNAL)
 scbpf_check_test(engines INTERNAL)
 target_link_options(test_engines PRIVATE
   LINKER:--wrap=seccomp_init,--wrap=seccomp_version,--wrap=seccomp_syscall_resolve_name,--wrap=scb_emit
