@@ -46,7 +46,7 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-#define SCBPF_VERSION "1.0.0"
+#define SCBPF_VERSION "1.1.0"
 
 /* The longest JSON text that the library reads, in bytes. */
 #define SCBPF_JSON_LIMIT 2097152

@@ -1,7 +1,7 @@
 # The compiler itself, which needs the C library alone. Its include path does not reach lib/.
 add_library(scbpf_core_objects OBJECT
   # What a hit runs comes first, so that it lies on few pages.
-  base/arena.c base/codec.c base/file.c base/report.c base/text.c bpf/load.c
+  base/arena.c base/codec.c base/file.c base/report.c base/sort.c base/text.c bpf/load.c
   names/abi.c names/capabilities.c names/errnos.c names/syscalls.c names/verdict.c
   profile/builder.c profile/read_structs.c profile/software.c profile/target.c
   policy/encode.c policy/order.c policy/policy.c policy/rule.c policy/rulebook.c

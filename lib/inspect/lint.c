@@ -56,14 +56,11 @@ static int need_diagrams(struct linter *linter)
 {
     if (linter->bdds.arena)
         return 0;
-    const struct profile *profile = linter->profile;
-    size_t masks[OPERAND_COUNT] = {0};
-    for (const struct entry *entry = profile->entries;
-         entry < profile->entries + profile->entry_count; entry++)
-        for (uint32_t i = 0; i < entry->condition_count; i++)
-            masks[entry->conditions[i].index] += entry->conditions[i].op == OP_MASKED_EQ;
+    const struct rulebook *book = &linter->index.book;
+    size_t weights[OPERAND_COUNT] = {0};
+    scb_weigh_operands((struct rule_list){book->rules.items, book->rules.count}, weights);
     TRY(scb_bdds_init(&linter->bdds, LIMIT_LINT_WORK, linter->arena));
-    scb_bdds_order(&linter->bdds, masks);
+    scb_bdds_order(&linter->bdds, weights);
     return 0;
 }
 
@@ -250,7 +247,7 @@ static int check_multiplexer(struct linter *linter, const struct site *site)
 
 static int check_site(struct linter *linter, const struct site *site)
 {
-    if (!site->syscall && !scb_syscall_exists(site->name))
+    if (!site->syscall && scb_name_find(site->name) < 0)
         return scb_report(linter->report, CODE_UNKNOWN_SYSCALL, site->path,
                           "no architecture has a syscall %s, so this name does nothing%s",
                           scb_quote(site->name).chars,

@@ -94,9 +94,7 @@ class Limits(harness.Case):
 
     def test_rivals(self):
         errnos = [rule("ioctl", "ERRNO", (1, "GE", i), errnoRet=i % 7) for i in range(4097)]
-        self.refused(
-            profile("ALLOW", *errnos), "too-complex", "ioctl has more than the limit of 4096"
-        )
+        self.refused(profile("ALLOW", *errnos), "too-complex", "ioctl on x86_64 has more than")
         self.compile(profile("ALLOW", *errnos[:1900], **X86_FAMILY))
         errnos = [rule("ioctl", "ERRNO", (1, "EQ", 5 * i), errnoRet=i % 2) for i in range(2900)]
         self.compile(profile("ALLOW", *errnos, **X86_FAMILY))

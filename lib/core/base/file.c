@@ -15,6 +15,17 @@ int scb_read_at(int fd, void *buffer, size_t size, off_t offset)
     return 0;
 }
 
+int scb_write(int fd, const void *buffer, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t put = write(fd, (const char *)buffer + done, size - done);
+        if (put == 0 || (put < 0 && errno != EINTR))
+            return put ? -errno : -ENOSPC;
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return 0;
+}
+
 int scb_write_at(int fd, const void *buffer, size_t size, off_t offset)
 {
     for (size_t done = 0; done < size;) {

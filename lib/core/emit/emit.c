@@ -21,8 +21,9 @@ static uint32_t offset_of_word(unsigned word, const struct abi *abi)
         return offsetof(struct seccomp_data, arch);
     if (word == WORD_NUMBER)
         return offsetof(struct seccomp_data, nr);
-    const unsigned arg = (word - WORD_ARGS) / 2;
-    const bool comes_first = (word == HIGH_WORD(arg)) == abi->public.big_endian;
+    const unsigned arg = (word - WORD_ARGS) / 2 % DEFERRED;
+    const bool is_high = (word - WORD_ARGS) % 2 == 0;
+    const bool comes_first = is_high == abi->public.big_endian;
     return (uint32_t)offsetof(struct seccomp_data, args) + arg * 8 + (comes_first ? 0 : 4);
 }
 

@@ -43,7 +43,7 @@ static node_id link_pieces(struct graph *graph, const struct piece *last, node_i
 
 static bool same_rules(struct group a, struct group b)
 {
-    if (a.count != b.count || a.abi->public.bits != b.abi->public.bits)
+    if (a.count != b.count || a.bits != b.bits)
         return false;
     for (size_t i = 0; i < a.count; i++)
         if (a.rules[i].verdict != b.rules[i].verdict ||
@@ -65,7 +65,8 @@ static int make_body(struct builder *builder, struct body *body, struct culprit 
     }
 
     const struct piece *last = scb_cut(&builder->cutter, body->group);
-    if (last && is_one_diagram(last))
+    /* The proof orders its variables anew for each link, so even a chain of one can help it. */
+    if (last && is_one_diagram(last) && builder->cutter.bold)
         body->start =
             scb_graph_fill(graph, last->diagram, scb_graph_leaf(graph, HOLE_FAIL), body->otherwise);
     else if (last)
@@ -92,7 +93,7 @@ static int build_part(struct builder *builder, const struct abi_policy *part, no
         const uint32_t number = part->table.rows[slot].number;
         const struct rule_list list = scb_rules_of(part, slot);
         struct body body = {
-            .group = {list.rules, list.count, 0, part->abi},
+            .group = {list.rules, list.count, .bits = (uint8_t)part->abi->public.bits},
             .otherwise = scb_graph_leaf(graph, scb_unmatched(part, number, part->verdicts[slot]))};
         TRY(make_body(builder, &body, (struct culprit){part->abi, number}));
         starts[slot] = body.start;
@@ -108,7 +109,11 @@ int scb_build_bodies(struct graph *graph, const struct policy *policy, bool bold
                      struct bodies *bodies)
 {
     *bodies = (struct bodies){0};
-    struct builder builder = {.cutter = {graph, bold, LIMIT_GRAPH_EDGES / 3}, .bodies = bodies};
+    struct builder builder = {.cutter = {graph, bold, false, LIMIT_GRAPH_EDGES / 3},
+                              .bodies = bodies};
+    for (size_t i = 0; i < policy->abi_count; i++)
+        builder.cutter.both_widths |=
+            policy->abis[i].abi->public.bits != policy->abis->abi->public.bits;
     for (size_t i = 0; i < policy->abi_count; i++) {
         bodies->of[i] = NEW(graph->arena, node_id, policy->abis[i].table.count);
         if (!bodies->of[i])

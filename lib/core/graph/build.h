@@ -6,7 +6,7 @@
 
 /* For each ABI of a policy and each slot, the graph that decides on the arguments. */
 struct bodies {
-    node_id *of[FAMILY_LIMIT];
+    node_id *of[ABI_COUNT];
     struct outline outline; /* of those that are chains; emitting fills in where they lie */
     struct culprit longest; /* on -E2BIG, the one that reached the limit */
 };

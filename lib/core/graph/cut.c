@@ -70,20 +70,27 @@ static bool join(struct graph *graph, const struct piece *first, struct piece *s
     return true;
 }
 
+/* Lowers a group whole, unless that is plainly going to take more than `length` instructions. */
+static bool try_whole(struct cutter *cutter, struct group group, size_t length, node_id *diagram)
+{
+    struct graph *graph = cutter->graph;
+    size_t steps = STEPS_TO_COLLAPSE * (length + 1);
+    if (steps > cutter->spare_steps)
+        steps = cutter->spare_steps;
+    const size_t steps_before = graph->steps;
+    scb_graph_begin_attempt(graph, steps);
+    *diagram = scb_lower_group(graph, group);
+    cutter->spare_steps -= graph->steps - steps_before;
+    return scb_graph_end_attempt(graph);
+}
+
 /* Gives one piece for the whole group if that takes at most `most` instructions; else `chain`. */
 static struct piece *collapse(struct cutter *cutter, struct group group, struct piece *chain,
                               size_t most)
 {
     struct graph *graph = cutter->graph;
-    size_t steps = STEPS_TO_COLLAPSE * (most + 1);
-    if (steps > cutter->spare_steps)
-        steps = cutter->spare_steps;
-    const size_t steps_before = graph->steps;
-    scb_graph_begin_attempt(graph, steps);
-    const node_id diagram = scb_lower_group(graph, group);
-    const bool made = scb_graph_end_attempt(graph);
-    cutter->spare_steps -= graph->steps - steps_before;
-    if (!made || scb_graph_length(graph, diagram) > most)
+    node_id diagram;
+    if (!try_whole(cutter, group, most, &diagram) || scb_graph_length(graph, diagram) > most)
         return graph->error ? NULL : chain;
     return new_piece(graph, group, diagram);
 }
@@ -125,12 +132,10 @@ static struct piece *cut_block(struct cutter *cutter, struct group block)
     if (!inner)
         return NULL;
     if (is_one_diagram(inner))
-        return new_piece(graph, block,
-                         scb_lower_condition(graph, shared, block.abi, inner->diagram));
+        return new_piece(graph, block, scb_lower_condition(graph, shared, block, inner->diagram));
 
     const node_id pass = scb_graph_leaf(graph, HOLE_PASS);
-    struct piece *guard =
-        new_piece(graph, block, scb_lower_condition(graph, shared, block.abi, pass));
+    struct piece *guard = new_piece(graph, block, scb_lower_condition(graph, shared, block, pass));
     if (guard) {
         guard->inner = inner;
         guard->length += chain_length(inner);
@@ -161,16 +166,79 @@ static struct piece *cut_group(struct cutter *cutter, struct group group)
     return graph->error ? NULL : last;
 }
 
-struct piece *scb_cut(struct cutter *cutter, struct group group)
+/* The instructions that a chain takes, less its half of those that ABIs of the other width would
+ * share with it. They can share only its end. */
+static size_t net_length(struct cutter *cutter, const struct piece *last)
+{
+    const size_t length = chain_length(last);
+    while (last->inner)
+        last = last->inner;
+    size_t shared = 0;
+    for (const struct piece *piece = last; cutter->both_widths && piece && !piece->inner;
+         piece = piece->previous) {
+        struct group other = piece->group;
+        other.bits = other.bits == 64 ? 32 : 64;
+        node_id twin;
+        if (!try_whole(cutter, other, piece->length, &twin))
+            break;
+        scb_graph_length(cutter->graph, twin);
+        shared += piece->length - scb_graph_added_length(cutter->graph, piece->diagram);
+        if (twin != piece->diagram)
+            break;
+    }
+    return length - shared / 2;
+}
+
+static struct piece *whole_or_chain(struct cutter *cutter, struct group group)
 {
     struct piece *chain = cut_group(cutter, group);
     if (!chain || is_one_diagram(chain) || !cutter->bold)
         return chain;
+    struct piece *whole = collapse(cutter, group, chain, 2 * chain_length(chain));
+    if (!whole || whole == chain)
+        return whole;
+
     /* One diagram decides a call in fewer steps, so it may be a little longer; but if it is hard
      * on the proof, it must be clearly shorter. */
-    const size_t length = chain_length(chain);
-    const size_t margin = length / 16 + 2;
-    if (tangled_masks(group) <= MASKS_IN_A_SYSCALL)
-        return collapse(cutter, group, chain, length + margin);
-    return length > margin ? collapse(cutter, group, chain, length - margin) : chain;
+    const size_t as_chain = net_length(cutter, chain);
+    const size_t as_whole = net_length(cutter, whole);
+    const size_t margin = as_chain / 16 + 1;
+    const bool tangled = tangled_masks(group) > MASKS_IN_A_SYSCALL;
+    const bool keeps_whole =
+        tangled ? as_whole + margin <= as_chain : as_whole <= as_chain + margin;
+    if (cutter->graph->error)
+        return NULL;
+    return keeps_whole ? whole : chain;
+}
+
+/* A bit for each argument on which rules with several conditions set different bounds. */
+static uint8_t variously_bounded(struct group group)
+{
+    const struct condition *seen[ARG_COUNT] = {0};
+    unsigned args = 0;
+    for (const struct rule *rule = group.rules; rule < group.rules + group.count; rule++) {
+        for (uint32_t i = 0; rule->count > 1 && i < rule->count; i++) {
+            const struct condition *bound = &rule->conditions[i];
+            if (bound->op == OP_EQ || bound->op == OP_MASKED_EQ)
+                continue;
+            if (seen[bound->index] && scb_compare_condition(seen[bound->index], bound) != 0)
+                args |= 1U << bound->index;
+            seen[bound->index] = bound;
+        }
+    }
+    return (uint8_t)args;
+}
+
+struct piece *scb_cut(struct cutter *cutter, struct group group)
+{
+    struct piece *in_order = whole_or_chain(cutter, group);
+    /* Each interval between bounds repeats the later tests of all the rules that cover it, so it
+     * can pay to test such arguments last. */
+    group.deferred = variously_bounded(group);
+    if (!in_order || !group.deferred)
+        return in_order;
+    struct piece *deferring = whole_or_chain(cutter, group);
+    if (deferring && net_length(cutter, in_order) <= net_length(cutter, deferring))
+        return in_order;
+    return deferring;
 }

@@ -21,6 +21,7 @@ struct cutter {
     struct graph *graph;
     /* Whether to keep one diagram that the proof may find too complex, where it is much shorter. */
     bool bold;
+    bool both_widths;   /* the filter has 64-bit and 32-bit ABIs */
     size_t spare_steps; /* for trying single diagrams where a chain is at hand */
 };
 

@@ -1,13 +1,14 @@
 /* Builds the top of the graph: which architecture, then which syscall. */
-#include <linux/seccomp.h>
-
 #include "graph/build.h"
+
+/* With more edges than this, sharing x32's search always pays. */
+enum { FEW_EDGES = 48 };
 
 struct dispatcher {
     struct graph *graph;
     const struct policy *policy;
     const struct bodies *bodies;
-    node_id kill;
+    node_id foreign; /* where calls of other ABIs go */
 };
 
 /* Where a number goes that no rule decides. */
@@ -15,12 +16,29 @@ static node_id unmatched(const struct dispatcher *dispatcher, const struct abi_p
                          uint32_t number)
 {
     if (!part)
-        return dispatcher->kill;
+        return dispatcher->foreign;
     return scb_graph_leaf(dispatcher->graph,
                           scb_unmatched(part, number, dispatcher->policy->default_verdict));
 }
 
-/* Adds an ABI's edges from `start` on. Each number is first masked. */
+static const node_id *bodies_of(const struct dispatcher *dispatcher, const struct abi_policy *part)
+{
+    return dispatcher->bodies->of[part - dispatcher->policy->abis];
+}
+
+static bool names_minus_one(const struct abi_policy *part)
+{
+    return part->table.rows[part->table.count - 1].number == NO_SYSCALL;
+}
+
+static node_id for_minus_one(const struct dispatcher *dispatcher, const struct abi_policy *part)
+{
+    if (names_minus_one(part))
+        return bodies_of(dispatcher, part)[part->table.count - 1];
+    return unmatched(dispatcher, part, NO_SYSCALL);
+}
+
+/* Adds an ABI's edges from `start` on, but for that of -1. Each number is first masked. */
 static void add_numbers(const struct dispatcher *dispatcher, const struct abi_policy *part,
                         uint32_t start, uint32_t mask)
 {
@@ -28,22 +46,24 @@ static void add_numbers(const struct dispatcher *dispatcher, const struct abi_po
     scb_graph_edge(graph, start, unmatched(dispatcher, part, 0));
     if (!part)
         return;
-    const node_id *bodies = dispatcher->bodies->of[part - dispatcher->policy->abis];
+    const node_id *bodies = bodies_of(dispatcher, part);
     const node_id fallback = scb_graph_leaf(graph, dispatcher->policy->default_verdict);
     if (part->abi->family == ABI_S390)
         scb_graph_edge(graph, 1, fallback);
     const struct table_row *rows = part->table.rows;
-    for (uint32_t slot = 0; slot < part->table.count; slot++) {
+    const uint32_t count = part->table.count - names_minus_one(part);
+    for (uint32_t slot = 0; slot < count; slot++) {
         /* The last named syscall always gets an edge, because what follows it changes. */
-        const uint32_t number = rows[slot].number;
-        if (bodies[slot] == fallback && (!part->enosys_after || number != part->enosys_after))
+        const node_id body = bodies[slot];
+        const bool is_last_named = part->enosys_after && rows[slot].number == part->enosys_after;
+        if (body == fallback && !is_last_named)
             continue;
-        scb_graph_edge(graph, number & mask, bodies[slot]);
-        while (slot + 1 < part->table.count && bodies[slot + 1] == bodies[slot] &&
-               bodies[slot] != fallback && rows[slot + 1].number == rows[slot].number + 1)
+        scb_graph_edge(graph, rows[slot].number & mask, body);
+        while (body != fallback && slot + 1 < count && bodies[slot + 1] == body &&
+               rows[slot + 1].number == rows[slot].number + 1)
             slot++;
-        scb_graph_edge(graph, (rows[slot].number & mask) + 1,
-                       unmatched(dispatcher, part, rows[slot].number + 1));
+        const uint32_t last = rows[slot].number;
+        scb_graph_edge(graph, (last & mask) + 1, unmatched(dispatcher, part, last + 1));
     }
 }
 
@@ -59,7 +79,7 @@ static node_id share_with_x32(const struct dispatcher *dispatcher, const struct 
     const node_id if_clear = scb_graph_finish(graph, mark, WORD_NUMBER, ~X32_BIT);
 
     add_numbers(dispatcher, x32, 0, ~X32_BIT);
-    scb_graph_edge(graph, NO_SYSCALL & ~X32_BIT, unmatched(dispatcher, wide, NO_SYSCALL));
+    scb_graph_edge(graph, NO_SYSCALL & ~X32_BIT, for_minus_one(dispatcher, wide));
     const node_id if_set = scb_graph_finish(graph, mark, WORD_NUMBER, ~X32_BIT);
 
     const node_id clear = scb_graph_leaf(graph, HOLE_FAIL);
@@ -68,21 +88,40 @@ static node_id share_with_x32(const struct dispatcher *dispatcher, const struct 
     return scb_graph_fill(graph, scb_graph_fill(graph, test, clear, if_clear), set, if_set);
 }
 
-static node_id dispatch_numbers(const struct dispatcher *dispatcher, const struct abi_policy *part)
+/* One search over x86_64's numbers and then x32's. One of the two may be NULL. */
+static node_id side_by_side(const struct dispatcher *dispatcher, const struct abi_policy *wide,
+                            const struct abi_policy *x32)
 {
     struct graph *graph = dispatcher->graph;
     const size_t mark = graph->pending.count;
-    if (part->abi->id != ABI_X86_64 && part->abi->id != ABI_X32) {
-        add_numbers(dispatcher, part, 0, UINT32_MAX);
-        return scb_graph_finish(graph, mark, WORD_NUMBER, UINT32_MAX);
-    }
-    const struct abi_policy *wide = scb_policy_part(dispatcher->policy, &scb_abis[ABI_X86_64]);
-    const struct abi_policy *x32 = scb_policy_part(dispatcher->policy, &scb_abis[ABI_X32]);
-    if (wide && x32)
-        return share_with_x32(dispatcher, wide, x32);
     add_numbers(dispatcher, wide, 0, UINT32_MAX);
     add_numbers(dispatcher, x32, X32_BIT, UINT32_MAX);
-    scb_graph_edge(graph, NO_SYSCALL, unmatched(dispatcher, part, NO_SYSCALL));
+    scb_graph_edge(graph, NO_SYSCALL, for_minus_one(dispatcher, wide ? wide : x32));
+    return scb_graph_finish(graph, mark, WORD_NUMBER, UINT32_MAX);
+}
+
+static node_id dispatch_x86_64(const struct dispatcher *dispatcher)
+{
+    struct graph *graph = dispatcher->graph;
+    const struct abi_policy *wide = scb_policy_part(dispatcher->policy, &scb_abis[ABI_X86_64]);
+    const struct abi_policy *x32 = scb_policy_part(dispatcher->policy, &scb_abis[ABI_X32]);
+    if (!wide || !x32)
+        return side_by_side(dispatcher, wide, x32);
+    const node_id shared = share_with_x32(dispatcher, wide, x32);
+    if (graph->nodes.items[shared].edge_count > FEW_EDGES)
+        return shared;
+    const node_id apart = side_by_side(dispatcher, wide, x32);
+    return scb_graph_length(graph, apart) < scb_graph_length(graph, shared) ? apart : shared;
+}
+
+static node_id dispatch_numbers(const struct dispatcher *dispatcher, const struct abi_policy *part)
+{
+    if (part->abi->id == ABI_X86_64 || part->abi->id == ABI_X32)
+        return dispatch_x86_64(dispatcher);
+    struct graph *graph = dispatcher->graph;
+    const size_t mark = graph->pending.count;
+    add_numbers(dispatcher, part, 0, UINT32_MAX);
+    scb_graph_edge(graph, NO_SYSCALL, for_minus_one(dispatcher, part));
     return scb_graph_finish(graph, mark, WORD_NUMBER, UINT32_MAX);
 }
 
@@ -101,14 +140,14 @@ static const struct abi_policy *next_arch(const struct policy *policy, uint32_t 
 node_id scb_dispatch(struct graph *graph, const struct policy *policy, const struct bodies *bodies)
 {
     const struct dispatcher dispatcher = {graph, policy, bodies,
-                                          scb_graph_leaf(graph, SECCOMP_RET_KILL_THREAD)};
+                                          scb_graph_leaf(graph, policy->foreign_verdict)};
     const size_t mark = graph->pending.count;
-    scb_graph_edge(graph, 0, dispatcher.kill);
+    scb_graph_edge(graph, 0, dispatcher.foreign);
     uint32_t arch = 0;
     for (const struct abi_policy *part; (part = next_arch(policy, arch));) {
         arch = part->abi->public.audit_arch;
         scb_graph_edge(graph, arch, dispatch_numbers(&dispatcher, part));
-        scb_graph_edge(graph, arch + 1, dispatcher.kill);
+        scb_graph_edge(graph, arch + 1, dispatcher.foreign);
     }
     return scb_graph_finish(graph, mark, WORD_ARCH, UINT32_MAX);
 }

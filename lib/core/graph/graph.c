@@ -98,7 +98,8 @@ static node_id intern(struct graph *graph, struct node node, const struct edge *
 
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
 {
-    const struct node leaf = {.word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_PASS};
+    const struct node leaf = {
+        .word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_EQUAL};
     return intern(graph, leaf, graph->pending.items);
 }
 
@@ -256,7 +257,7 @@ static size_t own_length(const struct node *node, const struct edge *edges)
     return load_and_mask + jumps;
 }
 
-static size_t unvisited_length(struct graph *graph, node_id id)
+size_t scb_graph_added_length(struct graph *graph, node_id id)
 {
     struct node *node = &graph->nodes.items[id];
     if (!node->edge_count || node->visit == graph->visits)
@@ -265,12 +266,12 @@ static size_t unvisited_length(struct graph *graph, node_id id)
     const struct edge *edges = edges_of(graph, node);
     size_t length = own_length(node, edges);
     for (uint32_t i = 0; i < node->edge_count; i++)
-        length += unvisited_length(graph, edges[i].to);
+        length += scb_graph_added_length(graph, edges[i].to);
     return length;
 }
 
 size_t scb_graph_length(struct graph *graph, node_id id)
 {
     graph->visits++;
-    return unvisited_length(graph, id);
+    return scb_graph_added_length(graph, id);
 }

@@ -15,8 +15,10 @@
 
 typedef uint32_t node_id;
 
-/* In the order in which whole words are tested: an argument's high one before its low one. */
+/* In the order in which whole words are tested: an argument's high one before its low one. Each
+ * argument is there twice, so that it can be put after all the others. */
 enum word { WORD_ARCH, WORD_NUMBER, WORD_ARGS, WORD_LINK = UINT8_MAX - 1, WORD_LEAF };
+enum { DEFERRED = 6 }; /* added to an argument's index */
 
 #define HIGH_WORD(arg) (WORD_ARGS + 2U * (arg))
 #define LOW_WORD(arg) (HIGH_WORD(arg) + 1)
@@ -46,6 +48,7 @@ struct graph_link {
 };
 
 /* Leaves that stand in for a part that is still to come. No verdict has these values. */
+#define HOLE_EQUAL 0xfffffffdU
 #define HOLE_PASS 0xfffffffeU
 #define HOLE_FAIL 0xffffffffU
 
@@ -90,6 +93,9 @@ node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id
 
 /* How many instructions a diagram would take if each node tried its edges one after another. */
 size_t scb_graph_length(struct graph *graph, node_id id);
+
+/* The same for what a diagram adds to the one that was measured last. */
+size_t scb_graph_added_length(struct graph *graph, node_id id);
 
 static inline const struct edge *edges_of(const struct graph *graph, const struct node *node)
 {

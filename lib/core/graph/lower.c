@@ -23,20 +23,8 @@ static struct ways ways_of(enum op op, node_id pass, node_id fail)
     }
 }
 
-static node_id test_word(struct graph *graph, unsigned word, uint32_t mask, uint32_t value,
-                         struct ways ways)
-{
-    if (mask == UINT32_MAX)
-        return scb_graph_compare(graph, word, mask, value, ways.below, ways.at, ways.above);
-    /* Masked words are tested last, so `at` may hold tests that must come before this one. The
-     * other two ways are leaves. */
-    const node_id hole = scb_graph_leaf(graph, HOLE_PASS);
-    const node_id test = scb_graph_compare(graph, word, mask, value, ways.below, hole, ways.above);
-    return scb_graph_fill(graph, test, hole, ways.at);
-}
-
 node_id scb_lower_condition(struct graph *graph, const struct condition *condition,
-                            const struct abi *abi, node_id pass)
+                            struct group group, node_id pass)
 {
     uint64_t mask = UINT64_MAX;
     uint64_t value = condition->value;
@@ -44,15 +32,22 @@ node_id scb_lower_condition(struct graph *graph, const struct condition *conditi
         mask = condition->value;
         value = condition->expected;
     }
-    struct ways ways = ways_of(condition->op, pass, scb_graph_leaf(graph, HOLE_FAIL));
-    const node_id low =
-        test_word(graph, LOW_WORD(condition->index), (uint32_t)mask, (uint32_t)value, ways);
-    if (abi->public.bits == 32)
-        return low;
-    /* The low word decides only where the high words are equal. */
-    ways.at = low;
-    return test_word(graph, HIGH_WORD(condition->index), (uint32_t)(mask >> 32),
-                     (uint32_t)(value >> 32), ways);
+    const unsigned arg = condition->index + (group.deferred >> condition->index & 1U) * DEFERRED;
+
+    /* The tests start out with holes, since filling one puts the variables in order. */
+    const node_id hole = scb_graph_leaf(graph, HOLE_PASS);
+    const struct ways ways = ways_of(condition->op, hole, scb_graph_leaf(graph, HOLE_FAIL));
+    node_id test = scb_graph_compare(graph, LOW_WORD(arg), (uint32_t)mask, (uint32_t)value,
+                                     ways.below, ways.at, ways.above);
+    if (group.bits == 64) {
+        /* The low word decides only where the high words are equal. */
+        const node_id equal = scb_graph_leaf(graph, HOLE_EQUAL);
+        const node_id high =
+            scb_graph_compare(graph, HIGH_WORD(arg), (uint32_t)(mask >> 32),
+                              (uint32_t)(value >> 32), ways.below, equal, ways.above);
+        test = scb_graph_fill(graph, high, equal, test);
+    }
+    return scb_graph_fill(graph, test, hole, pass);
 }
 
 node_id scb_lower_group(struct graph *graph, struct group group)
@@ -66,6 +61,6 @@ node_id scb_lower_group(struct graph *graph, struct group group)
     }
     node_id node = scb_graph_leaf(graph, group.rules->verdict);
     for (uint32_t i = group.rules->count; i-- > group.assumed;)
-        node = scb_lower_condition(graph, &group.rules->conditions[i], group.abi, node);
+        node = scb_lower_condition(graph, &group.rules->conditions[i], group, node);
     return node;
 }

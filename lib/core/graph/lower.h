@@ -9,16 +9,19 @@ struct group {
     const struct rule *rules;
     size_t count;
     uint32_t assumed;
-    const struct abi *abi;
+    uint8_t bits;     /* of an argument: 32 or 64 */
+    uint8_t deferred; /* a bit for each argument that is tested after the others */
 };
 
 node_id scb_lower_group(struct graph *graph, struct group group);
 
-/* Goes on to `pass` if the condition holds. That may test only later arguments. */
+/* Goes on to `pass` if a condition of the group holds. */
 node_id scb_lower_condition(struct graph *graph, const struct condition *condition,
-                            const struct abi *abi, node_id pass);
+                            struct group group, node_id pass);
 
 static inline struct group part_of_group(struct group group, size_t first, size_t end)
 {
-    return (struct group){group.rules + first, end - first, group.assumed, group.abi};
+    group.rules += first;
+    group.count = end - first;
+    return group;
 }

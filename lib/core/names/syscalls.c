@@ -44,19 +44,19 @@ uint32_t scb_slot_from(struct syscall_table table, uint32_t number)
 }
 
 /* The names are sorted. Searching them touches fewer pages than asking every ABI's hash. */
-bool scb_syscall_exists(const char *name)
+int scb_name_find(const char *name)
 {
     for (size_t low = 0, high = TABLE_NAME_COUNT; low < high;) {
         const size_t middle = (low + high) / 2;
         const int order = strcmp(name, scb_table_name(middle));
         if (order == 0)
-            return true;
+            return (int)middle;
         if (order < 0)
             high = middle;
         else
             low = middle + 1;
     }
-    return false;
+    return -1;
 }
 
 const char *scb_syscall_name(const struct abi *abi, uint32_t number)

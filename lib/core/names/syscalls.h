@@ -52,7 +52,8 @@ struct culprit {
 /* Such as "ioctl on x86_64". */
 struct text scb_culprit_text(struct culprit culprit);
 
-bool scb_syscall_exists(const char *name); /* on any ABI */
+/* The index of a name that any ABI has, or -1. */
+int scb_name_find(const char *name);
 
 /* A call that some ABIs also make through socketcall or ipc. */
 enum { MULTIPLEXED_COUNT = 32 };

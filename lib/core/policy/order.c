@@ -1,9 +1,9 @@
 #include "policy/order.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "base/limits.h"
+#include "base/sort.h"
 #include "names/verdict.h"
 
 /* The rules of one syscall and one kind of action that only bound one argument on one side have
@@ -63,7 +63,7 @@ static int trade_places(struct rule *rungs, size_t count, struct arena *arena)
         return -ENOMEM;
     for (size_t i = 0; i < count; i++)
         places[i] = rungs[i].place;
-    qsort(rungs, count, sizeof *rungs, compare_rungs);
+    SORT(rungs, count, compare_rungs);
     for (size_t i = 0; i < count; i++)
         rungs[i].place = places[i];
     return 0;
@@ -73,7 +73,7 @@ int scb_order_ladders(struct rule *rules, size_t count, struct arena *arena)
 {
     if (count < 2)
         return 0;
-    qsort(rules, count, sizeof *rules, compare_ladders);
+    SORT(rules, count, compare_ladders);
     for (size_t first = 0, end = 0; first < count; first = end) {
         const uint64_t ladder = ladder_of(&rules[first]);
         while (end < count && rules[end].syscall == rules[first].syscall &&
@@ -104,6 +104,37 @@ static int compare_rules(const void *first, const void *second)
     const struct rule *b = second;
     const int contents = compare_contents(a, b);
     return contents ? contents : ORDER(a->place, b->place);
+}
+
+static void reverse(struct rule *rules, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        const struct rule held = rules[i];
+        rules[i] = rules[count - 1 - i];
+        rules[count - 1 - i] = held;
+    }
+}
+
+/* Takes sorted rules, and moves to the end those of the last verdict that start with the argument
+ * which the most start with. The end of a chain is what 64-bit and 32-bit ABIs can share. */
+static void end_with_longest_list(struct rule *rules, size_t count)
+{
+    size_t first = 0;
+    size_t length = 0;
+    for (size_t end = count, start = count;
+         start && rules[start - 1].verdict == rules[count - 1].verdict; end = start) {
+        const struct rule *last = &rules[end - 1];
+        while (start && rules[start - 1].verdict == last->verdict &&
+               rules[start - 1].conditions->index == last->conditions->index)
+            start--;
+        if (end - start > length) {
+            first = start;
+            length = end - start;
+        }
+    }
+    reverse(rules + first, length);
+    reverse(rules + first + length, count - first - length);
+    reverse(rules + first, count - first);
 }
 
 /* Between two of a kind the first wins, so their order counts where a call can match both. */
@@ -141,12 +172,13 @@ int scb_order_rules(struct rule *rules, size_t *count, uint64_t width, struct ar
 {
     if (*count < 2)
         return 0;
-    qsort(rules, *count, sizeof *rules, compare_rules);
+    SORT(rules, *count, compare_rules);
     size_t kept = 1;
     for (size_t i = 1; i < *count; i++)
         if (compare_contents(&rules[kept - 1], &rules[i]) != 0)
             rules[kept++] = rules[i];
     *count = kept;
+    end_with_longest_list(rules, kept);
 
     for (size_t first = 0, end = 0; first < kept; first = end) {
         while (end < kept && compare_kinds(&rules[first], &rules[end]) == 0)

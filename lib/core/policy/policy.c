@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "names/errnos.h"
 #include "names/verdict.h"
-#include "policy/rulebook.h"
 
 static bool lets_calls_through(uint32_t verdict)
 {
@@ -22,12 +21,13 @@ static uint32_t last_named(const struct rulebook *book, struct syscall_table tab
 static int add_ruling(struct abi_policy *part, uint32_t slot, const struct rulebook *book,
                       struct report *report)
 {
+    const struct table_row *row = &part->table.rows[slot];
     struct ruling ruling;
-    const int result = scb_ruling_of(book, part->abi, part->table.rows[slot].name, &ruling);
+    const int result = scb_ruling_of(book, part->abi, row->name, &ruling);
     if (result == -E2BIG)
         return FAIL(report, CODE_TOO_COMPLEX, NULL,
                     "%s has more than the limit of %d rules of one action with different errnos",
-                    name_of_slot(part->abi, slot), LIMIT_RIVALS);
+                    scb_culprit_text((struct culprit){part->abi, row->number}).chars, LIMIT_RIVALS);
     TRY(result);
     if (ruling.unconditional)
         part->verdicts[slot] = ruling.unconditional->verdict;
@@ -40,9 +40,11 @@ static int add_ruling(struct abi_policy *part, uint32_t slot, const struct ruleb
     return 0;
 }
 
-static int build_part(struct abi_policy *part, const struct rulebook *book, struct report *report)
+int scb_policy_add_part(struct policy *policy, const struct abi *abi, struct syscall_table table,
+                        const struct rulebook *book, struct report *report)
 {
-    part->table = table_of(part->abi);
+    struct abi_policy *part = &policy->abis[policy->abi_count++];
+    *part = (struct abi_policy){.abi = abi, .table = table};
     part->verdicts = NEW(book->arena, uint32_t, part->table.count);
     if (!part->verdicts)
         return -ENOMEM;
@@ -61,14 +63,12 @@ int scb_policy_build(struct policy *policy, const struct profile *profile, bool 
     struct rulebook book;
     TRY(scb_rulebook_of(&book, profile, arena));
     const struct abi *abis[FAMILY_LIMIT];
-    *policy = (struct policy){.default_verdict = profile->default_verdict,
-                              .abi_count = scb_covered_abis(profile, abis)};
-    for (size_t i = 0; i < policy->abi_count; i++) {
-        struct abi_policy *part = &policy->abis[i];
-        part->abi = abis[i];
-        TRY(build_part(part, &book, report));
+    const size_t count = scb_covered_abis(profile, abis);
+    *policy = (struct policy){.default_verdict = profile->default_verdict};
+    for (size_t i = 0; i < count; i++) {
+        TRY(scb_policy_add_part(policy, abis[i], table_of(abis[i]), &book, report));
         if (enosys && !lets_calls_through(profile->default_verdict))
-            part->enosys_after = last_named(&book, part->table);
+            policy->abis[i].enosys_after = last_named(&book, policy->abis[i].table);
     }
     return 0;
 }

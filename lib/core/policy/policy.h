@@ -1,25 +1,30 @@
 /* The canonical policy: what a profile means, with nothing left of how it was spelled. */
 #pragma once
 
-#include "policy/rule.h"
+#include "policy/rulebook.h"
 
 struct abi_policy {
     const struct abi *abi;
-    struct syscall_table table;
-    uint32_t *verdicts;        /* by slot, when no rule matches */
-    VECTOR(struct rule) rules; /* by slot; the first that matches decides */
-    uint32_t enosys_after;     /* higher numbers give ENOSYS if no rule matches; 0 if none do */
+    struct syscall_table table; /* the ABI's; a drop-in's caller may add numbers to it */
+    uint32_t *verdicts;         /* by slot, when no rule matches */
+    VECTOR(struct rule) rules;  /* by slot; the first that matches decides */
+    uint32_t enosys_after;      /* higher numbers give ENOSYS if no rule matches; 0 if none do */
 };
 
 struct policy {
     uint32_t default_verdict;
-    struct abi_policy abis[FAMILY_LIMIT]; /* the target first */
+    uint32_t foreign_verdict; /* for other ABIs; a profile's is 0, which kills the thread */
+    struct abi_policy abis[ABI_COUNT]; /* all of one byte order; the target first */
     size_t abi_count;
 };
 
 /* The policy points into the profile, and allocates from `arena`. */
 int scb_policy_build(struct policy *policy, const struct profile *profile, bool enosys,
                      struct arena *arena, struct report *report);
+
+/* Adds the part for one more ABI. The names in `table` are the book's. */
+int scb_policy_add_part(struct policy *policy, const struct abi *abi, struct syscall_table table,
+                        const struct rulebook *book, struct report *report);
 
 /* The conditional rules of one syscall. */
 struct rule_list scb_rules_of(const struct abi_policy *part, uint32_t slot);
@@ -33,5 +38,5 @@ bool scb_policy_notifies(const struct policy *policy);
 /* The part for an ABI, or NULL if the filter does not cover it. */
 const struct abi_policy *scb_policy_part(const struct policy *policy, const struct abi *abi);
 
-/* Equal bytes mean equal policies. */
+/* Of two policies made from profiles, equal bytes mean that they are equal. */
 void scb_policy_encode(const struct policy *policy, struct writer *writer);

@@ -4,14 +4,16 @@
 
 typedef VECTOR(struct rule) rule_vector;
 
-int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, struct arena *arena)
+int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, size_t extra_names,
+                      struct arena *arena)
 {
+    const size_t names = TABLE_NAME_COUNT + extra_names;
     *book = (struct rulebook){.arena = arena,
                               .default_verdict = default_verdict,
-                              .pages = NEW(arena, struct page, TABLE_NAME_COUNT)};
+                              .pages = NEW(arena, struct page, names)};
     if (!book->pages)
         return -ENOMEM;
-    for (size_t name = 0; name < TABLE_NAME_COUNT; name++)
+    for (size_t name = 0; name < names; name++)
         book->pages[name].verdict = default_verdict;
     return 0;
 }
@@ -62,7 +64,7 @@ static int add_entry(struct rulebook *book, const struct profile *profile, uint3
 
 int scb_rulebook_of(struct rulebook *book, const struct profile *profile, struct arena *arena)
 {
-    TRY(scb_rulebook_open(book, profile->default_verdict, arena));
+    TRY(scb_rulebook_open(book, profile->default_verdict, 0, arena));
     for (uint32_t index = 0; index < profile->entry_count; index++)
         if (!profile->entries[index].left_out)
             TRY(add_entry(book, profile, index));
@@ -114,7 +116,7 @@ static const struct page *first_unconditional(const struct page *a, const struct
 int scb_ruling_of(const struct rulebook *book, const struct abi *abi, uint32_t name,
                   struct ruling *ruling)
 {
-    const int slot = slot_of_index(abi, (int)name);
+    const int slot = name < TABLE_NAME_COUNT ? slot_of_index(abi, (int)name) : -1;
     struct table_row row = {.name = (uint16_t)name, .other_name = (uint16_t)name};
     if (slot >= 0)
         row = table_of(abi).rows[slot];

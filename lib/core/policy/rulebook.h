@@ -29,8 +29,10 @@ struct ruling {
     struct rule_list rules;           /* otherwise the first of these that matches decides */
 };
 
-/* Open a book, add the rules in their author's order, and close it before asking anything. */
-int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, struct arena *arena);
+/* Open a book, add the rules in their author's order, and close it before asking anything.
+ * `extra_names` follow the table's, and stand for numbers that it lacks. */
+int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, size_t extra_names,
+                      struct arena *arena);
 int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule);
 int scb_rulebook_close(struct rulebook *book);
 

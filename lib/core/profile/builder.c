@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "base/sort.h"
 #include "names/errnos.h"
 #include "names/syscalls.h"
 #include "names/verdict.h"
@@ -261,8 +262,7 @@ int scb_build_end(struct builder *builder, struct entry *entry, const struct act
     static const struct verdict_keys keys = {"action", "errno", "errnoRet"};
     TRY(read_verdict(builder, words, &keys, path, &entry->verdict));
     if (entry->condition_count > 1 && !entry->any_of)
-        qsort(entry->conditions, entry->condition_count, sizeof *entry->conditions,
-              compare_indexes);
+        SORT(entry->conditions, entry->condition_count, compare_indexes);
     if (!entry->name_count)
         return scb_report(builder->report, CODE_NEVER_MATCHES, path,
                           "this rule names no syscall, so it does nothing");

@@ -64,13 +64,13 @@ int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena)
     return 0;
 }
 
-void scb_bdds_order(struct bdds *bdds, const size_t masks[OPERAND_COUNT])
+void scb_bdds_order(struct bdds *bdds, const size_t weights[OPERAND_COUNT])
 {
     /* An operand's place is the number of operands that come before it. */
     bdds->order = (struct bdd_order){0};
     for (size_t i = 0; i < OPERAND_COUNT; i++)
         for (size_t j = 0; j < i; j++)
-            bdds->order.place[masks[j] > masks[i] ? j : i]++;
+            bdds->order.place[weights[j] > weights[i] ? j : i]++;
 }
 
 bool scb_bdds_work(struct bdds *bdds, size_t steps)

@@ -49,9 +49,9 @@ enum { BELOW = 1, AT = 2, ABOVE = 4 };
 
 int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena);
 
-/* `masks` says roughly how many masks each operand is tested through: diagrams stay smallest with
- * such operands last. Apart from ends, diagrams of different orders must not meet. */
-void scb_bdds_order(struct bdds *bdds, const size_t masks[OPERAND_COUNT]);
+/* Heavier operands come later: diagrams stay smallest if those tested through many masks or
+ * bounds are last. Apart from ends, diagrams of different orders must not meet. */
+void scb_bdds_order(struct bdds *bdds, const size_t weights[OPERAND_COUNT]);
 
 /* Counts work against the limit; false once there is an error. */
 bool scb_bdds_work(struct bdds *bdds, size_t steps);

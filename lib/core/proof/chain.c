@@ -37,11 +37,9 @@ static bool share_condition(struct rule_list list, uint32_t position)
 /* No diagram but an end is kept from one link to the next, so each can have the order it likes. */
 static void order_for(struct bdds *bdds, struct rule_list list)
 {
-    size_t masks[OPERAND_COUNT] = {0};
-    for (const struct rule *rule = list.rules; rule < list.rules + list.count; rule++)
-        for (uint32_t i = 0; i < rule->count; i++)
-            masks[rule->conditions[i].index] |= rule->conditions[i].op == OP_MASKED_EQ;
-    scb_bdds_order(bdds, masks);
+    size_t weights[OPERAND_COUNT] = {0};
+    scb_weigh_operands(list, weights);
+    scb_bdds_order(bdds, weights);
 }
 
 static bool links_hold(const struct checker *checker, const struct link *link,

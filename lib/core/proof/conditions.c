@@ -60,3 +60,18 @@ bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, uint32_t assume
         return try_in_turn(bdds, list, assumed, abi, otherwise);
     return scb_bdd_fill(bdds, try_by_halves(bdds, list, assumed, abi), otherwise);
 }
+
+void scb_weigh_operands(struct rule_list list, size_t weights[OPERAND_COUNT])
+{
+    enum { BOUNDED = 1, MASKED = 2 };
+    for (size_t i = 0; i < list.count; i++) {
+        const struct rule *rule = &list.rules[i];
+        for (const struct condition *each = rule->conditions; each < rule->conditions + rule->count;
+             each++) {
+            if (each->op == OP_MASKED_EQ)
+                weights[each->index] += MASKED;
+            else if (each->op != OP_EQ && rule->count > 1)
+                weights[each->index] += BOUNDED;
+        }
+    }
+}

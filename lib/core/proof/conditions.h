@@ -14,6 +14,9 @@ bdd scb_rule_calls(struct bdds *bdds, const struct rule *rule, const struct abi 
 bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, uint32_t assumed,
                        const struct abi *abi, bdd otherwise);
 
+/* Adds to the weights that scb_bdds_order() takes. */
+void scb_weigh_operands(struct rule_list list, size_t weights[OPERAND_COUNT]);
+
 static inline bool same_condition(const struct condition *a, const struct condition *b)
 {
     return a->index == b->index && a->op == b->op && a->value == b->value &&

@@ -153,7 +153,7 @@ struct region scb_meaning_ask(void *self, uint32_t arch, uint32_t number)
     struct region region = {UINT32_MAX, UINT32_MAX, BDD_NONE};
     const struct abi_policy *part = find_part(meaning->policy, arch, number, &region);
     if (!part) {
-        region.verdicts = scb_bdd_value(meaning->bdds, SECCOMP_RET_KILL_THREAD);
+        region.verdicts = scb_bdd_value(meaning->bdds, meaning->policy->foreign_verdict);
         return region;
     }
     if (part->enosys_after && number <= part->enosys_after)

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "bpf/validate.h"
 #include "names/verdict.h"
+#include "proof/conditions.h"
 #include "proof/machine.h"
 #include "proof/meaning.h"
 
@@ -45,10 +46,13 @@ static int run_search(struct search *search)
 {
     SCOPED_ARENA arena = {0};
     struct bdds *bdds = &search->bdds;
-    size_t masks[OPERAND_COUNT] = {0};
-    scb_count_masks(search->program, masks);
+    size_t weights[OPERAND_COUNT] = {0};
+    for (size_t i = 0; i < search->policy->abi_count; i++) {
+        const struct abi_policy *part = &search->policy->abis[i];
+        scb_weigh_operands((struct rule_list){part->rules.items, part->rules.count}, weights);
+    }
     TRY(scb_bdds_init(bdds, search->step_limit, &arena));
-    scb_bdds_order(bdds, masks);
+    scb_bdds_order(bdds, weights);
 
     struct machine machine;
     struct machine chain_machine;
