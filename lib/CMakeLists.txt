@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(dropin)
 
 add_library(scbpf_objects OBJECT
   inspect/diff.c inspect/explain.c inspect/lint.c inspect/syscalls.c api/inspect.c api/names.c

@@ -155,6 +155,9 @@ static int note(const struct comparison *comparison, enum outcome outcome, struc
 int scb_compare_with_libseccomp(const struct policy *policy, struct report *findings,
                                 struct report *mishaps)
 {
+    if (scb_libseccomp_version() == DROP_IN_VERSION)
+        return scb_report(findings, CODE_LIBSECCOMP_UNUSED, NULL,
+                          "nothing was compared with libseccomp: " ONLY_THE_DROP_IN);
     struct comparison comparison = {policy, TIME_BUDGET, WORK_BUDGET, {0}};
     for (size_t i = 0; i < policy->abi_count; i++) {
         struct export export = {0};

@@ -16,6 +16,8 @@ enum { MOST_REFUSALS = 2 };
 uint32_t scb_libseccomp_version(void)
 {
     const struct scmp_version *version = seccomp_version();
+    if (version->micro >= DROP_IN_MICRO)
+        return DROP_IN_VERSION;
     return version->major << 16 | version->minor << 8 | version->micro;
 }
 

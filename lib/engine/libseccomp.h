@@ -20,5 +20,8 @@ int scb_libseccomp_export(struct offers *abis, size_t count, uint32_t default_ve
 /* Whether it has a number for the syscall on this ABI. */
 bool scb_libseccomp_knows(const struct abi *abi, const char *name);
 
+/* Why it is of no use when its version is DROP_IN_VERSION. */
+#define ONLY_THE_DROP_IN "the libseccomp that is loaded is scbpf's own drop-in"
+
 uint32_t scb_libseccomp_version(void);
 void scb_libseccomp_known_names(uint8_t bits[KNOWN_NAMES_SIZE]);

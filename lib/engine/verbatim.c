@@ -21,10 +21,10 @@ static int warn(void *data, const struct counterexample *example)
 {
     struct warner *warner = data;
     const struct scbpf_call *call = &example->call;
-    const struct scbpf_abi *abi = scbpf_abi_of_call(call->audit_arch, call->number);
+    const struct abi *abi = scb_abi_of_call(call->audit_arch, call->number);
     size_t name = TABLE_NAME_COUNT;
-    if (scbpf_syscall_name(abi, call->number)) {
-        const struct syscall_table table = table_of(abi_of(abi));
+    if (scb_syscall_name(abi, call->number)) {
+        const struct syscall_table table = table_of(abi);
         name = table.rows[scb_slot_from(table, call->number)].name;
     }
     if (warner->warned[name])

@@ -64,6 +64,10 @@ int scb_export_whole(const struct policy *policy, uint64_t most_time, struct are
                      struct export *export)
 {
     *export = (struct export){0};
+    if (scb_libseccomp_version() == DROP_IN_VERSION) {
+        scb_append(&export->trouble, ONLY_THE_DROP_IN);
+        return -EOPNOTSUPP;
+    }
     const size_t count = policy->abi_count;
     struct offers abis[FAMILY_LIMIT] = {0};
     for (size_t i = 0; i < count; i++)

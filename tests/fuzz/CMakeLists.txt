@@ -1,7 +1,7 @@
 option(SCBPF_FUZZ "Link the fuzz targets with libFuzzer; tests/fuzz/ci.sh makes such a build" OFF)
 
 # Without libFuzzer a target replays its seeds, which include every input that once broke it.
-foreach(name reader entry compile)
+foreach(name reader entry compile dropin)
   add_executable(fuzz_${name} ${name}.c)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(fuzz_${name} PRIVATE ${SCBPF_PRIVATE_HEADERS})
@@ -17,3 +17,4 @@ foreach(name reader entry compile)
   scbpf_register(fuzz_${name} "")
 endforeach()
 target_link_options(fuzz_compile PRIVATE LINKER:--wrap=seccomp_rule_add_array)
+target_link_libraries(fuzz_dropin PRIVATE dropin_player scbpf_static)

@@ -7,7 +7,7 @@ set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 build=${BUILD_DIR:-$here/../../build}/fuzz
 seconds=${1:-15}
-if [ $# -gt 1 ]; then shift; else set -- reader entry compile; fi
+if [ $# -gt 1 ]; then shift; else set -- reader entry compile dropin; fi
 
 cmake -S "$here/../.." -B "$build" -DCMAKE_C_COMPILER=clang -DSCBPF_FUZZ=ON \
     -DSCBPF_SANITIZE=address,undefined -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link \

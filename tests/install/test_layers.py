@@ -8,7 +8,7 @@ from harness import BUILD, SOURCE
 
 # From the bottom up. A folder may include only those before it.
 CORE = ["base", "names", "bpf", "profile", "policy", "proof", "graph", "emit", "compiler"]
-LAYERS = [*CORE, "json", "inspect", "engine", "store", "api"]
+LAYERS = [*CORE, "dropin", "json", "inspect", "engine", "store", "api"]
 # Each of the two checks the other, so they share nothing. The stores only keep what others make.
 APART = {"graph": {"proof"}, "emit": {"proof"}, "store": {"engine", "inspect", "json"}}
 LIBRARIES = {"seccomp.h": "engine", "lmdb.h": "store", "xxhash.h": "store", "json-c/": "json"}
@@ -30,7 +30,7 @@ class Layers(harness.Case):
         for path, included in matches(r'^#include "(.+)/[^/]+"'):
             own = path.parent.name
             allowed = set(LAYERS[: LAYERS.index(own) + 1]) - APART.get(own, set())
-            self.assertIn(included, allowed, path)
+            self.assertIn(included, allowed - ({"dropin"} - {own}), path)
 
     def test_each_library_is_used_in_one_folder(self):
         for header, folder in LIBRARIES.items():

@@ -1,0 +1,99 @@
+#include "dropin/names.h"
+
+#include "dropin/interface.h"
+
+/* x32 shares its architecture value with x86_64, so its token is that without the 64-bit flag. */
+static uint32_t token_of(const struct abi *abi)
+{
+    return abi->id == ABI_X32 ? abi->public.audit_arch & ~0x80000000U : abi->public.audit_arch;
+}
+
+const struct abi *scb_abi_of_token(uint32_t token)
+{
+    if (!token)
+        return scb_abi_native();
+    for (const struct abi *abi = scb_abis; abi < scb_abis + ABI_COUNT; abi++)
+        if (token_of(abi) == token)
+            return abi;
+    return NULL;
+}
+
+uint32_t seccomp_arch_native(void)
+{
+    return token_of(scb_abi_native());
+}
+
+uint32_t seccomp_arch_resolve_name(const char *name)
+{
+    for (const struct abi *abi = scb_abis; name && abi < scb_abis + ABI_COUNT; abi++)
+        if (strcmp(abi->public.name, name) == 0)
+            return token_of(abi);
+    return 0;
+}
+
+const struct multiplexed *scb_multiplexed_on(const struct abi *abi, int name)
+{
+    return slot_of_index(abi, NAME_socketcall) < 0 ? NULL : scb_multiplexed_find(name);
+}
+
+int scb_number_of_name(const struct abi *abi, int name)
+{
+    const int slot = slot_of_index(abi, name);
+    if (slot < 0 || scb_multiplexed_on(abi, name))
+        return scb_table_pseudo_numbers()[name];
+    return (int)table_of(abi).rows[slot].number;
+}
+
+int scb_name_of_number(const struct abi *abi, int number)
+{
+    if (number >= 0) {
+        const struct syscall_table table = table_of(abi);
+        const uint32_t slot = scb_slot_from(table, (uint32_t)number);
+        const bool found = slot < table.count && table.rows[slot].number == (uint32_t)number;
+        return found ? table.rows[slot].name : -1;
+    }
+    const int16_t *pseudo_numbers = scb_table_pseudo_numbers();
+    for (int name = 0; name < TABLE_NAME_COUNT; name++)
+        if (pseudo_numbers[name] == number)
+            return name;
+    return -1;
+}
+
+static int find_name(const struct abi *abi, const char *text)
+{
+    if (!abi || !text)
+        return -1;
+    const int name = scb_table_find(abi->column, text, strlen(text));
+    return name < 0 ? scb_name_find(text) : name;
+}
+
+int seccomp_syscall_resolve_name_arch(uint32_t token, const char *name)
+{
+    const struct abi *abi = scb_abi_of_token(token);
+    const int index = find_name(abi, name);
+    return index < 0 ? UNKNOWN_NAME : scb_number_of_name(abi, index);
+}
+
+int seccomp_syscall_resolve_name(const char *name)
+{
+    return seccomp_syscall_resolve_name_arch(0, name);
+}
+
+int seccomp_syscall_resolve_name_rewrite(uint32_t token, const char *name)
+{
+    const struct abi *abi = scb_abi_of_token(token);
+    const int index = find_name(abi, name);
+    if (index < 0)
+        return UNKNOWN_NAME;
+    const struct multiplexed *call = scb_multiplexed_on(abi, index);
+    return scb_number_of_name(abi, call ? call->multiplexer : index);
+}
+
+char *seccomp_syscall_resolve_num_arch(uint32_t token, int number)
+{
+    const struct abi *abi = scb_abi_of_token(token);
+    const int name = abi ? scb_name_of_number(abi, number) : -1;
+    if (name < 0 || (number < 0 && scb_number_of_name(abi, name) != number))
+        return NULL;
+    return strdup(scb_table_name((size_t)name));
+}
