@@ -6,6 +6,8 @@ import copy
 import json
 import os
 import random
+import re
+import shutil
 import statistics
 import struct
 import subprocess
@@ -63,6 +65,7 @@ class Bench:
     def __init__(self, build, scratch):
         self.bin, self.probes, self.dir = build / "bin", build / "tests/bench", scratch
         self.probe = self.probes / "probe_time"
+        self.drop_in_library = build / "lib/scbpf-seccomp/libseccomp.so.2"
 
     def cli(self, *words):
         command = [self.bin / "scbpf", *words]
@@ -153,6 +156,37 @@ class Bench:
         ):
             hit = self.hit(form, path, base / "cache", "heap")
             yield Contender("heap", f"hit from {name}", hit, crun, "KiB")
+
+    def finding(self, library, folder):
+        """A prefix for a command that loads a copy, so that each is found by the same search."""
+        (self.dir / folder).mkdir()
+        shutil.copy(library, self.dir / folder / "libseccomp.so.2")
+        return ["env", f"LD_LIBRARY_PATH={self.dir / folder}"]
+
+    def dropping_in(self, base):
+        """The same programs, with either library as their libseccomp.so.2."""
+        linked = self.probes / "start_libseccomp"
+        real = re.search(r"libseccomp\S* => (\S+)", output("ldd", linked).decode())[1]
+        prefixes = {
+            "libseccomp": self.finding(real, "real"),
+            "drop-in": self.finding(self.drop_in_library, "ours"),
+        }
+        bare = [*prefixes["libseccomp"], self.probe, "start", self.probes / "start_bare"]
+        yield Contender("drop-in", "start, libc alone", bare, "start, libseccomp")
+        for library, prefix in prefixes.items():
+            start = [*prefix, self.probe, "start", linked]
+            yield Contender("drop-in", f"start, {library}", start, "start, libseccomp")
+        for name, meter, runtime, unit in (
+            ("as crun calls it", "time", "crun", "us"),
+            ("as runc calls it", "time", "runc", "us"),
+            ("heap, as crun calls it", "heap", "crun", "KiB"),
+        ):
+            for library, prefix in prefixes.items():
+                probe = [*prefix, self.probes / f"probe_{meter}", library]
+                command = [*probe, runtime, base / "resolved.json", base / "exported"]
+                yield Contender(
+                    "drop-in", f"{name}, {library}", command, f"{name}, libseccomp", unit
+                )
 
     def tenfold(self, base):
         """Ten copies of every rule, each with other values in its conditions."""
@@ -247,6 +281,7 @@ def main():
     parser.add_argument("--runs", type=int, default=201)
     parser.add_argument("--entries", type=int, default=0, help="also time a hit among so many")
     parser.add_argument("--corpus", type=Path, help="also compare size and load over a folder")
+    parser.add_argument("--section", action="append", help="only this, such as drop-in; repeatable")
     parser.add_argument("--json", type=Path, help="also write the results here")
     options = parser.parse_args()
 
@@ -259,10 +294,15 @@ def main():
             *bench.loading(base),
             *bench.starting(),
             *bench.heap(profile, base),
+            *bench.dropping_in(base),
             *bench.tenfold(base),
             *(bench.crowded(profile, base, options.entries) if options.entries else ()),
             *(bench.corpus(options.corpus) if options.corpus else ()),
         ]
+        if options.section:
+            contenders = [each for each in contenders if each.section in options.section]
+            if not contenders:
+                parser.error("no such section")
         sizes = {file: instructions(base / file) for file in ("crun", "runc", "scbpf")}
         report = {
             "runs": options.runs,

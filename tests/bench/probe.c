@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
+#include <seccomp.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,8 +40,8 @@ static void shape(char **words)
     puts(shape_json(strtoull(words[0], NULL, 10)));
 }
 
-/* libseccomp crun|runc RESOLVED OUTPUT */
-static void libseccomp(char **words)
+/* libseccomp|drop-in crun|runc RESOLVED OUTPUT */
+static void call_as_runtime(char **words, bool is_drop_in)
 {
     const struct scbpf_profile *profile = parse_oci(read_file(words[1], NULL));
     const bool tree = strcmp(words[0], "runc") == 0;
@@ -48,8 +49,20 @@ static void libseccomp(char **words)
     const struct sock_fprog program = compile_as_runtime(profile, tree);
     const double cost = meter_stop();
     require(program.len, "libseccomp failed");
+    require((seccomp_version()->micro >= 1000) == is_drop_in,
+            "the wrong libseccomp.so.2 is loaded");
     write_file(words[2], program.filter, program.len * sizeof *program.filter);
     printf("%f\n", cost);
+}
+
+static void libseccomp(char **words)
+{
+    call_as_runtime(words, false);
+}
+
+static void drop_in(char **words)
+{
+    call_as_runtime(words, true);
 }
 
 static enum scbpf_engine engine_named(const char *name)
@@ -182,7 +195,8 @@ int main(int argc, char **argv)
     } jobs[] = {{"resolve", 1, resolve}, {"libseccomp", 3, libseccomp},
                 {"scbpf", 6, scbpf},     {"read", 1, read_small_file},
                 {"load", 2, load},       {"start", 1, start},
-                {"shape", 1, shape},     {"miss", 3, miss}};
+                {"shape", 1, shape},     {"miss", 3, miss},
+                {"drop-in", 3, drop_in}};
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++) {
         if (argc == jobs[i].words + 2 && strcmp(argv[1], jobs[i].name) == 0) {
             jobs[i].run(argv + 2);

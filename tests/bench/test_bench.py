@@ -24,7 +24,7 @@ class Bench(harness.Case):
         report = json.loads(results.read_text())
         self.assertEqual(
             {row["section"] for row in report["rows"]},
-            {"compile", "load", "personality", "start", "heap", "scale", "crowd", EXAMPLE.name},
+            {*"compile load personality start heap drop-in scale crowd".split(), EXAMPLE.name},
         )
         self.assertEqual(
             report["instructions"]["scbpf"], self.json("compile", EXAMPLE)["instructions"]

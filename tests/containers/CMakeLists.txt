@@ -8,9 +8,22 @@ target_link_libraries(container_resolve PRIVATE scbpf_fixtures scbpf_warnings)
 set_target_properties(container_probe container_resolve PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-configure_file(bench.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scbpf-bench-containers @ONLY)
+function(add_bench_command name script)
+  configure_file(bench.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} @ONLY)
+endfunction()
+add_bench_command(scbpf-bench-containers bench.py)
+add_bench_command(scbpf-bench-drop-in bench_drop_in.py)
 
 scbpf_python_test(annotate)
 foreach(name run probe bubblewrap crun runc container_bench)
   scbpf_python_test(${name} LABELS kernel)
 endforeach()
+
+# The system's programs cannot load a library that was built with sanitizers, or for musl.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ features.h SCBPF_HAS_GLIBC)
+if(SCBPF_HAS_GLIBC AND NOT SCBPF_SANITIZE)
+  foreach(name drop_in_runtimes drop_in_programs drop_in_bench)
+    scbpf_python_test(${name} LABELS kernel)
+  endforeach()
+endif()

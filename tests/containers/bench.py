@@ -29,16 +29,18 @@ CASES = {
 }
 
 
-def spawn(command):
-    """Standard input and output are /dev/null. So is standard error, where crun warns."""
+def spawn(*commands):
+    """Times them side by side. Their input, output and error, where crun warns, are /dev/null."""
     quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
     environment = dict(os.environ)
     start = time.perf_counter()
-    _, status = os.waitpid(os.posix_spawn(command[0], command, environment, file_actions=quiet), 0)
+    children = [os.posix_spawn(each[0], each, environment, file_actions=quiet) for each in commands]
+    statuses = [os.waitpid(child, 0)[1] for child in children]
     elapsed = time.perf_counter() - start
-    if status:
-        bundles.output_of(*command)
-        sys.exit(f"failed once: {' '.join(command)}")
+    for command, status in zip(commands, statuses, strict=True):
+        if status:
+            bundles.output_of(*command)
+            sys.exit(f"failed once: {' '.join(command)}")
     return elapsed * 1000
 
 

@@ -32,6 +32,12 @@ def output_of(*command, **options):
     return result.stdout
 
 
+def program_path(program):
+    if path := shutil.which(program):
+        return path
+    raise Unavailable(f"{program} is not installed")
+
+
 def resolve(template):
     """The OCI profile that a runtime gets for a Docker or Podman file."""
     return json.loads(
@@ -46,9 +52,7 @@ def scratch_directory():
 
 
 def make_root(root):
-    busybox = shutil.which("busybox")
-    if not busybox:
-        raise Unavailable("busybox is not installed")
+    busybox = program_path("busybox")
     for name in ("bin", "dev", "proc", "tmp"):
         (root / name).mkdir(parents=True)
     shutil.copy(busybox, root / "bin/busybox")
@@ -115,9 +119,7 @@ class Runtime:
     """An OCI runtime with a state directory of its own. It is known to start a plain container."""
 
     def __init__(self, program, directory, root):
-        self.path = shutil.which(program)
-        if not self.path:
-            raise Unavailable(f"{program} is not installed")
+        self.path = program_path(program)
         self.state = Path(tempfile.mkdtemp(prefix="state-", dir=directory))
         self.name = f"scbpf-{os.getpid()}"
         plain = write_bundle(directory / "plain", configuration(root, ["true"]))

@@ -2,12 +2,15 @@
 
 import collections
 import ctypes
+import errno
 import re
 import subprocess
 
 import bundles
 import harness
 import probing
+
+ENOSYS = f"errno {errno.ENOSYS}"
 
 
 def main(program):
@@ -106,3 +109,32 @@ def written_answer(seccomp, name):
     rule = next(rule for rule in seccomp["syscalls"] if name in rule["names"])
     answers = {"SCMP_ACT_ALLOW": "pass", "SCMP_ACT_ERRNO": f"errno {rule.get('errnoRet', 1)}"}
     return None if rule.get("args") else answers[rule["action"]]
+
+
+def explain_crun(seccomp, known):
+    """For assert_explained(), given what known_numbers() found."""
+    named = named_numbers(seccomp)
+
+    def explain(call, stock, ours):
+        if call.number in named[call.abi] - known[call.abi]:
+            if (stock, ours) == (default_answer(seccomp), written_answer(seccomp, call.name)):
+                return "libseccomp lacks the name, so crun drops its rule"
+        return None
+
+    return explain
+
+
+def explain_runc(seccomp, known):
+    named, default = named_numbers(seccomp), default_answer(seccomp)
+
+    def explain(call, stock, ours):
+        abi, number = call.abi, call.number
+        if stock != (ENOSYS if number > max(known[abi]) else default):
+            return None
+        if number in named[abi] - known[abi] and ours == written_answer(seccomp, call.name):
+            return "libseccomp lacks the name, so runc drops its rule"
+        if number not in named[abi] and number < max(named[abi]) and ours == default:
+            return "libseccomp lacks a higher name, so runc's ENOSYS starts lower"
+        return None
+
+    return explain

@@ -10,14 +10,7 @@ import listener
 import probing
 from bundles import ANNOTATION
 from harness import profile, rule
-from runtime_case import (
-    Comparisons,
-    RuntimeCase,
-    default_answer,
-    main,
-    named_numbers,
-    written_answer,
-)
+from runtime_case import Comparisons, RuntimeCase, explain_crun, main
 
 FAIL_UNKNOWN = "run.oci.seccomp_fail_unknown_syscall"
 
@@ -139,14 +132,7 @@ class Crun(Comparisons, RuntimeCase):
 
     def compare(self, seccomp):
         calls = self.calls_for(seccomp)
-        named, known = named_numbers(seccomp), self.known_numbers(seccomp)
-
-        def explain(call, stock, ours):
-            if call.number in named[call.abi] - known[call.abi]:
-                if (stock, ours) == (default_answer(seccomp), written_answer(seccomp, call.name)):
-                    return "libseccomp lacks the name, so crun drops its rule"
-            return None
-
+        explain = explain_crun(seccomp, self.known_numbers(seccomp))
         stock = self.probe(self.bundle(seccomp, "probe"), calls)
         self.assert_explained(stock, self.probe(self.annotated(seccomp, "probe"), calls), explain)
 

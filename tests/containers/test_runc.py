@@ -7,16 +7,7 @@ import os
 import probing
 from bundles import PROBE
 from harness import SCBPF, profile, rule
-from runtime_case import (
-    Comparisons,
-    RuntimeCase,
-    default_answer,
-    main,
-    named_numbers,
-    written_answer,
-)
-
-ENOSYS = f"errno {errno.ENOSYS}"
+from runtime_case import ENOSYS, Comparisons, RuntimeCase, explain_runc, main
 
 
 class Runc(Comparisons, RuntimeCase):
@@ -35,19 +26,7 @@ class Runc(Comparisons, RuntimeCase):
         listed = {f"SCMP_ARCH_{probing.NATIVE.upper()}", *seccomp["architectures"]}
         seccomp = {**seccomp, "architectures": sorted(listed)}
         calls = self.calls_for(seccomp)
-        named, known = named_numbers(seccomp), self.known_numbers(seccomp)
-        default = default_answer(seccomp)
-
-        def explain(call, stock, ours):
-            abi, number = call.abi, call.number
-            if stock != (ENOSYS if number > max(known[abi]) else default):
-                return None
-            if number in named[abi] - known[abi] and ours == written_answer(seccomp, call.name):
-                return "libseccomp lacks the name, so runc drops its rule"
-            if number not in named[abi] and number < max(named[abi]) and ours == default:
-                return "libseccomp lacks a higher name, so runc's ENOSYS starts lower"
-            return None
-
+        explain = explain_runc(seccomp, self.known_numbers(seccomp))
         stock = self.probe(self.bundle(seccomp, "probe"), calls)
         path = self.write("profile.json", seccomp)
         ours = probing.ask([*SCBPF, "run", "--enosys", path, "--", PROBE], calls)
