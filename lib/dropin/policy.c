@@ -124,7 +124,8 @@ static bool is_uniform(const struct contents *contents)
 int scb_filter_policy(const struct filter *filter, struct policy *policy, struct report *report)
 {
     *policy = (struct policy){.default_verdict = filter->attributes[ATTRIBUTE_DEFAULT_ACTION],
-                              .foreign_verdict = filter->attributes[ATTRIBUTE_FOREIGN_ACTION]};
+                              .foreign_verdict = filter->attributes[ATTRIBUTE_FOREIGN_ACTION],
+                              .without_jset = true};
     const bool uniform = is_uniform(&filter->contents);
     struct rulebook book;
     for (const struct abi *abi = scb_abis; abi < scb_abis + ABI_COUNT; abi++) {

@@ -50,6 +50,21 @@ START_TEST(the_version_is_one_that_no_release_has)
 }
 END_TEST
 
+static void refuse_difference(void *data, const struct scbpf_difference *difference)
+{
+    (void)data;
+    ck_abort_msg("the verdicts differ: %#x, %#x", difference->verdicts[0], difference->verdicts[1]);
+}
+
+static size_t count_jsets(const struct sock_fprog *program)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < program->len; i++)
+        count += program->filter[i].code == (BPF_JMP | BPF_JSET | BPF_K);
+    return count;
+}
+
+/* But for each JSET, which takes two instructions here. */
 START_TEST(a_runtimes_calls_give_the_program_of_libscbpf)
 {
     const struct scbpf_profile *profile = parse_oci(read_file(EXAMPLE_PROFILE, NULL));
@@ -58,8 +73,26 @@ START_TEST(a_runtimes_calls_give_the_program_of_libscbpf)
     const struct sock_fprog exported = compile_as_runtime(&native, _i);
     const struct sock_fprog *direct = scbpf_filter_program(
         compile_structs(context_with("", ""), &native, TARGET(.engine = SCBPF_ENGINE_DIRECT)));
-    ck_assert_uint_eq(exported.len, direct->len);
-    ck_assert_mem_eq(exported.filter, direct->filter, direct->len * sizeof *direct->filter);
+    ck_assert_uint_eq(exported.len, direct->len + count_jsets(direct));
+    ck_assert_int_eq(scbpf_diff(context_with("", ""), scbpf_abi_find(NULL), exported.filter,
+                                exported.len * sizeof *exported.filter, direct->filter,
+                                direct->len * sizeof *direct->filter, refuse_difference, NULL),
+                     0);
+}
+END_TEST
+
+START_TEST(libseccomps_simulator_knows_every_instruction)
+{
+    scmp_filter_ctx filter = filter_for(SCMP_ARCH_X86_64, SCMP_ACT_KILL);
+    ck_assert_int_eq(seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(read), 1,
+                                      SCMP_A0(SCMP_CMP_MASKED_EQ, 0x14, 0)),
+                     0);
+    const struct sock_fprog program = program_of(filter);
+    ck_assert_uint_eq(count_jsets(&program), 0);
+    for (uint64_t arg = 0; arg < 0x40; arg++)
+        ck_assert_uint_eq(verdict(filter, "x86_64", 0, arg),
+                          arg & 0x14 ? SCMP_ACT_KILL : SCMP_ACT_ALLOW);
+    seccomp_release(filter);
 }
 END_TEST
 
@@ -251,6 +284,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_version_is_one_that_no_release_has);
     tcase_add_loop_test(tests, a_runtimes_calls_give_the_program_of_libscbpf, 0, 2);
+    tcase_add_test(tests, libseccomps_simulator_knows_every_instruction);
     tcase_add_test(tests, libscbpf_does_not_take_it_for_libseccomp);
     tcase_add_test(tests, keys_say_that_they_were_made_under_it);
     tcase_add_test(tests, only_the_very_same_conditions_are_refused);

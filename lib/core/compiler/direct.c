@@ -10,6 +10,7 @@ static int build_program(const struct policy *policy, bool bold, struct arena *a
     struct graph graph;
     struct bodies bodies;
     TRY(scb_graph_init(&graph, arena));
+    graph.without_jset = policy->without_jset;
     node_id root = 0;
     int result = scb_build_bodies(&graph, policy, bold, &bodies);
     if (result == 0) {

@@ -92,7 +92,7 @@ static label emit_tests(struct emitter *emitter, const struct node *node)
     /* Placing nodes inside their parent's search nests deeply, so only shallow graphs get that. */
     for (uint32_t i = 0; node->depth > DEEPEST_IN_LINE && i < node->edge_count; i++)
         emit_node(emitter, edges[i].to);
-    if (is_bit_test(node, edges)) {
+    if (is_bit_test(node, edges) && !emitter->graph->without_jset) {
         const label if_set = emit_node(emitter, edges[1].to);
         return scb_asm_branch(assembler, JSET, node->mask, if_set, emit_node(emitter, edges[0].to));
     }

@@ -63,7 +63,8 @@ struct graph {
     size_t index_size;
     size_t steps, step_limit; /* a step is an edge */
     uint32_t visits;
-    int error; /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
+    bool without_jset; /* as in the policy */
+    int error;         /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
 };
 
 int scb_graph_init(struct graph *graph, struct arena *arena);

@@ -16,6 +16,7 @@ struct policy {
     uint32_t foreign_verdict; /* for other ABIs; a profile's is 0, which kills the thread */
     struct abi_policy abis[ABI_COUNT]; /* all of one byte order; the target first */
     size_t abi_count;
+    bool without_jset; /* libseccomp emits none, so its simulator cannot run one */
 };
 
 /* The policy points into the profile, and allocates from `arena`. */
