@@ -140,6 +140,17 @@ const char *scbpf_syscall_name(const struct scbpf_abi *abi, uint32_t number);
 /* The syscall of any ABI whose name is nearest to `name`, or NULL if none is near. */
 const char *scbpf_syscall_nearest(const char *name);
 
+/* The value of a name such as "AF_VSOCK", "CLONE_NEWUSER" or "AT_FDCWD" in a syscall's argument;
+ * -ENOENT if the name is unknown, and -EDOM if it does not belong in that argument. */
+int scbpf_argument_value(const struct scbpf_abi *abi, uint32_t number, unsigned index,
+                         const char *name, uint64_t *value);
+
+#define SCBPF_ARGUMENT_SIZE 512
+
+/* Writes the name of such a value, or its flags joined by "|", or "", and returns `text`. */
+const char *scbpf_argument_text(const struct scbpf_abi *abi, uint32_t number, unsigned index,
+                                uint64_t value, char text[SCBPF_ARGUMENT_SIZE]);
+
 #define SCBPF_VERDICT_SIZE 48
 
 /* Writes a filter's return value as text, such as "ERRNO(1 EPERM)", and returns `text`. */
@@ -310,8 +321,9 @@ struct scbpf_case {
     enum scbpf_role role;
     uint32_t verdict;
     const char *path;
-    const char *conditions; /* such as "arg0 == 8"; empty if there are none */
-    const char *reason;     /* empty if the role says all */
+    const char *conditions;       /* such as "arg0 == 8"; empty if there are none */
+    const char *reason;           /* empty if the role says all */
+    const char *named_conditions; /* since 1.1: such as "arg0 == 40 AF_VSOCK" */
 };
 
 /* Reports the cases of one syscall, the deciding ones first and in the order in which they are

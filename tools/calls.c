@@ -27,16 +27,21 @@ int complain_of_name(const struct scbpf_abi *abi, const char *name)
     return complain("there is no syscall \"%s\"", name);
 }
 
-char *call_text(const char *name, const uint64_t args[6], size_t least)
+char *call_text(const char *name, const struct scbpf_call *call, size_t least)
 {
+    const struct scbpf_abi *abi = scbpf_abi_of_call(call->audit_arch, call->number);
     size_t count = 6;
-    while (count > least && !args[count - 1])
+    while (count > least && !call->args[count - 1])
         count--;
-    char list[6 * sizeof ", 0xffffffffffffffff"] = "";
-    for (size_t i = 0, length = 0; i < count; i++)
+    char list[6 * (sizeof ", 0xffffffffffffffff " + SCBPF_ARGUMENT_SIZE)] = "";
+    for (size_t i = 0, length = 0; i < count; i++) {
+        const uint64_t value = call->args[i];
+        char known[SCBPF_ARGUMENT_SIZE];
+        scbpf_argument_text(abi, call->number, (unsigned)i, value, known);
         length += (size_t)snprintf(list + length, sizeof list - length,
-                                   args[i] < 4096 ? "%s%" PRIu64 : "%s0x%" PRIx64, i ? ", " : "",
-                                   args[i]);
+                                   value < 4096 ? "%s%" PRIu64 "%s%s" : "%s0x%" PRIx64 "%s%s",
+                                   i ? ", " : "", value, *known ? " " : "", known);
+    }
     return text_of("%s(%s)", name, list);
 }
 

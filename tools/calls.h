@@ -10,7 +10,7 @@ bool parse_syscall_number(const char *text, uint32_t *number);
 /* Says that `abi`, or every ABI if it is NULL, lacks a name, and what may be meant. */
 int complain_of_name(const struct scbpf_abi *abi, const char *name);
 
-/* Such as "socket(40, 0, 9)", with at least `least` arguments. The caller frees it. */
-char *call_text(const char *name, const uint64_t args[6], size_t least);
+/* Such as "socket(40 AF_VSOCK, 1)", with at least `least` arguments. The caller frees it. */
+char *call_text(const char *name, const struct scbpf_call *call, size_t least);
 
 void show_verdict(FILE *stream, const struct scbpf_abi *abi, uint32_t verdict, int width);

@@ -20,6 +20,7 @@ static const struct {
     [OPT_OUTPUT] = {"output", 'o', "FILE", "write the program there; - is standard output"},
     [OPT_FORMAT] = {"format", 0, "FORMAT", "raw (the default), base64 or c"},
     [OPT_ABI] = {"abi", 0, "ABI", "the call's ABI, or an audit record's arch= value"},
+    [OPT_RECORD] = {"record", 0, "LINE", "an audit or kernel log record; - reads a whole log"},
     [OPT_ALL] = {"all", 0, NULL, "answer for every ABI"},
     [OPT_IGNORE] = {"ignore", 0, "CODE,...", "silence these warnings and notes"},
     [OPT_CHECK] = {"check", 0, NULL, "change nothing; exit 1 unless the annotation is current"},

@@ -24,6 +24,19 @@ const char *source_name(enum scbpf_source source)
     return names[source];
 }
 
+const struct scbpf_abi *find_abi(const char *text)
+{
+    const struct scbpf_abi *abi = scbpf_abi_find(text);
+    if (abi || !text)
+        return abi;
+    if (strcmp(text, "i386") == 0 || strcmp(text, "i686") == 0)
+        return scbpf_abi_find("x86");
+    /* An audit record gives the architecture in hexadecimal, without a prefix. */
+    char *end;
+    const unsigned long long value = strtoull(text, &end, 16);
+    return *end || value > UINT32_MAX ? NULL : scbpf_abi_of_call((uint32_t)value, 0);
+}
+
 static void split_caps(struct setup *setup, const char *caps)
 {
     static const char *const none[] = {NULL};
@@ -48,10 +61,11 @@ int choose_target(struct setup *setup, const char *arch, const char *caps, const
                                           .enosys = given(arguments, OPT_ENOSYS),
                                           .strict = given(arguments, OPT_STRICT)};
     split_caps(setup, caps);
-    setup->abi = scbpf_abi_find(arch);
+    setup->abi = find_abi(arch);
     if (!setup->abi)
         return misuse(arguments, "there is no ABI \"%s\"; 'scbpf resolve --all read' lists them",
                       arch);
+    setup->target.abi = arch ? setup->abi->name : NULL;
     while (engine && strcmp(engine, engine_name(setup->target.engine)) != 0)
         if (!engine_name(++setup->target.engine))
             return misuse(arguments, "the engine is checked, direct or libseccomp, not \"%s\"",

@@ -22,6 +22,9 @@ int open_setup(struct setup *setup, const struct arguments *arguments);
 int choose_target(struct setup *setup, const char *arch, const char *caps, const char *kernel,
                   const char *engine);
 
+/* An ABI by any of its names, or by an audit record's arch= value. NULL names this machine's. */
+const struct scbpf_abi *find_abi(const char *text);
+
 void close_setup(struct setup *setup);
 void free_filter(struct scbpf_filter **filter);
 

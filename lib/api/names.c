@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/report.h"
+#include "inspect/constants.h"
 #include "names/syscalls.h"
 #include "names/verdict.h"
 
@@ -54,6 +55,27 @@ const char *scbpf_syscall_name(const struct scbpf_abi *abi, uint32_t number)
 const char *scbpf_syscall_nearest(const char *name)
 {
     return name ? scb_syscall_nearest(name) : NULL;
+}
+
+static struct argument argument_of(const struct scbpf_abi *abi, uint32_t number, unsigned index)
+{
+    return (struct argument){abi_of(abi), scbpf_syscall_name(abi, number), index};
+}
+
+int scbpf_argument_value(const struct scbpf_abi *abi, uint32_t number, unsigned index,
+                         const char *name, uint64_t *value)
+{
+    if (!abi || !name || !value)
+        return -EINVAL;
+    return scb_constant_find(argument_of(abi, number, index), name, value);
+}
+
+const char *scbpf_argument_text(const struct scbpf_abi *abi, uint32_t number, unsigned index,
+                                uint64_t value, char text[SCBPF_ARGUMENT_SIZE])
+{
+    snprintf(text, SCBPF_ARGUMENT_SIZE, "%.*s", SCBPF_ARGUMENT_SIZE - 1,
+             scb_constant_text(argument_of(abi, number, index), value).chars);
+    return text;
 }
 
 const char *scbpf_verdict_text(const struct scbpf_abi *abi, uint32_t verdict,

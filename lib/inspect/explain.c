@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "inspect/constants.h"
 #include "names/verdict.h"
 #include "policy/policy.h"
 #include "policy/rulebook.h"
@@ -87,6 +88,29 @@ static int compare_candidates(const void *first, const void *second)
                                           : scb_compare_conditions(&a->rule, &b->rule);
 }
 
+/* The conditions, with the names that their values have. */
+static struct text named_conditions(const struct explainer *explainer, const struct rule *rule)
+{
+    const char *syscall = scb_syscall_name(explainer->abi, explainer->asked.call->number);
+    struct text text = {0};
+    for (uint32_t i = 0; i < rule->count; i++) {
+        const struct condition *condition = &rule->conditions[i];
+        const struct argument argument = {explainer->abi, syscall, condition->index};
+        /* A test that flags are clear is about those of its mask. */
+        const bool masked = condition->op == OP_MASKED_EQ;
+        const struct text name =
+            scb_constant_text(argument, masked ? condition->expected : condition->value);
+        const struct text mask = scb_constant_text(argument, condition->value);
+        const struct rule one = {.conditions = condition, .count = 1};
+        scb_append(&text, "%s%s", i ? " and " : "", scb_conditions_text(&one, "").chars);
+        if (*name.chars)
+            scb_append(&text, " %s", name.chars);
+        else if (masked && !condition->expected && *mask.chars)
+            scb_append(&text, ", none of %s", mask.chars);
+    }
+    return text;
+}
+
 static void tell(const struct explainer *explainer, const struct candidate *candidate,
                  const struct candidate *winner)
 {
@@ -103,11 +127,14 @@ static void tell(const struct explainer *explainer, const struct candidate *cand
         scb_append(&reason, "another rule always wins");
     const struct text path = scb_path_text(ENTRY_PATH(explainer->profile, rule->entry));
     struct text conditions = scb_conditions_text(rule, " and ");
-    if (candidate->call)
+    struct text named = named_conditions(explainer, rule);
+    if (candidate->call) {
         scb_append(&conditions, " (%s)", scb_table_name(candidate->call->name));
+        named = conditions;
+    }
     explainer->asked.each(explainer->asked.data,
                           &(struct scbpf_case){candidate->role, rule->verdict, path.chars,
-                                               conditions.chars, reason.chars});
+                                               conditions.chars, reason.chars, named.chars});
 }
 
 /* Reports what a call gets when no rule decides it. `part` is NULL if the filter kills it. */
@@ -128,7 +155,7 @@ static void tell_otherwise(const struct explainer *explainer, const struct abi_p
     }
     const struct text path = scb_path_text(MEMBER(explainer->profile->root, key));
     explainer->asked.each(explainer->asked.data, &(struct scbpf_case){SCBPF_ROLE_DECIDES, verdict,
-                                                                      path.chars, "", reason});
+                                                                      path.chars, "", reason, ""});
 }
 
 static int explain(struct explainer *explainer)

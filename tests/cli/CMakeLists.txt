@@ -5,3 +5,6 @@ endforeach()
 # An emulator and the sanitizers both need more address space than the cap allows.
 scbpf_python_test(memory LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
+
+scbpf_python_test(records)
+scbpf_python_test(live LABELS kernel)

@@ -27,10 +27,11 @@ class Explain(harness.Case):
         self.assertEqual(
             self.scbpf(*self.words("socket", 10)).stdout.splitlines(),
             [
-                "socket(10), number 41 on x86_64: ERRNO(97 EAFNOSUPPORT)",
-                "  $.syscalls[1]     ERRNO(97 EAFNOSUPPORT) if arg0 == 10",
+                "socket(10 AF_INET6), number 41 on x86_64: ERRNO(97 EAFNOSUPPORT)",
+                "  $.syscalls[1]     ERRNO(97 EAFNOSUPPORT) if arg0 == 10 AF_INET6",
                 "Rules that do not decide:",
-                "  $.syscalls[0]     ALLOW if arg0 < 38: overruled, because $.syscalls[1] wins",
+                "  $.syscalls[0]     ALLOW if arg0 < 38 AF_ALG: overruled, "
+                "because $.syscalls[1] wins",
             ],
         )
         self.assertEqual(self.decision("kill", "-1"), ("LOG", "$.syscalls[6]", ""))

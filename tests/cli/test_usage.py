@@ -49,7 +49,7 @@ class Usage(harness.Case):
             (("compile", EXAMPLE, "--format", "hex", "-o", "-"), "hex"),
             (("compile", EXAMPLE, "--json", "-o", "-"), "standard output"),
             (("check", EXAMPLE, "--ignore", "dead"), "dead"),
-            (("explain", EXAMPLE, "socket", "AF_INET"), "AF_INET"),
+            (("explain", EXAMPLE, "socket", "AF_NOTHING"), "AF_NOTHING"),
             (("diff", "-", "-"), "standard input"),
         ]:
             with self.subTest(words):

@@ -66,7 +66,7 @@ static char *label_of(const struct scbpf_difference *difference)
         name = difference->abi ? "unassigned numbers" : "some calls";
     if (difference->for_all_args)
         return need(strdup(name));
-    char *call = call_text(name, difference->example.args, 1);
+    char *call = call_text(name, &difference->example, 1);
     if (!difference->example.instruction_pointer)
         return call;
     char *placed =

@@ -1,169 +1,197 @@
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "calls.h"
-#include "json.h"
-#include "setup.h"
+#include "explanation.h"
+#include "record.h"
 #include "terminal.h"
 
-struct explanation {
-    const struct scbpf_abi *target;
-    struct scbpf_call call;
-    size_t arg_count;
-    const char *abi;   /* of the call */
-    const char *name;  /* NULL for a number without one */
-    json_object *json; /* NULL without --json */
-    size_t cases;
-    bool listing_others;
-};
-
-static const char *const roles[] = {[SCBPF_ROLE_DECIDES] = "decides",
-                                    [SCBPF_ROLE_NO_MATCH] = "no-match",
-                                    [SCBPF_ROLE_OVERRULED] = "overruled",
-                                    [SCBPF_ROLE_DROPPED] = "dropped",
-                                    [SCBPF_ROLE_LEFT_OUT] = "left-out"};
-
-static void put_case(void *data, const struct scbpf_case *item)
+/* libseccomp's program may differ from the profile that is explained. */
+static enum scbpf_severity least_shown(const struct setup *setup)
 {
-    struct explanation *explanation = data;
-    char verdict[SCBPF_VERDICT_SIZE];
-    scbpf_verdict_text(explanation->target, item->verdict, verdict);
-    if (!explanation->cases++) {
-        const bool settled = explanation->arg_count || !*item->conditions;
-        put_text(explanation->json, "verdict", settled ? verdict : NULL);
-        put_text(explanation->json, "path", settled ? item->path : NULL);
-        put(explanation->json, "cases", new_array());
+    return setup->target.engine == SCBPF_ENGINE_LIBSECCOMP ? SCBPF_WARNING : SCBPF_ERROR;
+}
+
+static void hint_at_arch(const struct setup *setup, const struct scbpf_abi *abi)
+{
+    if (!scbpf_abi_related(abi, setup->abi))
+        complain("the target is %s, whose kernel runs no calls of %s; did you mean --arch %s?",
+                 setup->abi->name, abi->name, abi->name);
+}
+
+/* Numbers and names, joined by |. */
+static int read_argument(const struct arguments *arguments, const char *text, unsigned index,
+                         struct scbpf_call *call)
+{
+    const struct scbpf_abi *abi = scbpf_abi_of_call(call->audit_arch, call->number);
+    char *copy = need(strdup(text));
+    int result = 0;
+    for (char *rest = copy; rest && result == 0;) {
+        const char *part = strsep(&rest, "|");
+        uint64_t value = 0;
+        if (!parse_number(part, &value))
+            result = scbpf_argument_value(abi, call->number, index, part, &value);
+        call->args[index] |= value;
     }
-    json_object *object = append(json_object_object_get(explanation->json, "cases"), new_object());
-    put_text(object, "role", roles[item->role]);
-    put_text(object, "verdict", verdict);
-    put_number(object, "value", item->verdict);
-    put_text(object, "path", item->path);
-    put_text(object, "conditions", item->conditions);
-    put_text(object, "reason", item->reason);
+    free(copy);
+    if (result == -EDOM)
+        return misuse(arguments, "%s is no value for arg%u of %s on %s", text, index,
+                      arguments->operands.items[1], abi->name);
+    if (result < 0)
+        return misuse(arguments,
+                      "an argument is a number or a name, such as 40, 0x10 or AF_VSOCK, not \"%s\"",
+                      text);
+    return 0;
 }
 
-static void print_heading(const struct explanation *explanation, const struct scbpf_case *first)
-{
-    const char *name = explanation->name ? explanation->name : "unassigned";
-    char *call = call_text(name, explanation->call.args, explanation->arg_count);
-    show(stdout, BOLD, "%s", explanation->arg_count ? call : name);
-    free(call);
-    printf(", number %d on %s: ", (int32_t)explanation->call.number, explanation->abi);
-    if (explanation->arg_count || !*first->conditions)
-        show_verdict(stdout, explanation->target, first->verdict, 0);
-    else
-        printf("the first case that matches decides");
-    putchar('\n');
-}
-
-static void print_case(void *data, const struct scbpf_case *item)
-{
-    static const char *const verbs[] = {[SCBPF_ROLE_DECIDES] = "",
-                                        [SCBPF_ROLE_NO_MATCH] = "does not match",
-                                        [SCBPF_ROLE_OVERRULED] = "overruled",
-                                        [SCBPF_ROLE_DROPPED] = "dropped",
-                                        [SCBPF_ROLE_LEFT_OUT] = "left out"};
-    struct explanation *explanation = data;
-    if (!explanation->cases++)
-        print_heading(explanation, item);
-    if (item->role != SCBPF_ROLE_DECIDES && !explanation->listing_others) {
-        explanation->listing_others = true;
-        puts("Rules that do not decide:");
-    }
-    show(stdout, CYAN, "  %-17s ", item->path);
-    show_verdict(stdout, explanation->target, item->verdict, 0);
-    if (*item->conditions)
-        show(stdout, PLAIN, " if %s", item->conditions);
-    if (*verbs[item->role])
-        printf(": %s", verbs[item->role]);
-    if (*item->reason)
-        show(stdout, PLAIN, "%s%s", *verbs[item->role] ? ", because " : ": ", item->reason);
-    putchar('\n');
-}
-
-/* An audit record gives the architecture in hexadecimal, without a prefix. */
-static const struct scbpf_abi *find_abi(const char *text)
-{
-    const struct scbpf_abi *abi = scbpf_abi_find(text);
-    char *end;
-    const unsigned long long value = strtoull(text, &end, 16);
-    return abi || *end || value > UINT32_MAX ? abi : scbpf_abi_of_call((uint32_t)value, 0);
-}
-
-static int read_call(const struct setup *setup, struct explanation *explanation)
+static int read_call(const struct setup *setup, struct scbpf_call *call)
 {
     const struct arguments *arguments = setup->arguments;
     const char *chosen = value_of(arguments, OPT_ABI);
     const struct scbpf_abi *abi = chosen ? find_abi(chosen) : setup->abi;
     if (!abi)
         return misuse(arguments, "there is no ABI \"%s\"", chosen);
-    struct scbpf_call *call = &explanation->call;
-    for (const char **arg = arguments->operands.items + 2; *arg; arg++)
-        if (!parse_number(*arg, &call->args[explanation->arg_count++]))
-            return misuse(arguments, "an argument is a number, such as 40 or 0x10, not \"%s\"",
-                          *arg);
     const char *syscall = arguments->operands.items[1];
     if (!parse_syscall_number(syscall, &call->number) &&
         scbpf_syscall_number(abi, syscall, &call->number) < 0)
         return complain_of_name(abi, syscall);
     call->audit_arch = abi->audit_arch;
-    abi = scbpf_abi_of_call(call->audit_arch, call->number);
-    explanation->abi = abi->name;
-    explanation->name = scbpf_syscall_name(abi, call->number);
-    return 0;
+    int status = 0;
+    for (unsigned i = 0; !status && i + 2 < arguments->operands.count; i++)
+        status = read_argument(arguments, arguments->operands.items[i + 2], i, call);
+    if (!status)
+        hint_at_arch(setup, abi);
+    return status;
 }
 
-static json_object *call_json(const struct explanation *explanation)
+/* Programs pass AT_FDCWD with or without its sign extended, and a filter may tell them apart. */
+static void mention_other_extension(const struct setup *setup, const struct subject *subject,
+                                    const struct scbpf_call *call)
 {
-    json_object *object = new_object();
-    put_text(object, "abi", explanation->abi);
-    put_text(object, "syscall", explanation->name);
-    put_number(object, "number", explanation->call.number);
-    if (explanation->arg_count)
-        put_args(object, explanation->call.args);
-    return object;
+    const struct scbpf_abi *abi = scbpf_abi_of_call(call->audit_arch, call->number);
+    struct scbpf_call other = *call;
+    for (unsigned i = 0; i < 6; i++) {
+        uint64_t named;
+        if (scbpf_argument_value(abi, call->number, i, "AT_FDCWD", &named) == 0 &&
+            call->args[i] == named)
+            other.args[i] = (uint32_t)named;
+    }
+    struct scbpf_outcome outcomes[2];
+    char verdict[SCBPF_VERDICT_SIZE];
+    if (scbpf_stack_run(setup->context, &subject->stack, call, &outcomes[0]) == 0 &&
+        scbpf_stack_run(setup->context, &subject->stack, &other, &outcomes[1]) == 0 &&
+        outcomes[0].verdict != outcomes[1].verdict)
+        complain("AT_FDCWD may also come as 0xffffff9c, as from glibc, and then gets %s",
+                 scbpf_verdict_text(setup->abi, outcomes[1].verdict, verdict));
+}
+
+static int finish(json_object *json, bool explained)
+{
+    if (json && explained)
+        print_json(json);
+    else
+        json_object_put(json);
+    return explained ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int explain_operands(const struct setup *setup)
+{
+    const struct words *operands = &setup->arguments->operands;
+    struct scbpf_call call = {0};
+    const int status = read_call(setup, &call);
+    SCOPED_SUBJECT subject = {0};
+    if (status || !read_subject(setup, operands->items[0], least_shown(setup), &subject))
+        return status ? status : EXIT_FAILURE;
+    mention_other_extension(setup, &subject, &call);
+    json_object *json = given(setup->arguments, OPT_JSON) ? new_object() : NULL;
+    return finish(json, explain_call(setup, &subject, &call, operands->count - 2, json));
+}
+
+/* Reads the subject for the record's machine, unless --arch names another. */
+static bool follow_record(struct setup *setup, const struct record *record, struct subject *subject)
+{
+    const struct arguments *arguments = setup->arguments;
+    const bool moves = !given(arguments, OPT_ARCH) && record->target != setup->abi;
+    if (moves) {
+        setup->abi = record->target;
+        setup->target.abi = record->target->name;
+    }
+    hint_at_arch(setup, record->target);
+    if (!subject->name)
+        return read_subject(setup, arguments->operands.items[0], least_shown(setup), subject);
+    return !moves || retarget_subject(setup, least_shown(setup), subject);
+}
+
+static bool explain_record(struct setup *setup, const struct record *record,
+                           struct subject *subject, json_object *json)
+{
+    if (!follow_record(setup, record, subject) ||
+        !explain_call(setup, subject, &record->call, 0, json))
+        return false;
+    if (json) {
+        put_text(json, "target", setup->abi->name);
+        put_text(json, "logged", *record->logged ? record->logged : NULL);
+        put_number(json, "count", record->count);
+        return true;
+    }
+    show(stdout, PLAIN, "Logged %" PRIu64 " %s%s%s; the target is %s.", record->count,
+         plural(record->count, "time", "times"), *record->logged ? " as " : "", record->logged,
+         setup->abi->name);
+    putchar('\n');
+    return true;
+}
+
+static int explain_records(struct setup *setup)
+{
+    const struct arguments *arguments = setup->arguments;
+    const char *text = value_of(arguments, OPT_RECORD);
+    const bool many = strcmp(text, "-") == 0;
+    if (arguments->operands.count > 1 || given(arguments, OPT_ABI))
+        return misuse(arguments, "--record takes the place of SYSCALL and --abi; quote the line");
+    if (many && strcmp(arguments->operands.items[0], "-") == 0)
+        return misuse(arguments, "only one of the profile and the records can be standard input");
+    SCOPED_RECORDS records = {0};
+    if (!read_records(text, &records))
+        return EXIT_FAILURE;
+
+    SCOPED_SUBJECT subject = {0};
+    json_object *json = given(arguments, OPT_JSON) ? new_object() : NULL;
+    json_object *list = json && many ? put(json, "records", new_array()) : NULL;
+    bool explained = true;
+    for (size_t i = 0; explained && i < records.count; i++) {
+        if (i && !json)
+            putchar('\n');
+        explained = explain_record(setup, &records.items[i], &subject,
+                                   list ? append(list, new_object()) : json);
+    }
+    const int status = finish(json, explained);
+    return records.incomplete ? EXIT_FAILURE : status;
 }
 
 static int explain(const struct arguments *arguments)
 {
+    if (!given(arguments, OPT_RECORD) && arguments->operands.count < 2)
+        return misuse(arguments, "explain takes %s", arguments->command->operands);
     SCOPED_SETUP setup;
-    int status = open_setup(&setup, arguments);
-    struct explanation explanation = {.target = setup.abi};
-    if (status || (status = read_call(&setup, &explanation)))
+    const int status = open_setup(&setup, arguments);
+    if (status)
         return status;
-    SCOPED_INPUT input;
-    if (!read_input(&input, arguments->operands.items[0]))
-        return EXIT_FAILURE;
-    /* A profile that gives no filter has no verdicts to explain, and libseccomp's may differ. */
-    const bool verbatim = setup.target.engine == SCBPF_ENGINE_LIBSECCOMP;
-    SCOPED_FILTER filter = compile_input(&setup, &input, verbatim ? SCBPF_WARNING : SCBPF_ERROR);
-    if (!filter)
-        return EXIT_FAILURE;
-
-    explanation.json = given(arguments, OPT_JSON) ? call_json(&explanation) : NULL;
-    if (scbpf_explain(setup.context, input.data, input.size, &setup.target, &explanation.call,
-                      explanation.arg_count > 0, explanation.json ? put_case : print_case,
-                      &explanation) < 0) {
-        json_object_put(explanation.json);
-        report_failure(&setup, input.name);
-        return EXIT_FAILURE;
-    }
-    if (explanation.json)
-        print_json(explanation.json);
-    return EXIT_SUCCESS;
+    return given(arguments, OPT_RECORD) ? explain_records(&setup) : explain_operands(&setup);
 }
 
 const struct command explain_command = {
     .name = "explain",
-    .operands = "PROFILE SYSCALL [ARG...]",
-    .summary = "Say what a profile does with a call, and which rule decides",
+    .operands = "PROFILE|PROGRAM|pid:N SYSCALL [ARG...]",
+    .summary = "Say what a filter does with a call, and which rule decides",
     .details =
         "SYSCALL is a name or a number. Up to six arguments may follow, and the rest are 0.\n"
-        "With none, this lists the cases.\n",
+        "With none, this lists the cases. An argument is a number, or a name such as AF_VSOCK,\n"
+        "AT_FDCWD or 'CLONE_NEWNS|CLONE_NEWUSER'. A record takes the place of the call.\n",
     .example = "scbpf explain profile.json socket 40",
-    .options = WITH(ABI) | WITH_TARGET | WITH(JSON),
-    .least_operands = 2,
+    .options = WITH(ABI) | WITH(RECORD) | WITH_TARGET | WITH(JSON),
+    .least_operands = 1,
     .most_operands = 8,
     .run = explain,
 };

@@ -51,6 +51,17 @@ static int resolve_word(const struct resolver *resolver, const char *word)
                     resolver->abi ? resolver->abi->name : "any ABI");
 }
 
+/* An audit record's fields may be pasted: arch= holds for the words after it. */
+static int take_word(struct resolver *resolver, const char *word)
+{
+    if (strncmp(word, "syscall=", strlen("syscall=")) == 0)
+        return resolve_word(resolver, word + strlen("syscall="));
+    if (strncmp(word, "arch=", strlen("arch=")) != 0)
+        return resolve_word(resolver, word);
+    resolver->abi = find_abi(word + strlen("arch="));
+    return resolver->abi ? EXIT_SUCCESS : complain("%s names no ABI", word);
+}
+
 static int resolve(const struct arguments *arguments)
 {
     SCOPED_SETUP setup;
@@ -58,14 +69,14 @@ static int resolve(const struct arguments *arguments)
     if (status)
         return status;
     json_object *result = given(arguments, OPT_JSON) ? new_object() : NULL;
-    const struct resolver resolver = {given(arguments, OPT_ALL) ? NULL : setup.abi,
-                                      result ? put(result, "matches", new_array()) : NULL};
+    struct resolver resolver = {given(arguments, OPT_ALL) ? NULL : setup.abi,
+                                result ? put(result, "matches", new_array()) : NULL};
     for (const char **operand = arguments->operands.items; *operand; operand++) {
         if (strcmp(*operand, "-") != 0)
-            status |= resolve_word(&resolver, *operand);
+            status |= take_word(&resolver, *operand);
         else
             for (char word[128]; scanf("%127s", word) == 1;)
-                status |= resolve_word(&resolver, word);
+                status |= take_word(&resolver, word);
     }
     if (result)
         print_json(result);
