@@ -3,7 +3,7 @@ add_subdirectory(dropin)
 
 add_library(scbpf_objects OBJECT
   inspect/diff.c inspect/explain.c inspect/lint.c inspect/syscalls.c api/inspect.c api/names.c
-  inspect/constants.c inspect/run.c inspect/stack.c
+  inspect/alike.c inspect/constants.c inspect/pairs.c inspect/run.c inspect/stack.c
   store/batch.c store/item.c store/lock.c store/manage.c store/space.c api/stores.c api/warm.c
   engine/checked.c engine/compare.c engine/cost.c engine/engine.c engine/offer.c engine/tree.c
   engine/verbatim.c engine/whole.c

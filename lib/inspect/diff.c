@@ -1,12 +1,14 @@
 #include "inspect/diff.h"
 
 #include "base/limits.h"
-#include "inspect/stack.h"
+#include "inspect/alike.h"
+#include "inspect/pairs.h"
 #include "names/syscalls.h"
 
 struct differ {
     struct bdds bdds;
-    struct culprit culprit; /* of reaching the work limit */
+    struct culprit culprit;           /* of reaching the work limit */
+    const struct disagreement *found; /* that is being reported */
     void (*each)(void *data, const struct scbpf_difference *difference);
     void *data;
 };
@@ -37,34 +39,27 @@ static void report_by_name(const struct differ *differ, struct scbpf_difference 
     }
 }
 
-/* Takes an example of one pair of verdicts at a time, until no differing call is left. */
+static void report_pair(void *data, const struct verdict_pair *pair)
+{
+    const struct differ *differ = data;
+    const struct disagreement *found = differ->found;
+    struct scbpf_difference difference = {
+        .example = {found->arch, found->number, {0}, pair->operands[OPERAND_COUNT - 1]},
+        .last_audit_arch = found->last_arch,
+        .last_number = found->last_number,
+        .verdicts = {pair->verdicts[0], pair->verdicts[1]},
+        .for_all_args = scb_bdd_is_end(&differ->bdds, found->verdicts[0]) &&
+                        scb_bdd_is_end(&differ->bdds, found->verdicts[1])};
+    memcpy(difference.example.args, pair->operands, sizeof difference.example.args);
+    report_by_name(differ, difference);
+}
+
 static int report_pairs(void *data, const struct disagreement *found)
 {
     struct differ *differ = data;
-    struct bdds *bdds = &differ->bdds;
     differ->culprit = (struct culprit){scb_abi_of_call(found->arch, found->number), found->number};
-    bdd calls = scb_bdd_differ(bdds, found->verdicts[0], found->verdicts[1]);
-    while (calls != BDD_NONE && !bdds->error) {
-        uint64_t operands[OPERAND_COUNT];
-        scb_bdd_example(bdds, calls, operands);
-        struct scbpf_difference difference = {
-            .example = {found->arch, found->number, {0}, operands[OPERAND_COUNT - 1]},
-            .last_audit_arch = found->last_arch,
-            .last_number = found->last_number};
-        memcpy(difference.example.args, operands, sizeof difference.example.args);
-        bdd others = BDD_NONE;
-        for (size_t i = 0; i < 2; i++) {
-            difference.verdicts[i] = scb_bdd_evaluate(bdds, found->verdicts[i], operands);
-            const bdd verdict = scb_bdd_value(bdds, difference.verdicts[i]);
-            others = scb_bdd_choose(bdds, scb_bdd_differ(bdds, found->verdicts[i], verdict),
-                                    BDD_ALL, others);
-        }
-        difference.for_all_args = others == BDD_NONE;
-        calls = bdd_both(bdds, calls, others);
-        TRY(bdds->error);
-        report_by_name(differ, difference);
-    }
-    return bdds->error;
+    differ->found = found;
+    return scb_differing_pairs(&differ->bdds, found->verdicts, report_pair, differ);
 }
 
 /* A subject that is silent on the architectures that a kernel cannot run. */
@@ -112,11 +107,12 @@ int scb_diff(const struct scbpf_stack *const given[2], uint32_t flags,
     scb_bdds_order(&differ.bdds, masks);
     struct subject subjects[2];
     struct runnable runnable[2];
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < 2; i++)
         TRY(scb_stack_subject(&stacks[i], &differ.bdds, &subjects[i]));
+    TRY(scb_skip_alike(stacks, &differ.bdds, subjects));
+    for (size_t i = 0; i < 2 && flags & SCBPF_DIFF_RUNNABLE; i++) {
         runnable[i] = (struct runnable){subjects[i], stacks[0].abi};
-        if (flags & SCBPF_DIFF_RUNNABLE)
-            subjects[i] = (struct subject){ask_runnable, &runnable[i]};
+        subjects[i] = (struct subject){ask_runnable, &runnable[i]};
     }
     const int result = scb_sweep(&differ.bdds, subjects, report_pairs, &differ, &differ.culprit);
     if (result == -E2BIG)

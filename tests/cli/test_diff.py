@@ -1,3 +1,5 @@
+import random
+
 import harness
 from harness import EXAMPLE, profile, program, rule
 
@@ -65,6 +67,42 @@ class Diff(harness.Case):
         by_address = program((0x20, 0, 0, 12), (0x15, 0, 1, 7), (6, 0, 0, 0), (6, 0, 0, ALLOW))
         differences = self.json(*self.words(everything, by_address), status=1)["differences"]
         self.assertEqual(differences[0]["instruction_pointer"], 7 << 32)
+
+    def test_many_errnos_over_six_arguments(self):
+        def errnos(change=None, **more):
+            rules = [
+                rule("ioctl", "ERRNO", (i % 6, "EQ", 5 * i + 1000 * (i == change)), errnoRet=i + 2)
+                for i in range(85)
+            ]
+            rules[40].update(more)
+            return profile("ALLOW", *rules, architectures=["SCMP_ARCH_X86", "SCMP_ARCH_X32"])
+
+        def differences(other):
+            found = self.json(*self.words(errnos(), other), status=1)["differences"]
+            return [each for each in found if each["abi"] == "x86_64"]
+
+        self.scbpf(*self.words(errnos(), errnos()))
+        (found,) = differences(errnos(errnoRet=120))
+        self.assertEqual((found["args"][4], found["b"][:9]), (200, "ERRNO(120"))
+        moved = differences(errnos(change=0))
+        self.assertEqual({each["args"][0] for each in moved}, {0, 1000})
+        self.assertEqual(len({(each["a"], each["b"]) for each in moved}), len(moved))
+        # Either value uncovers or hides the default, and the 70 rules on other arguments.
+        self.assertEqual(len(moved), 2 * 71)
+
+    def test_equal_code_needs_no_diagram(self):
+        def masks(seed, *more):
+            pick = random.Random(seed)
+            bits = [sum(1 << bit for bit in pick.sample(range(64), 5)) for _ in range(150)]
+            rules = [rule("ioctl", "ERRNO", (1, "MASKED_EQ", mask, mask)) for mask in bits]
+            return profile("ALLOW", *rules, *more)
+
+        self.scbpf(*self.words(masks(1), masks(1)))
+        words = self.words(masks(1), masks(1, rule("kill", "LOG", (1, "EQ", 9))))
+        (found,) = self.json(*words, status=1)["differences"]
+        self.assertEqual((found["syscall"], found["args"][1]), ("kill", 9))
+        refusal = self.scbpf(*self.words(masks(1), masks(2)), status=2).stderr
+        self.assertIn("work limit, at ioctl", refusal)
 
     def test_trouble_exits_2(self):
         for bad, says in [

@@ -202,6 +202,11 @@ bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside)
     return inside == BDD_ALL && outside == BDD_NONE ? set : split(bdds, set, inside, outside);
 }
 
+bdd scb_bdd_sketch(struct bdds *bdds, bdd set, bdd inside, bdd outside)
+{
+    return branch(bdds, END + 1 + set, outside, inside);
+}
+
 bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b)
 {
     if (a == b)
@@ -251,6 +256,15 @@ void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND
             operands[operand_of(bdds, node->variable)] |= bit_of(node->variable);
         set = node->if_clear == BDD_NONE ? node->if_set : node->if_clear;
     }
+}
+
+struct bdd_halves scb_bdd_halves(const struct bdds *bdds, bdd a, bdd b)
+{
+    const uint32_t variable = first_variable(bdds, a, first_variable(bdds, b, END));
+    return (struct bdd_halves){operand_of(bdds, variable),
+                               bit_of(variable),
+                               {given(bdds, a, variable, false), given(bdds, b, variable, false)},
+                               {given(bdds, a, variable, true), given(bdds, b, variable, true)}};
 }
 
 bdd scb_bdd_follow(const struct bdds *bdds, bdd diagram, const uint64_t operands[OPERAND_COUNT])

@@ -70,6 +70,10 @@ bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest);
 /* `inside` for the calls of the set, and `outside` for the others. */
 bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside);
 
+/* The same choice, only noted down. Equal sketches are equal functions, but not the reverse, and
+ * they serve for nothing but more sketches, comparing with ==, and scb_bdd_is_end(). */
+bdd scb_bdd_sketch(struct bdds *bdds, bdd set, bdd inside, bdd outside);
+
 /* The calls on which two diagrams differ. */
 bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b);
 
@@ -78,6 +82,15 @@ bdd scb_bdd_stricter(struct bdds *bdds, bdd a, bdd b);
 
 /* A small call of a set that is not empty. */
 void scb_bdd_example(const struct bdds *bdds, bdd set, uint64_t operands[OPERAND_COUNT]);
+
+/* Two diagrams, not both ends, on either side of the first bit that one of them tests. */
+struct bdd_halves {
+    size_t operand;
+    uint64_t bit;
+    bdd if_clear[2], if_set[2];
+};
+
+struct bdd_halves scb_bdd_halves(const struct bdds *bdds, bdd a, bdd b);
 
 /* The end that a call comes to. */
 bdd scb_bdd_follow(const struct bdds *bdds, bdd diagram, const uint64_t operands[OPERAND_COUNT]);

@@ -184,8 +184,10 @@ static bool settle(struct machine *machine, struct state *state, bdd *verdicts)
 static bdd finish_fork(struct machine *machine, const struct fork *fork, bdd not_taken)
 {
     const struct state *state = &fork->state;
-    const bdd verdicts =
-        scb_bdd_choose(machine->bdds, taken_by(machine, state), fork->taken, not_taken);
+    const bdd set = taken_by(machine, state);
+    const bdd verdicts = machine->sketches
+                             ? scb_bdd_sketch(machine->bdds, set, fork->taken, not_taken)
+                             : scb_bdd_choose(machine->bdds, set, fork->taken, not_taken);
     machine->finished[state->pc] =
         (struct finished){machine->round, state->offset, state->mask, verdicts};
     return verdicts;

@@ -9,6 +9,7 @@ struct machine {
     const struct program *program;
     /* By pc, or NULL. A path that comes to one of these ends there, in scb_bdd_stop(pc). */
     const bool *stops;
+    bool sketches; /* it joins forks with scb_bdd_sketch() */
 
     struct fork *stack;
     struct finished *finished; /* by pc */
