@@ -1,14 +1,10 @@
 """Does this container run that profile? What the suites of crun and runc share."""
 
 import json
-import os
 import subprocess
-import time
-from pathlib import Path
 
 import bundles
 import harness
-import runtime_case
 from harness import profile, rule
 
 PROFILE = profile(
@@ -19,11 +15,9 @@ PROFILE = profile(
 
 
 class Drift:
-    def running(self, seccomp, annotate=False):
+    def running(self, seccomp):
         """The operand for a container that waits for its input to end."""
         bundle = self.bundle(seccomp, "cat")
-        if annotate:
-            self.scbpf("annotate", bundle)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
         self.container = subprocess.Popen(self.runtime.run_command(bundle), **pipes)
         self.addCleanup(self.container.communicate, timeout=60)
@@ -54,16 +48,25 @@ class Drift:
         self.scbpf("diff", self.write("git.json", plain), process)
 
     def test_an_allow_list(self):
-        seccomp = json.loads(harness.EXAMPLE.read_text())
-        process = self.running(bundles.resolve(harness.EXAMPLE))
-        print(self.scbpf("diff", harness.EXAMPLE, process, status=None).stdout)
-        print(self.scbpf("diff", "--enosys", harness.EXAMPLE, process, status=None).stdout)
+        self.scbpf("diff", harness.EXAMPLE, self.running(bundles.resolve(harness.EXAMPLE)))
 
-    def test_docker(self):
-        for n in ("moby", "podman"):
-            p = harness.CORPUS / f"profiles/{n}-default-current.json"
-            process = self.running(bundles.resolve(p))
-            print(self.scbpf("diff", p, process, status=None).stdout)
-            print(self.scbpf("diff", "--enosys", p, process, status=None).stdout)
-            self.doCleanups()
-            self.setUp()
+    def test_what_the_runtime_changes_is_told_from_drift(self):
+        def allowing(name):
+            return profile("ERRNO", rule(" ".join(names - {name}), "ALLOW"))
+
+        # The newest of these are unknown to libseccomp, and runc answers ENOSYS for them.
+        names = set(self.scbpf("resolve", *range(500), status=None).stdout.split())
+        process = self.running(allowing("kcmp"))
+        same = self.scbpf("diff", self.write("git.json", allowing("kcmp")), process, status=None)
+        self.assertRegex(same.stdout + same.stderr, "is equivalent|runs? this profile")
+        other = self.scbpf("diff", self.write("git.json", allowing("bpf")), process, status=1)
+        self.assertRegex(other.stdout, r"\(looser\)\n.*: bpf\n")
+        self.assertEqual(other.stderr, "")
+
+    def test_dockers_profile(self):
+        path = harness.CORPUS / "profiles/moby-default-current.json"
+        if not path.exists():
+            self.skipTest("there is no corpus")
+        result = self.scbpf("diff", path, self.running(bundles.resolve(path)), status=None)
+        self.assertRegex(result.stdout + result.stderr, "is equivalent|runs? this profile")
+        self.assertNotIn("looser", result.stdout)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "calls.h"
+#include "drift.h"
 #include "json.h"
 #include "subject.h"
 #include "terminal.h"
@@ -195,6 +196,10 @@ static int compare(const struct setup *setup, const struct subject *a, const str
     } else {
         print_comparison(&comparison, a->name, b->name);
         json_object_put(result);
+    }
+    if (comparison.changes && live && (a->filter || b->filter)) {
+        fflush(stdout);
+        mention_runtime(setup, a->filter ? a : b, a->filter ? b : a);
     }
     return comparison.changes ? EXIT_DIFFERENT : EXIT_SUCCESS;
 }
