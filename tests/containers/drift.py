@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 import bundles
 import harness
@@ -22,8 +23,11 @@ class Drift:
         self.container = subprocess.Popen(self.runtime.run_command(bundle), **pipes)
         self.addCleanup(self.container.communicate, timeout=60)
         self.assert_answers()
-        pid = json.loads(self.control("state", self.runtime.name).stdout)["pid"]
-        return f"pid:{pid}"
+        # crun may record the container only after it has started it.
+        deadline = time.monotonic() + 30
+        while (state := self.control("state", self.runtime.name)).returncode:
+            self.assertLess(time.monotonic(), deadline, state.stderr)
+        return f"pid:{json.loads(state.stdout)['pid']}"
 
     def assert_answers(self):
         self.container.stdin.write(b"there\n")

@@ -18,3 +18,4 @@ set_property(TEST proof APPEND PROPERTY ENVIRONMENT SCBPF_CORPUS=${SCBPF_CORPUS}
 scbpf_check_test(loading INTERNAL LABELS kernel)
 target_link_options(test_loading PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
 scbpf_check_test(kernel LABELS kernel SOURCES model.c)
+scbpf_check_test(stacks)
