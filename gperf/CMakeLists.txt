@@ -32,6 +32,18 @@ foreach(column ${columns})
   list(APPEND sources hash_${column}.c)
 endforeach()
 
+# Only the option `narrow` lets the arguments change a filter, so only its keys have their digest.
+set(arguments ${CMAKE_CURRENT_SOURCE_DIR}/arguments.csv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${arguments})
+file(SHA256 ${arguments} digest)
+string(SUBSTRING ${digest} 0 12 arguments_version)
+configure_file(argument_table.h.in argument_table.h @ONLY)
+add_custom_command(OUTPUT argument_table.c
+  COMMAND ${AWK} -f ${CMAKE_CURRENT_SOURCE_DIR}/arguments.awk ${table} ${arguments} > argument_table.c
+  DEPENDS ${table} ${arguments} arguments.awk VERBATIM)
+# Last, so that it lies behind the data that every compilation reads.
+list(APPEND sources argument_table.c)
+
 add_library(scbpf_table OBJECT ${sources})
 target_include_directories(scbpf_table PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(scbpf_table PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -2,11 +2,12 @@
 """Rewrite the tables in this folder from today's kernel tables and libseccomp's.
 
     pip install --upgrade system-calls
-    gperf/refresh.py --libseccomp /path/to/libseccomp.so.2 --header /path/to/seccomp-syscalls.h
+    gperf/refresh.py --libseccomp /path/to/libseccomp.so.2 --header /path/to/seccomp-syscalls.h \\
+        --linux /path/to/linux
 
 The kernel's numbers come from the system-calls package. libseccomp 2.6 or later, which knows
 every ABI, adds the names that the kernel has retired and profiles still use. Its header gives
-the pseudo numbers.
+the pseudo numbers, and the kernel's source tree the arguments.
 """
 
 import argparse
@@ -18,6 +19,8 @@ import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+
+import declarations
 
 HERE = Path(__file__).parent
 
@@ -94,6 +97,18 @@ def pseudo_numbers(tables: list[dict[str, int]], header: Path, former: Path) -> 
     return {name: numbers[name] for name in names if name in numbers}
 
 
+def argument_rows(tables: list[dict[str, int]], tree: Path) -> Iterable[list[str]]:
+    """A row for each way in which a syscall is declared. It goes by number, for the aliases."""
+    signatures = declarations.read_signatures(tree)
+    abis: dict[tuple[str, str], list[str]] = {}
+    for abi, table in zip(COLUMNS, tables, strict=True):
+        by_number = {table[n]: found for n, found in signatures[abi].items() if n in table}
+        for name, number in table.items():
+            if number in by_number:
+                abis.setdefault((name, " ".join(map(str, by_number[number]))), []).append(abi)
+    return sorted([*key, " ".join(columns)] for key, columns in abis.items())
+
+
 def all_names(tables: list[dict[str, int]]) -> list[str]:
     return sorted({name for table in tables for name in table})
 
@@ -115,11 +130,13 @@ def main() -> None:
     )
     parser.add_argument("--libseccomp", default="libseccomp.so.2", help="the library to ask")
     parser.add_argument("--header", type=Path, required=True, help="its seccomp-syscalls.h")
+    parser.add_argument("--linux", type=Path, required=True, help="the kernel's source tree")
     parser.add_argument("--output", type=Path, default=HERE, help="the folder to write to")
     options = parser.parse_args()
 
     tables = merged_tables(ctypes.CDLL(options.libseccomp))
     pseudo = pseudo_numbers(tables, options.header, HERE / "pseudo.csv")
+    arguments = argument_rows(tables, options.linux)
     linux = importlib.import_module("system_calls.linux_version").linux_version
     numbers = [[name, *(table.get(name, "") for table in tables)] for name in all_names(tables)]
     write_csv(
@@ -133,6 +150,12 @@ def main() -> None:
         "What libseccomp's API calls a syscall on an ABI that lacks it. Written by refresh.py.\n"
         f"Numbers below {OWN_PSEUDO_NUMBERS} are for names that libseccomp has none for.",
         [["name", "pseudo"], *pseudo.items()],
+    )
+    write_csv(
+        options.output / "arguments.csv",
+        f"Linux {declarations.kernel_version(options.linux)}. Written by refresh.py. Each argument "
+        "has its sign and the bits that are\nread, where 64 means all. ... starts an unknown rest.",
+        [["name", "arguments", "abis"], *arguments],
     )
 
 

@@ -1,0 +1,207 @@
+"""Reads from a kernel's source tree how each ABI declares each syscall's arguments.
+
+Too narrow a width would make a wrong filter, so whatever is in doubt here counts as full.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+FULL = 64
+
+
+class Argument(NamedTuple):
+    name: str
+    bits: int = FULL
+    signed: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.name}:{'s' if self.signed else 'u'}{self.bits}"
+
+
+# Stands for the rest of a list where a 64-bit value takes two registers, and maybe one of padding.
+UNKNOWN_REST = Argument("...")
+
+Signature = tuple[Argument, ...]
+
+
+class Abi(NamedTuple):
+    arch: str
+    table: str
+    rows: str  # which of the table's rows it has
+    options: str = ""  # which of OPTIONS its kernels set
+    registers: int = 64
+    compat: bool = False  # a 64-bit kernel may run it, through the table's second entry point
+
+
+class Definition(NamedTuple):
+    path: Path
+    guards: dict[str, bool]
+    parameters: list[tuple[str, str]]
+
+
+# The options that choose between declarations of one entry point.
+OPTIONS = {
+    "CLONE_BACKWARDS",
+    "CLONE_BACKWARDS2",
+    "CLONE_BACKWARDS3",
+    "OLD_SIGSUSPEND",
+    "OLD_SIGSUSPEND3",
+    "ARCH_SPLIT_ARG64",
+}
+
+USUAL = "arch/{}/kernel/syscalls/syscall.tbl"
+MIPS = "arch/mips/kernel/syscalls/syscall_{}.tbl"
+X86 = "arch/x86/entry/syscalls/syscall_{}.tbl"
+GENERIC = "scripts/syscall.tbl"
+BACKWARDS = "CLONE_BACKWARDS"
+SPLIT = f"{BACKWARDS} ARCH_SPLIT_ARG64"
+
+# The kernel no longer has 31-bit s390.
+ABIS = {
+    "x86_64": Abi("x86", X86.format(64), "common 64"),
+    "x86": Abi("x86", X86.format(32), "i386", f"{SPLIT} OLD_SIGSUSPEND3", 32, True),
+    "x32": Abi("x86", X86.format(64), "common x32"),
+    "aarch64": Abi("arm64", GENERIC, "common 64 renameat rlimit memfd_secret", BACKWARDS),
+    "arm": Abi(
+        "arm", "arch/arm/tools/syscall.tbl", "common eabi", f"{BACKWARDS} OLD_SIGSUSPEND3", 32
+    ),
+    "mips": Abi("mips", MIPS.format("o32"), "o32", BACKWARDS, 32, True),
+    "mips64": Abi("mips", MIPS.format("n64"), "common n64", BACKWARDS),
+    "mips64n32": Abi("mips", MIPS.format("n32"), "n32", BACKWARDS),
+    "ppc": Abi("powerpc", USUAL, "common nospu 32", f"{SPLIT} OLD_SIGSUSPEND", 32, True),
+    "ppc64": Abi("powerpc", USUAL, "common nospu 64", f"{BACKWARDS} OLD_SIGSUSPEND"),
+    "s390x": Abi("s390", USUAL, "common", "CLONE_BACKWARDS2 OLD_SIGSUSPEND3"),
+    "parisc": Abi("parisc", USUAL, "common 32", SPLIT, 32, True),
+    "parisc64": Abi("parisc", USUAL, "common 64", BACKWARDS),
+    "riscv64": Abi("riscv", GENERIC, "common 64 riscv rlimit memfd_secret", BACKWARDS),
+    "loongarch64": Abi("loongarch", GENERIC, "common 64 memfd_secret"),
+    "m68k": Abi("m68k", USUAL, "common", "OLD_SIGSUSPEND3", 32),
+    "sh": Abi("sh", USUAL, "common", "OLD_SIGSUSPEND", 32),
+}
+
+# Types of one size on every ABI that uses them. Any other is full.
+TYPES = {
+    (16, False): "umode_t, old_uid_t, old_gid_t",
+    (32, False): "unsigned, unsigned int, u32, __u32, uint32_t, uid_t, gid_t, qid_t, "
+    "compat_ulong_t, compat_size_t, compat_uptr_t, compat_aio_context_t, enum landlock_rule_type",
+    (32, True): "int, s32, __s32, pid_t, clockid_t, timer_t, mqd_t, key_t, key_serial_t, rwf_t, "
+    "compat_long_t, compat_pid_t, compat_off_t, compat_ssize_t",
+    (FULL, True): "long, off_t, loff_t",
+}
+WIDTHS = {name: width for width, names in TYPES.items() for name in names.split(", ")}
+ALWAYS_64_BITS = {"loff_t", "u64", "__u64", "compat_loff_t"}
+
+# Declared long, but the body passes on the low half alone: to lower_32_bits(), fdget() or fget().
+TRUNCATED = {
+    "clone": "clone_flags",
+    **dict.fromkeys(("readv", "writev", "preadv", "pwritev", "preadv2", "pwritev2", "mmap"), "fd"),
+}
+
+DIRECTIVE_OR_DEFINITION = re.compile(
+    r"^#\s*(?P<directive>if|elif|else|endif)(?P<test>.*)"
+    r"|^(?P<macro>COMPAT_SYSCALL|PPC32_SYSCALL|SYSCALL32|SYSCALL)_DEFINE\d"
+    r"\((?P<list>(?:[^()]|\([^()]*\))*)\)",
+    re.MULTILINE,
+)
+SPLIT_MACRO = re.compile(r"(?:SC_ARG64|compat_arg_u64_dual|arg_u32p)\((\w+)\)")
+
+
+def option_tested(test: str) -> str | None:
+    match = re.fullmatch(r"(?:def CONFIG_(\w+)|defined\(CONFIG_(\w+)\))", test.strip())
+    option = match and (match[1] or match[2])
+    return option if option in OPTIONS else None
+
+
+def definitions_in(path: Path, text: str) -> Iterator[tuple[str, Definition]]:
+    # For each open #if, the option of each branch so far. The last branch is the one taken.
+    branches: list[list[str | None]] = []
+    for match in DIRECTIVE_OR_DEFINITION.finditer(re.sub(r"(?s)/\*.*?\*/", "", text)):
+        if match["directive"] == "if":
+            branches.append([option_tested(match["test"])])
+        elif match["directive"] == "endif":
+            branches.pop()
+        elif match["directive"]:
+            branches[-1].append(option_tested(match["test"]))
+        else:
+            guards = {o: o == chain[-1] for chain in branches for o in chain if o}
+            # Which half comes first depends on the byte order.
+            listed = SPLIT_MACRO.sub(r"u32, \1_half, u32, \1_half", match["list"])
+            name, *words = (" ".join(word.split()) for word in listed.split(","))
+            definition = Definition(path, guards, list(zip(words[::2], words[1::2], strict=True)))
+            if match["macro"] != "COMPAT_SYSCALL":
+                yield f"sys_{name}", definition
+            if match["macro"] != "SYSCALL":
+                yield f"compat_sys_{name}", definition
+
+
+def read_definitions(tree: Path) -> dict[str, list[Definition]]:
+    definitions = defaultdict(list)
+    for path in sorted(tree.rglob("*.c")):
+        text = path.read_text(encoding="latin-1")
+        relative = path.relative_to(tree)
+        if re.search(r"SYSCALL(32)?_DEFINE", text) and not {"um", "tools"} & set(relative.parts):
+            for entry, definition in definitions_in(relative, text):
+                definitions[entry].append(definition)
+    return definitions
+
+
+def applies(definition: Definition, abi: Abi) -> bool:
+    top, below, *_ = definition.path.parts
+    if top == "arch" and below != abi.arch:
+        return False
+    options = abi.options.split()
+    return all((option in options) == wanted for option, wanted in definition.guards.items())
+
+
+def signature_of(syscall: str, definition: Definition, abi: Abi) -> Signature:
+    arguments = []
+    for declared, name in definition.parameters:
+        kind = declared.removeprefix("const ")
+        if abi.registers == 32 and kind in ALWAYS_64_BITS:
+            return (*arguments, UNKNOWN_REST)
+        bits, signed = WIDTHS.get(kind, (FULL, False))
+        arguments.append(Argument(name, 32 if TRUNCATED.get(syscall) == name else bits, signed))
+    return tuple(arguments)
+
+
+def widest(signatures: list[Signature]) -> Signature | None:
+    """What holds for all the kernels that run an ABI. One that spells out the halves knows best."""
+    whole = [signature for signature in signatures if UNKNOWN_REST not in signature] or signatures
+    if len({len(signature) for signature in whole}) != 1:
+        return None
+    return tuple(
+        Argument(each[0].name, max(a.bits for a in each), all(a.signed for a in each))
+        for each in zip(*whole, strict=True)
+    )
+
+
+def entry_points(tree: Path, abi: Abi) -> Iterator[tuple[str, list[str]]]:
+    for line in (tree / abi.table.format(abi.arch)).read_text().splitlines():
+        fields = line.partition("#")[0].split()
+        if len(fields) > 3 and fields[1] in abi.rows.split():
+            entries = fields[3 : 5 if abi.compat else 4]
+            # Stubs in assembly save registers, and pass the arguments on as they are.
+            yield fields[2], [e.lstrip("_").removesuffix("_wrapper") for e in entries if e != "-"]
+
+
+def read_signatures(tree: Path) -> dict[str, dict[str, Signature]]:
+    """By ABI and syscall. One whose entry point no macro declares is left out."""
+    definitions = read_definitions(tree)
+    signatures: dict[str, dict[str, Signature]] = defaultdict(dict)
+    for column, abi in ABIS.items():
+        for syscall, entries in entry_points(tree, abi):
+            found = [[d for d in definitions[entry] if applies(d, abi)] for entry in entries]
+            signature = widest([signature_of(syscall, d, abi) for each in found for d in each])
+            if all(found) and signature is not None:
+                signatures[column][syscall] = signature
+    # Profiles test its flags, which it had where s390x has them.
+    signatures["s390"]["clone"] = signatures["s390x"]["clone"]
+    return signatures
+
+
+def kernel_version(tree: Path) -> str:
+    makefile = (tree / "Makefile").read_text()
+    return ".".join(re.findall(r"^(?:VERSION|PATCHLEVEL) = (\d+)", makefile, re.MULTILINE))
