@@ -87,6 +87,18 @@ class Corpus(harness.Case):
     def test_dockers_default_is_compact(self):
         self.assertLessEqual(self.json("compile", DOCKER, "--arch", "x86_64")["instructions"], 220)
 
+    def test_large_cases_are_at_most_a_quarter_longer_than_libseccomps(self):
+        for name, theirs in {
+            "pairs": 139,
+            "socket-pairs": 575,
+            "ioctls-and-descriptors": 684,
+            "ioctls-and-types": 766,
+            "wide-masks": 98,
+            "many-masks": 131,
+        }.items():
+            result = self.json("compile", CORPUS / f"cases/large/{name}.json", "--arch", "x86_64")
+            self.assertLessEqual(result["instructions"], theirs * 1.25, name)
+
     def test_cases_give_their_warnings(self):
         for name, code in {
             "first-rule-wins": "dead-rule",
@@ -100,6 +112,8 @@ class Corpus(harness.Case):
             self.assertEqual(
                 [w["code"] for w in self.warnings(CORPUS / f"cases/{name}.json")], [code]
             )
+        ladder = self.warnings(CORPUS / "cases/ladder.json")
+        self.assertNotIn("dead-rule", [each["code"] for each in ladder])
 
     def test_one_cache_tells_the_errno_pair_apart(self):
         for number in (13, 28, 13, 28):

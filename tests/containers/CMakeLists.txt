@@ -15,7 +15,7 @@ add_bench_command(scbpf-bench-containers bench.py)
 add_bench_command(scbpf-bench-drop-in bench_drop_in.py)
 
 scbpf_python_test(annotate)
-foreach(name run probe bubblewrap crun runc container_bench)
+foreach(name run probe cases bubblewrap crun runc container_bench)
   scbpf_python_test(${name} LABELS kernel)
 endforeach()
 

@@ -7,6 +7,8 @@
  * A child makes the calls under a second filter, whose only instruction is "notify". The kernel
  * takes the stricter verdict, so ERRNO, TRAP and KILL show through. What would have run (ALLOW, LOG
  * or TRACE) goes to the parent, which answers in the kernel's place. With no parent it fails.
+ *
+ * Given a raw program as its argument, the child loads that too. It need allow nothing at all.
  */
 #include <err.h>
 #include <errno.h>
@@ -40,12 +42,16 @@ struct call {
 /* Shared, because the child cannot make a syscall of its own. */
 static struct {
     atomic_int listener;
+    atomic_bool loading; /* the child's next call loads the program, and must really run */
     atomic_size_t next;
     size_t count;
     struct call calls[MOST_CALLS];
 } * shared;
 
 static sigjmp_buf trapped;
+
+static struct sock_filter code[BPF_MAXINSNS];
+static struct sock_fprog program = {0, code};
 
 static long make_call(const struct call *call)
 {
@@ -88,6 +94,10 @@ static int make_calls(void *unused)
     if (listener < 0)
         err(1, "cannot load the guard");
 
+    shared->loading = program.len;
+    if (program.len && syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0)
+        __builtin_trap();
+
     if (sigsetjmp(trapped, 0))
         shared->calls[shared->next++].result = TRAPPED;
     for (; shared->next < shared->count; shared->next++)
@@ -104,6 +114,9 @@ static void answer(int listener, int child)
         if (syscall(SYS_ioctl, listener, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0)
             err(1, "cannot receive a call");
         struct seccomp_notif_resp response = {.id = request.id, .val = PASSED};
+        if (atomic_exchange(&shared->loading, false))
+            response = (struct seccomp_notif_resp){.id = request.id,
+                                                   .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
         if (syscall(SYS_ioctl, listener, SECCOMP_IOCTL_NOTIF_SEND, &response) < 0)
             err(1, "cannot answer a call");
     }
@@ -155,8 +168,18 @@ static void print_result(long result)
         puts(result == TRAPPED ? "trap" : "pass");
 }
 
-int main(void)
+static void read_program(const char *path)
 {
+    FILE *file = fopen(path, "rb");
+    if (!file || !(program.len = (unsigned short)fread(code, sizeof *code, BPF_MAXINSNS, file)))
+        err(1, "%s", path);
+    fclose(file);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        read_program(argv[1]);
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED || prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) < 0 ||
         prctl(PR_SET_DUMPABLE, 0L) < 0)
