@@ -157,7 +157,7 @@ def applies(definition: Definition, abi: Abi) -> bool:
 
 
 def signature_of(syscall: str, definition: Definition, abi: Abi) -> Signature:
-    arguments = []
+    arguments: list[Argument] = []
     for declared, name in definition.parameters:
         kind = declared.removeprefix("const ")
         if abi.registers == 32 and kind in ALWAYS_64_BITS:

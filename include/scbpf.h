@@ -181,6 +181,7 @@ struct scbpf_target {
     /* Since 1.1. What will receive the profile: a container engine, a runtime, or one of each, as
      * in "podman,crun". NULL: none in particular. */
     const char *software;
+    bool narrow; /* since 1.1: compare only the bits of an argument that the kernel reads */
 };
 
 /* Checks a target by itself, to tell a bad setting from a bad profile. Compiling checks it too. */
@@ -434,6 +435,7 @@ struct scbpf_item {
     uint64_t size;      /* in bytes */
     uint64_t disk_size; /* its share of its file */
     uint64_t stored_at; /* seconds since 1970; 0 in a system store */
+    bool narrow;        /* since 1.1 */
 };
 
 struct scbpf_prune {

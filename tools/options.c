@@ -37,6 +37,7 @@ static const struct {
     [OPT_FOR] = {"for", 0, "NAME,...", "what receives the profile, such as docker or podman,crun"},
     [OPT_ENGINE] = {"engine", 0, "ENGINE", "checked (the default), direct or libseccomp"},
     [OPT_ENOSYS] = {"enosys", 0, NULL, "syscalls newer than the profile fail with ENOSYS"},
+    [OPT_NARROW] = {"narrow", 0, NULL, "compare only the bits that the kernel reads"},
     [OPT_STRICT] = {"strict", 0, NULL, "warnings are errors"},
     [OPT_CACHE_DIR] = {"cache-dir", 0, "DIR", "the writable cache; '' is none"},
     [OPT_SYSTEM_DIR] = {"system-dir", 0, "DIR", "the read-only system store; '' is none"},

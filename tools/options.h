@@ -26,6 +26,7 @@ enum option_id {
     OPT_FOR,
     OPT_ENGINE,
     OPT_ENOSYS,
+    OPT_NARROW,
     OPT_STRICT,
     OPT_CACHE_DIR,
     OPT_SYSTEM_DIR,
@@ -42,7 +43,7 @@ _Static_assert(OPTION_COUNT <= 64, "an option_set has a bit for each option");
 #define WITH(option) ((option_set)1 << OPT_##option)
 #define WITH_TARGET                                                                                \
     (WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(FOR) | WITH(ENGINE) | WITH(ENOSYS) |            \
-     WITH(STRICT))
+     WITH(NARROW) | WITH(STRICT))
 #define WITH_STORES (WITH(CACHE_DIR) | WITH(SYSTEM_DIR) | WITH(NO_CACHE))
 
 struct words {

@@ -59,6 +59,7 @@ int choose_target(struct setup *setup, const char *arch, const char *caps, const
                                           .kernel = kernel,
                                           .software = value_of(arguments, OPT_FOR),
                                           .enosys = given(arguments, OPT_ENOSYS),
+                                          .narrow = given(arguments, OPT_NARROW),
                                           .strict = given(arguments, OPT_STRICT)};
     split_caps(setup, caps);
     setup->abi = find_abi(arch);

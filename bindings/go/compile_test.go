@@ -135,12 +135,12 @@ func TestTargets(t *testing.T) {
 	const text = `{"defaultAction": "SCMP_ACT_ERRNO", "syscalls": [{"names": ["read"], "action": "SCMP_ACT_ALLOW"}]}`
 	keys := map[string]bool{}
 	for _, options := range []scbpf.Options{
-		{}, {ABI: "riscv64"}, {ENOSYS: true}, {Engine: scbpf.EngineDirect}, {Engine: scbpf.EngineLibseccomp},
+		{}, {ABI: "riscv64"}, {ENOSYS: true}, {Narrow: true}, {Engine: scbpf.EngineDirect}, {Engine: scbpf.EngineLibseccomp},
 	} {
 		options.NoCache, options.NoSystem = true, true
 		keys[compile(t, text, options).Key] = true
 	}
-	expect(t, "different keys", len(keys), 5)
+	expect(t, "different keys", len(keys), 6)
 
 	_, err := scbpf.Compile(parse(t, text), scbpf.Options{Engine: scbpf.EngineLibseccomp, ENOSYS: true, NoCache: true})
 	expect(t, "code", refusal(t, err, syscall.EOPNOTSUPP).Code, "engine-refused")

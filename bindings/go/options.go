@@ -51,6 +51,8 @@ type Options struct {
 	Engine Engine
 	// ENOSYS makes syscalls newer than any in the profile fail with ENOSYS, as runc does.
 	ENOSYS bool
+	// Narrow makes conditions compare only the bits of an argument that the kernel reads.
+	Narrow bool
 	// Strict turns warnings into errors.
 	Strict bool
 	// Diagnostics fills Filter.Diagnostics. Working them out adds to the time of a hit.
@@ -91,6 +93,7 @@ func (a *arena) target(options Options) *cTarget {
 		kernel:       a.optionalText(options.Kernel),
 		engine:       uint32(options.Engine),
 		enosys:       C.bool(options.ENOSYS),
+		narrow:       C.bool(options.Narrow),
 		strict:       C.bool(options.Strict),
 	})
 }

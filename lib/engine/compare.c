@@ -66,6 +66,16 @@ static int compare_syscall(struct comparison *comparison, struct prover *prover,
     return found == wanted ? AGREES : WRONG;
 }
 
+static bool ignores_bits(const struct abi_policy *part, uint32_t slot)
+{
+    const struct rule_list list = scb_rules_of(part, slot);
+    for (size_t i = 0; i < list.count; i++)
+        for (uint32_t j = 0; j < list.rules[i].count; j++)
+            if (compared_bits(&list.rules[i].conditions[j]) < abi_width(part->abi))
+                return true;
+    return false;
+}
+
 static int compare_syscalls(struct comparison *comparison, const struct offers *offers,
                             const struct program *program)
 {
@@ -79,8 +89,8 @@ static int compare_syscalls(struct comparison *comparison, const struct offers *
     const struct abi_policy *part = offers->part;
     for (uint32_t slot = 0; slot < part->table.count; slot++) {
         const struct table_row *row = &part->table.rows[slot];
-        /* libseccomp knows nothing of the enosys option. */
-        if (scb_unmatched(part, row->number, 0))
+        /* libseccomp knows nothing of the options enosys and narrow. */
+        if (scb_unmatched(part, row->number, 0) || ignores_bits(part, slot))
             continue;
         const int outcome = offers->withheld[slot] == GIVEN
                                 ? compare_syscall(comparison, &prover, row->number)

@@ -54,6 +54,8 @@ int scb_generate_verbatim(const struct policy *policy, const struct target *targ
 {
     if (target->enosys)
         return refuse(policy, CODE_ENGINE_REFUSED, "it has no enosys option", findings);
+    if (target->narrow)
+        return refuse(policy, CODE_ENGINE_REFUSED, "it has no narrow option", findings);
     struct export export;
     int result = scb_export_whole(policy, MOST_TIME, arena, &export);
     if (result == -EOPNOTSUPP || result == -E2BIG)

@@ -4,6 +4,7 @@
 
 #include "inspect/constants.h"
 #include "names/verdict.h"
+#include "policy/narrow.h"
 #include "policy/policy.h"
 #include "policy/rulebook.h"
 
@@ -39,6 +40,9 @@ static int gather_name(struct explainer *explainer, uint32_t entry, int name)
         if (call)
             TRY(scb_rule_multiplex(&candidate.rule, call, profile->default_verdict, explainer->abi,
                                    explainer->arena));
+        if (profile->narrow)
+            TRY(scb_rule_narrow(&candidate.rule, explainer->abi,
+                                call ? call->multiplexer : (uint32_t)name, explainer->arena));
         TRY(PUSH(explainer->arena, &explainer->candidates, candidate));
     }
     return 0;

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "inspect/syscalls.h"
 #include "names/verdict.h"
+#include "policy/narrow.h"
 #include "proof/conditions.h"
 
 struct linter {
@@ -36,16 +37,24 @@ static bool is_dropped(const struct linter *linter, const struct entry *entry)
     return entry->verdict == linter->profile->default_verdict;
 }
 
-/* `call` is NULL but for a rule that a multiplexer inherits. */
-static int entry_calls(struct linter *linter, uint32_t number, const struct multiplexed *call,
+/* One of an entry's rules as it bears on the site's syscall, or as written if the site is NULL. */
+static int rule_at(const struct linter *linter, const struct site *site, struct rule *rule)
+{
+    if (site && site->call)
+        TRY(scb_rule_multiplex(rule, site->call, linter->profile->default_verdict,
+                               site->syscall->abi, linter->arena));
+    if (site && linter->profile->narrow)
+        TRY(scb_rule_narrow(rule, site->syscall->abi, (uint32_t)site->index, linter->arena));
+    return 0;
+}
+
+static int entry_calls(struct linter *linter, uint32_t number, const struct site *site,
                        const struct abi *abi, bdd *calls)
 {
     *calls = BDD_NONE;
     for (uint32_t i = 0; i < alternatives(&linter->profile->entries[number]); i++) {
         struct rule rule = rule_of_entry(linter->profile, number, i);
-        if (call)
-            TRY(scb_rule_multiplex(&rule, call, linter->profile->default_verdict, abi,
-                                   linter->arena));
+        TRY(rule_at(linter, site, &rule));
         *calls = scb_bdd_choose(&linter->bdds, scb_rule_calls(&linter->bdds, &rule, abi), BDD_ALL,
                                 *calls);
     }
@@ -165,7 +174,7 @@ static int check_conflicts(struct linter *linter, const struct site *site)
     if (!syscall->mixed_verdicts)
         return 0;
     bdd calls;
-    TRY(entry_calls(linter, site->number, site->call, syscall->abi, &calls));
+    TRY(entry_calls(linter, site->number, site, syscall->abi, &calls));
     const bdd others =
         scb_bdd_differ(bdds, syscall->verdicts, scb_bdd_value(bdds, site->entry->verdict));
     const bdd lost = bdd_both(bdds, calls, others);
@@ -173,14 +182,16 @@ static int check_conflicts(struct linter *linter, const struct site *site)
     return lost == BDD_NONE ? 0 : report_conflict(linter, site, lost, lost == calls);
 }
 
-static bool can_match(const struct linter *linter, const struct site *site)
+/* 1 or 0, or an error. */
+static int can_match(const struct linter *linter, const struct site *site)
 {
     for (uint32_t i = 0; i < alternatives(site->entry); i++) {
-        const struct rule rule = rule_of_entry(linter->profile, site->number, i);
+        struct rule rule = rule_of_entry(linter->profile, site->number, i);
+        TRY(rule_at(linter, site, &rule));
         if (scb_rules_overlap(&rule, &rule, abi_width(site->syscall->abi)))
-            return true;
+            return 1;
     }
-    return false;
+    return 0;
 }
 
 /* A negative number, such as AT_FDCWD, means the same in its low word. */
@@ -258,10 +269,13 @@ static int check_site(struct linter *linter, const struct site *site)
         TRY(scb_report(linter->report, CODE_NOTIFY_DEADLOCK, site->path,
                        "a runtime may write to hand the listener over, and would wait for ever; "
                        "runc refuses NOTIFY on write"));
-    if (!can_match(linter, site))
+    const int matches = can_match(linter, site);
+    TRY(matches);
+    if (!matches)
         return scb_report(linter->report, CODE_NEVER_MATCHES, site->path,
                           "no call of %s can meet this rule's conditions", site->name);
-    TRY(check_truncation(linter, site));
+    if (!linter->profile->narrow)
+        TRY(check_truncation(linter, site));
     TRY(check_conflicts(linter, site));
     return check_multiplexer(linter, site);
 }

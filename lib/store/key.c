@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "argument_table.h"
+
 static void put_number(struct writer *writer, char tag, uint64_t number)
 {
     scb_put_number(writer, (uint8_t)tag);
@@ -30,6 +32,8 @@ int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target
         scb_put_number(&writer, 'n');
         scb_put_bytes(&writer, (struct span){libseccomp->known_names, KNOWN_NAMES_SIZE});
     }
+    if (target->narrow)
+        put_text(&writer, 'w', ARGUMENTS_VERSION);
     if (kind == SCBPF_ITEM_TEXT)
         put_number(&writer, 'c', target->capabilities);
     if (kind == SCBPF_ITEM_TEXT && target->receivers.engine)
@@ -62,6 +66,9 @@ bool scb_key_read_head(struct span encoded, struct key_head *head)
         head->libseccomp = (uint32_t)scb_get_number(field(&reader, 'l'), UINT32_MAX);
     if (head->engine == SCBPF_ENGINE_LIBSECCOMP)
         head->known_names = scb_get_bytes(field(&reader, 'n'));
+    struct reader ahead = reader;
+    if (scb_get_number(&ahead, UINT8_MAX) == 'w')
+        head->arguments = scb_get_text(field(&reader, 'w'));
     return !reader.failed && head->table && head->abi;
 }
 
@@ -72,6 +79,8 @@ const char *scb_key_staleness(const struct key_head *head,
         return "made by another version of scbpf's generator";
     if (strcmp(head->table, TABLE_VERSION) != 0)
         return "made with another syscall table";
+    if (head->arguments && strcmp(head->arguments, ARGUMENTS_VERSION) != 0)
+        return "made with another table of argument widths";
     if (head->engine != SCBPF_ENGINE_DIRECT && head->libseccomp != libseccomp->version)
         return "made with another version of libseccomp";
     if (head->engine != SCBPF_ENGINE_LIBSECCOMP)

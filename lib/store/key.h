@@ -28,6 +28,7 @@ struct key_head {
     bool enosys;
     uint32_t libseccomp;     /* 0 for engine direct */
     struct span known_names; /* for engine libseccomp */
+    const char *arguments;   /* the version of their table; NULL without `narrow` */
 };
 
 /* The key points at `body`, which is an encoded policy or a profile's text. */

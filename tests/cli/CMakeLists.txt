@@ -8,3 +8,5 @@ scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITI
 
 scbpf_python_test(records)
 scbpf_python_test(live LABELS kernel)
+scbpf_python_test(narrow_option)
+scbpf_python_test(widths LABELS kernel)

@@ -46,6 +46,7 @@ static void put_item(json_object *items, const struct scbpf_item *item)
     put_text(object, "arch", item->abi);
     put_text(object, "engine", engine_name(item->engine));
     put_flag(object, "enosys", item->enosys);
+    put_flag(object, "narrow", item->narrow);
     put_text(object, "libseccomp", *item->libseccomp_version ? item->libseccomp_version : NULL);
     put_number(object, "generator", item->generator_version);
     put_text(object, "table", item->table_version);
@@ -64,7 +65,8 @@ static void print_item(const struct visit *visit, const struct scbpf_item *item)
     if (visit->entries == 1)
         printf("%-32s %-6s %-14s %-10s %-10s %-3s %-12s %6s %s\n", "KEY", "BY", "TARGET", "ENGINE",
                "LIBSECCOMP", "GEN", "TABLE", "BYTES", "USABLE");
-    char *target = text_of("%s%s", item->abi, item->enosys ? "+enosys" : "");
+    char *target =
+        text_of("%s%s%s", item->abi, item->enosys ? "+enosys" : "", item->narrow ? "+narrow" : "");
     show(stdout, PLAIN, "%s %-6s %-14s %-10s %-10s %-3u %-12s %6" PRIu64 " ", item->filter_key,
          kinds[item->kind], target, engine_name(item->engine),
          *item->libseccomp_version ? item->libseccomp_version : "-", item->generator_version,

@@ -57,6 +57,8 @@ pub fn compile(
         engine: options.engine as c_uint,
         enosys: options.enosys,
         strict: options.strict,
+        software: ptr::null(),
+        narrow: options.narrow,
     };
     let stores = ffi::scbpf_options {
         size: size_of::<ffi::scbpf_options>(),

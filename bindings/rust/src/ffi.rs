@@ -58,6 +58,8 @@ structs! {
         engine: c_uint,
         enosys: bool,
         strict: bool,
+        software: *const c_char,
+        narrow: bool,
     }
     scbpf_arg {
         index: u32,

@@ -56,6 +56,8 @@ pub struct Options<'a> {
     pub engine: Engine,
     /// Syscalls newer than any in the profile fail with `ENOSYS`, as in runc.
     pub enosys: bool,
+    /// Conditions compare only the bits of an argument that the kernel reads.
+    pub narrow: bool,
     /// Warnings are errors.
     pub strict: bool,
     /// Selects the rules of a Docker or Podman template. `None` means a `config.json`'s bounding

@@ -104,6 +104,7 @@ fn targets() {
         Options { enosys: true, ..no_stores() },
         Options { engine: Engine::Direct, ..no_stores() },
         Options { engine: Engine::Libseccomp, ..no_stores() },
+        Options { narrow: true, ..no_stores() },
     ];
     let filters = targets.map(|options| compile(&misspelt(), &options).unwrap());
     assert_eq!(filters.iter().map(Filter::key).collect::<HashSet<_>>().len(), targets.len());

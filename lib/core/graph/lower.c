@@ -26,7 +26,7 @@ static struct ways ways_of(enum op op, node_id pass, node_id fail)
 node_id scb_lower_condition(struct graph *graph, const struct condition *condition,
                             struct group group, node_id pass)
 {
-    uint64_t mask = UINT64_MAX;
+    uint64_t mask = compared_bits(condition);
     uint64_t value = condition->value;
     if (condition->op == OP_MASKED_EQ) {
         mask = condition->value;
@@ -39,7 +39,7 @@ node_id scb_lower_condition(struct graph *graph, const struct condition *conditi
     const struct ways ways = ways_of(condition->op, hole, scb_graph_leaf(graph, HOLE_FAIL));
     node_id test = scb_graph_compare(graph, LOW_WORD(arg), (uint32_t)mask, (uint32_t)value,
                                      ways.below, ways.at, ways.above);
-    if (group.bits == 64) {
+    if (group.bits == 64 && compared_bits(condition) > UINT32_MAX) {
         /* The low word decides only where the high words are equal. */
         const node_id equal = scb_graph_leaf(graph, HOLE_EQUAL);
         const node_id high =

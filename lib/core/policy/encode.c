@@ -13,6 +13,11 @@ static void put_verdicts(const struct abi_policy *part, struct writer *writer)
     }
 }
 
+static unsigned operator_of(const struct condition *condition)
+{
+    return condition->op + (unsigned)condition->inherited + 8U * condition->bits;
+}
+
 static void put_rule(const struct rule *rule, struct writer *writer)
 {
     scb_put_number(writer, rule->syscall);
@@ -20,7 +25,7 @@ static void put_rule(const struct rule *rule, struct writer *writer)
     scb_put_number(writer, rule->count);
     for (uint32_t i = 0; i < rule->count; i++) {
         scb_put_number(writer, rule->conditions[i].index);
-        scb_put_number(writer, rule->conditions[i].op + (unsigned)rule->conditions[i].inherited);
+        scb_put_number(writer, operator_of(&rule->conditions[i]));
         scb_put_number(writer, rule->conditions[i].value);
         scb_put_number(writer, rule->conditions[i].expected);
     }

@@ -60,6 +60,7 @@ struct values {
 
 static struct values values_of(const struct condition *condition, uint64_t width)
 {
+    width &= compared_bits(condition);
     const uint64_t value = condition->value & width;
     const struct values none = {.low = 1};
     switch (condition->op) {
@@ -106,8 +107,9 @@ static bool intersect(const struct values *a, const struct values *b)
 bool scb_rule_matches(const struct rule *rule, const uint64_t args[ARG_COUNT], uint64_t width)
 {
     for (uint32_t i = 0; i < rule->count; i++) {
-        const struct values values = values_of(&rule->conditions[i], width);
-        if (!contains(&values, args[rule->conditions[i].index] & width))
+        const struct condition *condition = &rule->conditions[i];
+        const struct values values = values_of(condition, width);
+        if (!contains(&values, args[condition->index] & width & compared_bits(condition)))
             return false;
     }
     return true;
@@ -143,6 +145,8 @@ int scb_compare_condition(const struct condition *a, const struct condition *b)
         return ORDER(a->value, b->value);
     if (a->expected != b->expected)
         return ORDER(a->expected, b->expected);
+    if (a->bits != b->bits)
+        return ORDER(a->bits, b->bits);
     return ORDER(a->inherited, b->inherited);
 }
 
@@ -168,6 +172,8 @@ struct text scb_conditions_text(const struct rule *rule, const char *joiner)
             scb_append(&text, "(arg%d & 0x%" PRIx64 ") == 0x%" PRIx64, condition->index,
                        condition->value, condition->expected);
         } else {
+            if (compared_bits(condition) != UINT64_MAX)
+                scb_append(&text, "(u%d)", condition->bits);
             scb_append(&text, "arg%d %s ", condition->index, signs[condition->op]);
             scb_append_number(&text, condition->value);
         }

@@ -1,5 +1,6 @@
 #include "policy/rulebook.h"
 
+#include "policy/narrow.h"
 #include "policy/order.h"
 
 typedef VECTOR(struct rule) rule_vector;
@@ -65,6 +66,7 @@ static int add_entry(struct rulebook *book, const struct profile *profile, uint3
 int scb_rulebook_of(struct rulebook *book, const struct profile *profile, struct arena *arena)
 {
     TRY(scb_rulebook_open(book, profile->default_verdict, 0, arena));
+    book->narrow = profile->narrow;
     for (uint32_t index = 0; index < profile->entry_count; index++)
         if (!profile->entries[index].left_out)
             TRY(add_entry(book, profile, index));
@@ -131,6 +133,8 @@ int scb_ruling_of(const struct rulebook *book, const struct abi *abi, uint32_t n
         TRY(gather(book, row.other_name, &rules));
     if (is_multiplexer(name))
         TRY(inherit(book, abi, name, &rules));
+    for (size_t i = 0; book->narrow && i < rules.count; i++)
+        TRY(scb_rule_narrow(&rules.items[i], abi, name, book->arena));
     TRY(scb_order_rules(rules.items, &rules.count, abi_width(abi), book->arena));
     ruling->rules = (struct rule_list){rules.items, rules.count};
     return 0;

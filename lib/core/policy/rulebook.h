@@ -21,6 +21,7 @@ struct rulebook {
     struct page *pages;        /* by index in the table of names */
     VECTOR(struct rule) rules; /* those with conditions; `syscall` is a name's index */
     uint32_t places;
+    bool narrow; /* its rulings compare only the bits that the kernel reads */
 };
 
 /* How one syscall is decided on one ABI. */

@@ -13,7 +13,13 @@ struct condition {
     uint8_t index;
     uint8_t op;
     bool inherited; /* a multiplexer's masked test of the call's number, from rule 7 */
+    uint8_t bits;   /* how many of the argument's it compares; 0 unless it has been narrowed */
 };
+
+static inline uint64_t compared_bits(const struct condition *condition)
+{
+    return condition->bits ? UINT64_MAX >> (64 - condition->bits) : UINT64_MAX;
+}
 
 struct name {
     const char *text; /* NULL where the JSON has null */
@@ -49,6 +55,7 @@ struct profile {
     struct loading loading;
     uint32_t min_kernel; /* the newest that a template mentions */
     bool in_config;      /* read from a bundle's config.json */
+    bool narrow;         /* the target's option */
 };
 
 /* Allocates from the report's arena, and keeps no pointer into the input. */

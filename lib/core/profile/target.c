@@ -63,6 +63,7 @@ int scb_target_resolve(struct target *target, const struct scbpf_target *given, 
     *target = (struct target){.abi = scb_abi_find(wanted.abi),
                               .engine = wanted.engine,
                               .enosys = wanted.enosys,
+                              .narrow = wanted.narrow,
                               .strict = wanted.strict};
     if (!target->abi)
         return FAIL(report, CODE_BAD_ARGUMENT, NULL, "there is no ABI %s",

@@ -13,6 +13,7 @@ struct target {
     struct receivers receivers;
     enum scbpf_engine engine;
     bool enosys;
+    bool narrow;
     bool strict;
 };
 

@@ -7,11 +7,12 @@ bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition, co
     static const uint8_t sides[] = {
         [OP_NE] = BELOW | ABOVE, [OP_LT] = BELOW, [OP_LE] = BELOW | AT, [OP_EQ] = AT,
         [OP_GE] = AT | ABOVE,    [OP_GT] = ABOVE};
-    const uint64_t value = condition->value & abi_width(abi);
+    const uint64_t width = abi_width(abi) & compared_bits(condition);
+    const uint64_t value = condition->value & width;
     if (condition->op == OP_MASKED_EQ)
         return scb_bdd_compare(bdds, (struct bit_field){value, condition->index, 0},
                                condition->expected & value, AT);
-    return scb_bdd_compare(bdds, (struct bit_field){abi_width(abi), condition->index, 0}, value,
+    return scb_bdd_compare(bdds, (struct bit_field){width, condition->index, 0}, value,
                            sides[condition->op]);
 }
 

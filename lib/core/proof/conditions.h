@@ -20,5 +20,5 @@ void scb_weigh_operands(struct rule_list list, size_t weights[OPERAND_COUNT]);
 static inline bool same_condition(const struct condition *a, const struct condition *b)
 {
     return a->index == b->index && a->op == b->op && a->value == b->value &&
-           a->expected == b->expected;
+           a->expected == b->expected && a->bits == b->bits;
 }
