@@ -63,6 +63,19 @@ need_test_packages() {
     need_listed_packages .ci/packages.txt tests/packages.txt tests/*/packages.txt
 }
 
+# debian_suite deb|deb-src SUITE APT_WORD... runs apt-get on another suite of this machine's own
+# mirror, with lists in the working directory: the system's packages do not change.
+debian_suite() {
+    local mirror
+    # shellcheck disable=SC2016 # apt expands it
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    [[ $mirror ]] || die "this needs a Debian mirror known to apt"
+    mkdir -p lists/partial
+    echo "$1 [arch=$(dpkg --print-architecture)] $mirror $2 main" >sources.list
+    apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Cache="$PWD" \
+        -o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists="$PWD/lists" "${@:3}"
+}
+
 # configure DIR [CMAKE_OPTION]...
 configure() {
     if command -v ninja >/dev/null; then

@@ -36,6 +36,8 @@ class Layout(Case):
                 "include/sub/scbpf.h",
                 *(f"lib64/deep/{name}" for name in libraries),
                 "lib64/deep/pkgconfig/scbpf.pc",
+                *(f"lib64/deep/scbpf-seccomp/libseccomp.{end}" for end in ("a", "so", "so.2")),
+                "lib64/deep/scbpf-seccomp/pkgconfig/libseccomp.pc",
                 *(f"lib64/deep/cmake/scbpf/scbpf-{name}.cmake" for name in package),
                 "data/bash-completion/completions/scbpf",
                 "data/zsh/site-functions/_scbpf",
