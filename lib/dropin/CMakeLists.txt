@@ -1,6 +1,6 @@
 # libseccomp's ABI over the core. It has a folder of its own, where nothing finds it unasked.
 add_library(scbpf_seccomp_objects OBJECT
-  listing.c notify.c transaction.c filter.c kernel.c names.c policy.c program.c rules.c)
+  listing.c notify.c since_2_6.c transaction.c filter.c kernel.c names.c policy.c program.c rules.c)
 set_target_properties(scbpf_seccomp_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(scbpf_seccomp_objects PRIVATE ..)

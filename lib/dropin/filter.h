@@ -49,6 +49,13 @@ void scb_filter_changed(struct filter *filter);
 int scb_contents_append(struct contents *contents, const struct contents *from,
                         struct arena *arena);
 
+/* What since_2_6.c exports under libseccomp's names. */
+int scb_transaction_start(struct filter *filter);
+int scb_transaction_commit(struct filter *filter);
+void scb_transaction_reject(struct filter *filter);
+int scb_filter_precompute(struct filter *filter);
+int scb_filter_export(struct filter *filter, void *buffer, size_t *size);
+
 /* Drops the innermost transaction, and keeps its changes. */
 void scb_transaction_end(struct filter *filter);
 

@@ -34,23 +34,23 @@ static int make_program(struct filter *filter)
     return 0;
 }
 
-int seccomp_precompute(struct filter *filter)
+int scb_filter_precompute(struct filter *filter)
 {
     return is_usable(filter) ? compile_error(make_program(filter)) : -EINVAL;
 }
 
 int seccomp_export_bpf(struct filter *filter, int fd)
 {
-    TRY(seccomp_precompute(filter));
+    TRY(scb_filter_precompute(filter));
     const int result = scb_write(fd, filter->program.filter, size_of(&filter->program));
     return result < 0 ? scb_filter_system_error(filter, result) : 0;
 }
 
-int seccomp_export_bpf_mem(struct filter *filter, void *buffer, size_t *size)
+int scb_filter_export(struct filter *filter, void *buffer, size_t *size)
 {
     if (!size)
         return -EINVAL;
-    TRY(seccomp_precompute(filter));
+    TRY(scb_filter_precompute(filter));
     const size_t room = *size;
     *size = size_of(&filter->program);
     if (!buffer)

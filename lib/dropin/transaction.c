@@ -8,7 +8,7 @@ struct transaction {
     struct transaction *outer;
 };
 
-int seccomp_transaction_start(struct filter *filter)
+int scb_transaction_start(struct filter *filter)
 {
     if (!is_usable(filter))
         return -EINVAL;
@@ -31,7 +31,7 @@ void scb_transaction_end(struct filter *filter)
     scb_arena_free(&arena);
 }
 
-int seccomp_transaction_commit(struct filter *filter)
+int scb_transaction_commit(struct filter *filter)
 {
     if (!is_usable(filter))
         return -EINVAL;
@@ -40,7 +40,7 @@ int seccomp_transaction_commit(struct filter *filter)
     return 0;
 }
 
-void seccomp_transaction_reject(struct filter *filter)
+void scb_transaction_reject(struct filter *filter)
 {
     if (!is_usable(filter) || !filter->transaction)
         return;

@@ -49,6 +49,15 @@ class DropIn(Case):
         run("strip", self.dir / "static")
         self.assertIn(b"scbpf", (self.dir / "static").read_bytes())
 
+    def test_a_static_program_may_have_stubs_for_what_an_older_header_lacks(self):
+        """As libseccomp-golang has."""
+        names = "precompute export_bpf_mem transaction_start transaction_commit transaction_reject"
+        stubs = (f"int seccomp_{name}(void) {{ return -95; }}\n" for name in names.split())
+        self.write("stubs.c", "".join(stubs))
+        link = "cc program.c stubs.c -o stubbed -static $(pkg-config --cflags --libs libseccomp)"
+        self.follow("With pkg-config", then=link)
+        self.assertRegex(self.version_in("stubbed"), DROP_IN_VERSION)
+
     def test_as_crun_links(self):
         link = "cc $(pkg-config --cflags libseccomp) $LDFLAGS program.c -o crun -lseccomp"
         self.follow("crun", then=link)
