@@ -1,8 +1,7 @@
 /* Turns the shared options into the library's context and target, and compiles with them. */
 #pragma once
 
-#include "files.h"
-#include "options.h"
+#include "input/profiles.h"
 
 struct setup {
     const struct arguments *arguments;

@@ -70,7 +70,7 @@ bool read_subject(const struct setup *setup, const char *operand, enum scbpf_sev
         return take_process(setup, subject) && read_pid(operand, &subject->process) &&
                take_process(setup, subject);
     }
-    if (!read_input(&subject->input, operand))
+    if (!read_profile(&subject->input, setup->arguments, operand))
         return false;
     subject->kind = is_raw_program(&subject->input) ? SUBJECT_PROGRAM : SUBJECT_PROFILE;
     subject->name = subject->input.name;

@@ -111,7 +111,7 @@ static int compile(const struct arguments *arguments)
     if (status || (status = check_output(arguments, output, format)))
         return status;
     SCOPED_INPUT input;
-    if (!read_input(&input, arguments->operands.items[0]))
+    if (!read_profile(&input, arguments, arguments->operands.items[0]))
         return EXIT_FAILURE;
     SCOPED_FILTER filter = compile_input(&setup, &input, SCBPF_NOTE);
     if (!filter || (output && !write_program(output, format, filter)))

@@ -56,7 +56,8 @@ static int run(const struct arguments *arguments)
 {
     SCOPED_SETUP setup;
     SCOPED_INPUT input = {0};
-    if (open_setup(&setup, arguments) || !read_input(&input, arguments->operands.items[0]))
+    if (open_setup(&setup, arguments) ||
+        !read_profile(&input, arguments, arguments->operands.items[0]))
         return EXIT_OWN_FAILURE;
     SCOPED_FILTER filter = compile_input(&setup, &input, SCBPF_WARNING);
     if (!filter)
