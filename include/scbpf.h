@@ -390,6 +390,19 @@ int scbpf_stack_diff(struct scbpf_context *context, const struct scbpf_stack *a,
                      void (*each)(void *data, const struct scbpf_difference *difference),
                      void *data);
 
+/* ---- Auditing: where a filter does not do what its author wanted ---- */
+
+/* Compiles a profile, without the stores, and reports its findings, the worst first. They are not
+ * those of scbpf_filter_diagnostics(). A finding lasts until `each` returns. */
+int scbpf_audit_json(struct scbpf_context *context, const char *json, size_t length,
+                     const struct scbpf_target *target,
+                     void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data);
+
+/* The same for programs; of the target, only `software` counts. -EOPNOTSUPP as for scbpf_diff(). */
+int scbpf_stack_audit(struct scbpf_context *context, const struct scbpf_stack *stack,
+                      const struct scbpf_target *target,
+                      void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data);
+
 /* ---- Warming a system store ---- */
 
 struct scbpf_warm;

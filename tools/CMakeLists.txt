@@ -4,6 +4,7 @@ pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
 add_executable(scbpf_cli
   main.c calls.c diagnostics.c edit.c files.c handover.c json.c options.c output.c setup.c
   drift.c explanation.c process.c record.c restart.c subject.c terminal.c
+  review.c commands/audit.c
   commands/annotate.c commands/cache.c commands/check.c commands/compile.c commands/diff.c
   commands/disasm.c commands/explain.c commands/resolve.c commands/run.c commands/warm.c)
 target_sources(scbpf_cli PRIVATE input/profiles.c)

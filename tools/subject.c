@@ -23,7 +23,6 @@ static bool take_process(const struct setup *setup, struct subject *subject)
 
 static bool take_program(const struct setup *setup, struct subject *subject)
 {
-    subject->only = (struct scbpf_program){subject->input.data, subject->input.size};
     if (scbpf_validate(setup->context, setup->abi, subject->only.code, subject->only.size) == 0)
         return true;
     report_failure(setup, subject->name);
@@ -60,8 +59,7 @@ static bool read_pid(const char *operand, struct process *process)
     return false;
 }
 
-bool read_subject(const struct setup *setup, const char *operand, enum scbpf_severity least,
-                  struct subject *subject)
+bool fetch_subject(const struct setup *setup, const char *operand, struct subject *subject)
 {
     if (strncmp(operand, process_prefix, strlen(process_prefix)) == 0) {
         subject->kind = SUBJECT_PROCESS;
@@ -74,7 +72,15 @@ bool read_subject(const struct setup *setup, const char *operand, enum scbpf_sev
         return false;
     subject->kind = is_raw_program(&subject->input) ? SUBJECT_PROGRAM : SUBJECT_PROFILE;
     subject->name = subject->input.name;
-    return retarget_subject(setup, least, subject);
+    subject->only = (struct scbpf_program){subject->input.data, subject->input.size};
+    subject->stack = (struct scbpf_stack){setup->abi, &subject->only, 1};
+    return true;
+}
+
+bool read_subject(const struct setup *setup, const char *operand, enum scbpf_severity least,
+                  struct subject *subject)
+{
+    return fetch_subject(setup, operand, subject) && retarget_subject(setup, least, subject);
 }
 
 void free_subject(struct subject *subject)

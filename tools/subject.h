@@ -21,6 +21,9 @@ struct subject {
 /* Start it as {0}. */
 #define SCOPED_SUBJECT __attribute__((cleanup(free_subject))) struct subject
 
+/* Only reads: a program is not validated, and a profile has no stack yet. Complains on failure. */
+bool fetch_subject(const struct setup *setup, const char *operand, struct subject *subject);
+
 /* Both complain when they return false. A profile's diagnostics are printed from `least` up. */
 bool read_subject(const struct setup *setup, const char *operand, enum scbpf_severity least,
                   struct subject *subject);

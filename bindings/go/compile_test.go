@@ -216,3 +216,14 @@ func TestGoroutinesShareAProfileAndACache(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestSoftwareSelectsCapabilities(t *testing.T) {
+	text := `{"defaultAction": "SCMP_ACT_ERRNO", "syscalls": [
+		{"names": ["chdir"], "action": "SCMP_ACT_ALLOW", "includes": {"caps": ["CAP_NET_RAW"]}}]}`
+	key := func(software string) string {
+		return compile(t, text, scbpf.Options{NoCache: true, NoSystem: true, Software: software}).Key
+	}
+	if key("docker") != key("") || key("podman,crun") == key("") {
+		t.Error("only Podman lacks CAP_NET_RAW")
+	}
+}

@@ -63,11 +63,14 @@ type Options struct {
 	Capabilities []string
 	// Kernel, such as "6.1", also selects a template's rules. Empty means the running kernel.
 	Kernel string
+	// Software names what will receive the profile: a container engine, a runtime, or one of each,
+	// as in "podman,crun". An engine's default capabilities take the place of Docker's.
+	Software string
 }
 
 func (o Options) size() int {
 	return sizeOf[C.struct_scbpf_options](1) + sizeOf[cTarget](1) + sizeOf[cgo.Handle](1) +
-		sizeOfText(o.CacheDir, o.SystemDir, o.ABI, o.Kernel) + sizeOfList(o.Capabilities)
+		sizeOfText(o.CacheDir, o.SystemDir, o.ABI, o.Kernel, o.Software) + sizeOfList(o.Capabilities)
 }
 
 func (a *arena) storeDir(path string, off bool) *C.char {
@@ -91,6 +94,7 @@ func (a *arena) target(options Options) *cTarget {
 		abi:          a.optionalText(options.ABI),
 		capabilities: list(a, options.Capabilities),
 		kernel:       a.optionalText(options.Kernel),
+		software:     a.optionalText(options.Software),
 		engine:       uint32(options.Engine),
 		enosys:       C.bool(options.ENOSYS),
 		narrow:       C.bool(options.Narrow),

@@ -39,6 +39,13 @@ static int read_bounding_set(const struct value *process, struct target *target,
     return scb_json_strings(&bounding, add_capability, &target->capabilities, report);
 }
 
+/* Only an audit asks, so nothing about this key is an error. */
+static bool sets_no_new_privs(const struct value *process)
+{
+    json_object *flag = json_object_object_get(process->json, "noNewPrivileges");
+    return json_object_is_type(flag, json_type_boolean) && json_object_get_boolean(flag);
+}
+
 static int open_kubernetes(struct document *document, const struct value *spec,
                            struct report *report)
 {
@@ -50,7 +57,7 @@ static int open_kubernetes(struct document *document, const struct value *spec,
         return FAIL(report, CODE_BASE_PROFILE, &base.path,
                     "this SeccompProfile depends on the base profile %s, which is not in the file",
                     scb_quote(name).chars);
-    *document = (struct document){DOCUMENT_KUBERNETES, spec->json, &spec_path};
+    *document = (struct document){DOCUMENT_KUBERNETES, spec->json, &spec_path, false};
     return scb_kubernetes_prune(spec, report);
 }
 
@@ -67,11 +74,12 @@ int scb_document_open(struct document *document, json_object *root, struct targe
     if (json_object_is_type(top[LINUX].json, json_type_object))
         TRY(member_of(&top[LINUX], "seccomp", &seccomp, report));
     if (seccomp.json) {
-        *document = (struct document){DOCUMENT_CONFIG, seccomp.json, &config_path};
+        *document = (struct document){DOCUMENT_CONFIG, seccomp.json, &config_path,
+                                      sets_no_new_privs(&top[PROCESS])};
         return target->capabilities_given ? 0 : read_bounding_set(&top[PROCESS], target, report);
     }
 
-    *document = (struct document){DOCUMENT_PROFILE, root, NULL};
+    *document = (struct document){DOCUMENT_PROFILE, root, NULL, false};
     if (top[DEFAULT_ACTION].json)
         return 0;
     if (top[LINUX].json || top[OCI_VERSION].json)

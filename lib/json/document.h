@@ -10,6 +10,7 @@ struct document {
     enum document_kind kind;
     json_object *profile;
     const struct path *path; /* never freed */
+    bool no_new_privs;
 };
 
 /* A config.json's bounding set becomes the target's capabilities, unless it was given some. */

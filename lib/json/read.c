@@ -234,5 +234,6 @@ int scb_read_json(struct profile *profile, struct span json, const struct target
     TRY(scb_document_open(&document, root, &reader.target, report));
     profile->root = document.path;
     profile->in_config = document.kind == DOCUMENT_CONFIG;
+    profile->no_new_privs = document.no_new_privs;
     return read_profile(&reader, &document);
 }

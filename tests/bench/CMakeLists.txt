@@ -24,6 +24,9 @@ target_include_directories(estimate PRIVATE ${SCBPF_PRIVATE_HEADERS})
 target_link_libraries(estimate PRIVATE scbpf_static scbpf_fixtures scbpf_warnings)
 target_link_options(estimate PRIVATE LINKER:--wrap=scb_libseccomp_export)
 
+add_executable(peak peak.c)
+target_link_libraries(peak PRIVATE scbpf_warnings)
+
 function(add_empty_program name)
   add_executable(start_${name} empty.c)
   target_link_options(start_${name} PRIVATE LINKER:--no-as-needed)

@@ -39,6 +39,13 @@ class Bench(harness.Case):
         self.assertEqual([row["name"] for row in rows], [EXAMPLE.name, "shape 0", "shape 1"])
         self.assertEqual(rows[0]["outcome"], "compiled")
 
+    def test_the_commands_are_measured(self):
+        results = self.dir / "results.json"
+        run("commands.py", EXAMPLE, EXAMPLE, "--build", BUILD, "--runs", "1", "--json", results)
+        rows = json.loads(results.read_text())
+        self.assertEqual(list(rows), ["check", "audit", "explain", "diff", "disasm"])
+        self.assertTrue(all(row["ms"] > 0 and row["MiB"] > 0 for row in rows.values()))
+
     def test_the_estimate_is_compared_with_libseccomp(self):
         rules = [harness.rule("ioctl", "ALLOW", (1, "EQ", 2 * i)) for i in range(500)]
         profile = self.write("profile.json", json.dumps(harness.profile("ERRNO", *rules)))

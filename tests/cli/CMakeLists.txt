@@ -1,4 +1,4 @@
-foreach(suite usage compile check explain diff disasm corpus software)
+foreach(suite usage compile check explain diff disasm corpus software audit)
   scbpf_python_test(${suite})
 endforeach()
 
@@ -10,3 +10,4 @@ scbpf_python_test(records)
 scbpf_python_test(live LABELS kernel)
 scbpf_python_test(narrow_option)
 scbpf_python_test(widths LABELS kernel)
+scbpf_python_test(audit_guide LABELS kernel)

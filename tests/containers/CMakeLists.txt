@@ -29,3 +29,9 @@ if(SCBPF_HAS_GLIBC AND NOT SCBPF_SANITIZE)
 endif()
 scbpf_python_test(drift_crun LABELS kernel)
 scbpf_python_test(drift_runc LABELS kernel)
+scbpf_python_test(audit_remedies LABELS kernel)
+
+add_executable(container_exit exit.c)
+set_target_properties(container_exit PROPERTIES COMPILE_OPTIONS ""
+  LINK_OPTIONS "-static;LINKER:--entry=exit_at_once;LINKER:--defsym=main=exit_at_once"
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -8,9 +8,9 @@ from harness import BUILD, SOURCE
 
 # From the bottom up. A folder may include only those before it.
 CORE = ["base", "names", "bpf", "profile", "policy", "proof", "graph", "emit", "compiler"]
-LAYERS = [*CORE, "dropin", "json", "inspect", "engine", "store", "api"]
+LAYERS = [*CORE, "dropin", "json", "inspect", "audit", "engine", "store", "api"]
 # Each of the two checks the other, so they share nothing. The stores only keep what others make.
-APART = {"graph": {"proof"}, "emit": {"proof"}, "store": {"engine", "inspect", "json"}}
+APART = {"graph": {"proof"}, "emit": {"proof"}, "store": {"audit", "engine", "inspect", "json"}}
 LIBRARIES = {"seccomp.h": "engine", "lmdb.h": "store", "xxhash.h": "store", "json-c/": "json"}
 FILES = sorted((SOURCE / "lib").rglob("*.[ch]"))
 

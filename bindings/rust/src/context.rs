@@ -41,9 +41,10 @@ pub fn compile(
 ) -> Result<Filter, Error> {
     let (cache, system) = (directory(options.cache), directory(options.system));
     let (abi, kernel) = (options.abi.map(str::as_bytes), options.kernel.map(str::as_bytes));
+    let software = options.software.map(str::as_bytes);
     let capabilities = options.capabilities.unwrap_or_default();
     let size =
-        size_of_texts([cache, system, abi, kernel].iter().flatten()) + size_of_texts(capabilities);
+        size_of_texts([cache, system, abi, kernel, software].iter().flatten()) + size_of_texts(capabilities);
     let mut buffer = vec![0; size];
     let mut strings = Strings(&mut buffer);
 
@@ -57,7 +58,7 @@ pub fn compile(
         engine: options.engine as c_uint,
         enosys: options.enosys,
         strict: options.strict,
-        software: ptr::null(),
+        software: strings.optional(software)?,
         narrow: options.narrow,
     };
     let stores = ffi::scbpf_options {

@@ -65,4 +65,7 @@ pub struct Options<'a> {
     pub capabilities: Option<&'a [&'a str]>,
     /// Such as "6.1"; also selects a template's rules. `None` means the running kernel.
     pub kernel: Option<&'a str>,
+    /// What will receive the profile: a container engine, a runtime, or one of each, as in
+    /// "podman,crun". An engine's default capabilities take the place of Docker's.
+    pub software: Option<&'a str>,
 }

@@ -159,3 +159,10 @@ fn broken_json() {
 fn the_version_is_the_crates() {
     assert_eq!(scbpf::version(), env!("CARGO_PKG_VERSION"));
 }
+
+#[test]
+fn software_reaches_the_library() {
+    let options = |software| Options { software: Some(software), ..no_stores() };
+    assert!(compile(&misspelt(), &options("podman,crun")).is_ok());
+    assert!(compile(&misspelt(), &options("crun,runc")).is_err());
+}

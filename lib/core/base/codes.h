@@ -47,6 +47,14 @@
     X(NOTIFY_DEADLOCK, "notify-deadlock", WARNING, EINVAL, "name the syscalls to notify, and leave write out") \
     X(LIBSECCOMP_WRONG, "libseccomp-wrong", WARNING, EINVAL, "do not use engine libseccomp for this profile: the others return only proved programs") \
     X(CHECK_INCOMPLETE, "check-incomplete", WARNING, EINVAL, "fix the other warnings, or simplify the rules, and check again") \
+    X(WIDE_ARGUMENT, "wide-argument", WARNING, EINVAL, "") \
+    X(MULTIPLEXER_BYPASS, "multiplexer-bypass", WARNING, EINVAL, "") \
+    X(SIBLING_CALL, "sibling-call", WARNING, EINVAL, "") \
+    X(WRONG_ARGUMENT, "wrong-argument", WARNING, EINVAL, "") \
+    X(CANNOT_START, "cannot-start", WARNING, EINVAL, "") \
+    X(NO_FALLBACK, "no-fallback", WARNING, EINVAL, "") \
+    X(UNFILTERED_CALL, "unfiltered-call", NOTE, EINVAL, "") \
+    X(EXPOSURE, "exposure", NOTE, EINVAL, "") \
     X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
     X(LIBSECCOMP_CORRECTED, "libseccomp-corrected", NOTE, EINVAL, "") \
     X(LIBSECCOMP_UNKNOWN, "libseccomp-unknown", NOTE, EINVAL, "") \

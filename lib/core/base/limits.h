@@ -11,8 +11,9 @@ enum {
     LIMIT_DEPTH = 160,              /* words and masks tested on one path; bounds recursion */
     LIMIT_RIVALS = 4096,            /* one syscall's rules of one action with different errnos */
     LIMIT_GRAPH_EDGES = 2000000,
-    LIMIT_WORK = 8000000,      /* steps of one proof or comparison */
-    LIMIT_LINT_WORK = 2000000, /* the same, when looking for mistakes */
+    LIMIT_WORK = 8000000,       /* steps of one proof or comparison */
+    LIMIT_LINT_WORK = 2000000,  /* the same, when looking for mistakes */
+    LIMIT_AUDIT_STEP = 1000000, /* the same, for one question of an audit about one syscall */
     LIMIT_DIAGRAM_NODES = 1 << 21,
     LIMIT_DIAGNOSTICS = 1000,
 };

@@ -94,6 +94,20 @@ int scb_report(struct report *report, enum code code, const struct path *path, c
     return add(report, &kinds[code], scb_path_text(path).chars, message);
 }
 
+int scb_report_as(struct report *report, enum code code, enum scbpf_severity severity,
+                  const struct path *path, const char *message, const char *remedy)
+{
+    if (report->count >= LIMIT_DIAGNOSTICS)
+        return scb_report(report, code, path, "%s", message);
+    struct kind kind = kinds[code];
+    kind.severity = severity;
+    kind.remedy = scb_copy_text(report->arena, remedy, strlen(remedy));
+    if (!kind.remedy)
+        return -ENOMEM;
+    return add(report, &kind, scb_path_text(path).chars,
+               scb_copy_text(report->arena, message, strlen(message)));
+}
+
 void scb_report_move(struct report *report, struct report *from)
 {
     if (!from->first)

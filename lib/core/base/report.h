@@ -40,6 +40,10 @@ static inline int failure(int result)
     return result < 0 ? result : -1;
 }
 
+/* Adds a warning or a note with a severity and a remedy of its own, which a store would lose. */
+int scb_report_as(struct report *report, enum code code, enum scbpf_severity severity,
+                  const struct path *path, const char *message, const char *remedy);
+
 /* True once further warnings would be left out, so that looking for them can stop. */
 bool scb_report_full(const struct report *report);
 

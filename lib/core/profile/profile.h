@@ -56,6 +56,7 @@ struct profile {
     uint32_t min_kernel; /* the newest that a template mentions */
     bool in_config;      /* read from a bundle's config.json */
     bool narrow;         /* the target's option */
+    bool no_new_privs;   /* which sets noNewPrivileges */
 };
 
 /* Allocates from the report's arena, and keeps no pointer into the input. */

@@ -5,6 +5,8 @@
 #include "names/capabilities.h"
 
 /* clang-format off */
+#define NEED(syscall, occasion, tolerance) {syscall, occasion, tolerance, {""}}
+
 static const struct software known[] = {
     /* moby at 1086671, oci/caps/defaults.go. */
     {.name = "docker", .capabilities = DOCKER_CAPABILITIES},
@@ -20,47 +22,47 @@ static const struct software known[] = {
     /* The runtimes' needs are measured: see "What a runtime needs" in docs/audit.md.
      * crun 1.8.1 was run, and 1.29.1 read. */
     {.name = "crun", .is_runtime = true, .needs = {
-        {"close", ALWAYS, ANY_ERRNO},
-        {"close_range", ALWAYS, ANY_ERRNO},
-        {"capset", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"prctl", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"pselect6", WITHOUT_NO_NEW_PRIVS, NO_DENIAL}, /* between create and start */
-        {"read", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},     /* likewise */
-        {"rt_sigaction", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"rt_sigprocmask", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"setresgid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"setresuid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"write", WITHOUT_NO_NEW_PRIVS, NO_DENIAL}}},
+        NEED("close", ALWAYS, ANY_ERRNO),
+        NEED("close_range", ALWAYS, ANY_ERRNO),
+        NEED("capset", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("prctl", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("pselect6", WITHOUT_NO_NEW_PRIVS, NO_DENIAL), /* between create and start */
+        NEED("read", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),     /* likewise */
+        NEED("rt_sigaction", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("rt_sigprocmask", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("setresgid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("setresuid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("write", WITHOUT_NO_NEW_PRIVS, NO_DENIAL)}},
     /* runc 1.1.5 and 1.5.1 were run. */
     {.name = "runc", .is_runtime = true, .adds_enosys = true, .needs = {
-        {"close", ALWAYS, NO_DENIAL},
-        {"fstat", ALWAYS, NO_DENIAL}, /* 1.1.5: only without no_new_privs */
-        {"fstatfs", ALWAYS, NO_DENIAL},
-        {"futex", ALWAYS, NO_DENIAL}, /* Go's scheduler, in some starts */
-        {"getdents64", ALWAYS, NO_DENIAL},
-        {"openat", ALWAYS, NO_DENIAL},
-        {"rt_sigreturn", ALWAYS, NO_DENIAL}, /* Go's preemption, in some starts */
-        {"write", ALWAYS, NO_DENIAL},
-        {"statx", ALWAYS, ONLY_ENOSYS}, /* not 1.1.5 */
-        {"epoll_ctl", ALWAYS, ANY_ERRNO},
-        {"fcntl", ALWAYS, ANY_ERRNO},
-        {"getpid", ALWAYS, ANY_ERRNO},
-        {"openat2", ALWAYS, ANY_ERRNO},
-        {"capget", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"capset", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"chdir", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"getcwd", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"getppid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"newfstatat", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"prctl", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"read", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"setgid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"setgroups", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"setuid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL},
-        {"close_range", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO},
-        {"faccessat2", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO},
-        {"fchown", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO},
-        {"tgkill", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO}}},
+        NEED("close", ALWAYS, NO_DENIAL),
+        NEED("fcntl", ALWAYS, NO_DENIAL), /* not 1.1.5 */
+        NEED("fstat", ALWAYS, NO_DENIAL), /* 1.1.5: only without no_new_privs */
+        NEED("fstatfs", ALWAYS, NO_DENIAL),
+        NEED("futex", ALWAYS, NO_DENIAL), /* Go's scheduler, in some starts */
+        NEED("getdents64", ALWAYS, NO_DENIAL),
+        NEED("openat", ALWAYS, NO_DENIAL),
+        NEED("rt_sigreturn", ALWAYS, NO_DENIAL), /* Go's preemption, in some starts */
+        NEED("write", ALWAYS, NO_DENIAL),
+        NEED("statx", ALWAYS, ONLY_ENOSYS), /* not 1.1.5 */
+        NEED("epoll_ctl", ALWAYS, ANY_ERRNO),
+        NEED("getpid", ALWAYS, ANY_ERRNO),
+        {"openat2", ALWAYS, ANY_ERRNO, {"readlinkat"}}, /* not 1.1.5 */
+        NEED("capget", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("capset", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("chdir", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("getcwd", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("getppid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("newfstatat", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("prctl", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("read", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("setgid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("setgroups", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("setuid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
+        NEED("close_range", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO),
+        {"faccessat2", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO, {"faccessat", "geteuid"}},
+        NEED("fchown", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO),
+        NEED("tgkill", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO)}},
 };
 /* clang-format on */
 

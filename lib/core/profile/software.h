@@ -17,13 +17,14 @@ struct need {
     char syscall[16]; /* as on x86_64 */
     uint8_t occasion;
     uint8_t tolerance;
+    char instead[2][11]; /* if there are any, it survives only when one of these is allowed */
 };
 
 enum { NEED_LIMIT = 32 };
 
 /* It holds no pointer, so that the table costs nothing when the library is loaded. */
 struct software {
-    char name[12];
+    char name[15];
     bool is_runtime; /* otherwise an engine, which reads templates and starts a runtime */
 
     /* An engine's. */

@@ -1,0 +1,75 @@
+/* The diagrams of an audit, and the limits on its work. */
+#include "audit/auditor.h"
+#include "base/limits.h"
+
+/* Past this many nodes, the next step starts afresh. */
+enum { NODES_KEPT = 1 << 16 };
+
+int scb_open_diagrams(struct auditor *auditor)
+{
+    auditor->work += auditor->sets.bdds.steps;
+    scb_arena_free(auditor->diagram_arena);
+    auditor->sets = (struct sets){0};
+    struct bdds *bdds = &auditor->sets.bdds;
+    size_t masks[OPERAND_COUNT] = {0};
+    scb_stack_count_masks(auditor->stack, masks);
+    TRY(scb_bdds_init(bdds, LIMIT_AUDIT_STEP, auditor->diagram_arena));
+    scb_bdds_order(bdds, masks);
+    return scb_stack_subject(auditor->stack, bdds, &auditor->subject);
+}
+
+static int give_up_on(struct auditor *auditor, const struct standing *about)
+{
+    struct report *findings = auditor->report;
+    auditor->report = &auditor->incomplete;
+    const int result = scb_find(
+        auditor,
+        (struct finding){CODE_CHECK_INCOMPLETE, SCBPF_WARNING, scb_blame(auditor, about, NULL),
+                         "use fewer different masks and fewer overlapping conditions on it"},
+        "the conditions on %s are too complex to audit in full; the other syscalls are audited",
+        about->name);
+    auditor->report = findings;
+    return result;
+}
+
+int scb_attempt(struct auditor *auditor, const struct standing *about,
+                int (*step)(struct auditor *auditor, void *data), void *data)
+{
+    struct bdds *bdds = &auditor->sets.bdds;
+    if (auditor->work + bdds->steps > LIMIT_WORK)
+        return FAIL(auditor->report, CODE_TOO_COMPLEX, NULL,
+                    "the filter is too complex to audit within the work limit, at %s",
+                    scb_culprit_text((struct culprit){about->abi, about->number}).chars);
+    bdds->step_limit = bdds->steps + LIMIT_AUDIT_STEP;
+    int result = step(auditor, data);
+    if (result == 0)
+        result = bdds->error;
+    if (result == -E2BIG)
+        result = give_up_on(auditor, about);
+    TRY(result);
+    return bdds->error || bdds->nodes.count > NODES_KEPT ? scb_open_diagrams(auditor) : 0;
+}
+
+bdd scb_verdicts_at(struct auditor *auditor, const struct abi *abi, uint32_t number)
+{
+    return auditor->subject.ask(auditor->subject.self, abi->public.audit_arch, number).verdicts;
+}
+
+bdd scb_calls_of(struct auditor *auditor, const struct standing *standing,
+                 bool (*test)(uint32_t verdict))
+{
+    return scb_calls_where(&auditor->sets,
+                           scb_verdicts_at(auditor, standing->abi, standing->number), test, NULL);
+}
+
+struct sample scb_sample(struct auditor *auditor, const struct standing *standing, bdd set)
+{
+    struct sample sample = {0};
+    const struct bdds *bdds = &auditor->sets.bdds;
+    const bdd verdicts = scb_verdicts_at(auditor, standing->abi, standing->number);
+    if (!bdds->error) {
+        scb_bdd_example(bdds, set, sample.args);
+        sample.verdict = scb_bdd_evaluate(bdds, verdicts, sample.args);
+    }
+    return sample;
+}

@@ -1,0 +1,310 @@
+/* sibling-call: one syscall of a kind is denied, and another is allowed. */
+#include "audit/auditor.h"
+#include "audit/kinds.h"
+#include "names/errnos.h"
+
+/* cachestat, of Linux 6.5. libseccomp 2.5.4 knows no syscall from this number on. */
+enum { FIRST_RECENT_NUMBER = 451 };
+
+/* The values of a kind, as sets over operand 0, with which some or all of a member's calls are in
+ * a set. */
+struct values {
+    bdd some, all;
+};
+
+/* A member as the filter treats it. */
+struct party {
+    const struct member *member;
+    const struct standing *standing; /* NULL for a name that the profile denies in vain */
+};
+
+struct comparison {
+    const struct kind_of_call *kind;
+
+    /* The first pair that was found. */
+    struct party denied, allowed;
+    struct sample denied_call, allowed_call;
+
+    /* The siblings, all and by their remedy. */
+    struct name_list names, outright, hidden;
+    struct text by_value;
+    bool any_recent;
+};
+
+static bool takes_argument(const struct member *member)
+{
+    return member->source < ARG_COUNT;
+}
+
+static unsigned argument_of(struct party party)
+{
+    return argument_position(party.standing, party.member->source);
+}
+
+/* x86's mmap takes all its arguments in memory. */
+static bool shows_value(struct party party)
+{
+    return takes_argument(party.member) && party.standing &&
+           argument_of(party) < argument_count(party.standing);
+}
+
+static struct values values_of(struct sets *sets, struct party party, bdd calls)
+{
+    if (shows_value(party)) {
+        const unsigned argument = argument_of(party);
+        return (struct values){
+            set_not(sets, scb_values_always(sets, set_not(sets, calls), argument)),
+            scb_values_always(sets, calls, argument)};
+    }
+    const struct member *member = party.member;
+    const bdd own =
+        member->source == FIXED ? calls_with(sets, 0, UINT64_MAX, member->value) : BDD_ALL;
+    return (struct values){calls == BDD_NONE ? BDD_NONE : own, calls == BDD_ALL ? own : BDD_NONE};
+}
+
+static struct values denied_values(struct auditor *auditor, struct party party)
+{
+    if (party.standing)
+        return values_of(&auditor->sets, party, scb_calls_of(auditor, party.standing, denies));
+    struct values values = values_of(&auditor->sets, party, BDD_ALL);
+    if (auditor->profile->entries[auditor->denials[party.member->name].entry].condition_count)
+        values.all = BDD_NONE;
+    return values;
+}
+
+static bdd values_of_kind(struct sets *sets, const struct kind_of_call *kind)
+{
+    const bdd small = calls_with(sets, 0, ~(uint64_t)UINT32_MAX, 0);
+    const bdd without = calls_with(sets, 0, kind->mask, 0);
+    return set_and(sets, small, kind->with_a_bit ? set_not(sets, without) : without);
+}
+
+/* Finds how the filter treats a member, for the calls of one ABI. False if it is not singled out.
+ */
+static bool find_denial(const struct auditor *auditor, const struct abi *abi, struct party *party)
+{
+    const struct member *member = party->member;
+    if (member->source == IN_MEMORY || member->source == ONLY_A_MEANS)
+        return false;
+    if (slot_of_index(abi, member->name) < 0)
+        abi = target_of(auditor);
+    party->standing = scb_standing(auditor, abi, member->name);
+    if (slot_of_index(abi, member->name) >= 0)
+        return scb_singled_out(auditor, party->standing);
+    return auditor->profile && auditor->denials[member->name].kind != AT_ROOT;
+}
+
+static struct sample sample_with(struct auditor *auditor, struct party party,
+                                 bool (*test)(uint32_t verdict), uint64_t value)
+{
+    struct sets *sets = &auditor->sets;
+    bdd calls = scb_calls_of(auditor, party.standing, test);
+    if (shows_value(party))
+        calls = set_and(sets, calls, calls_with(sets, argument_of(party), UINT64_MAX, value));
+    return scb_sample(auditor, party.standing, calls);
+}
+
+static void add_remedy(struct comparison *comparison, struct party denied, struct party allowed)
+{
+    const char *name = allowed.standing->name;
+    const bool by_its_value =
+        shows_value(denied) && denied.standing->read == 1U << argument_of(denied);
+    const bool partly = comparison->kind->mask || by_its_value;
+    struct text *by_value = &comparison->by_value;
+    if (allowed.member->source == IN_MEMORY)
+        scb_list_add(&comparison->hidden, name);
+    else if (partly && shows_value(allowed))
+        scb_append(by_value, "%sargument %u of %s", by_value->length ? ", " : "",
+                   argument_of(allowed), name);
+    else
+        scb_list_add(&comparison->outright, name);
+    const struct abi *reference = &scb_abis[ABI_X86_64];
+    const int slot = slot_of_index(reference, allowed.member->name);
+    comparison->any_recent |=
+        slot >= 0 && table_of(reference).rows[slot].number >= FIRST_RECENT_NUMBER;
+}
+
+static void compare(struct auditor *auditor, struct comparison *comparison, struct party denied,
+                    struct party allowed)
+{
+    struct sets *sets = &auditor->sets;
+    const struct values stopped = denied_values(auditor, denied);
+    const struct values open =
+        values_of(sets, allowed, scb_calls_of(auditor, allowed.standing, runs));
+    const bdd either =
+        set_or(sets, set_and(sets, stopped.all, open.some), set_and(sets, stopped.some, open.all));
+    const bdd values = set_and(sets, values_of_kind(sets, comparison->kind), either);
+    if (values == BDD_NONE || sets->bdds.error)
+        return;
+    if (!comparison->names.count) {
+        uint64_t operands[OPERAND_COUNT];
+        scb_bdd_example(&sets->bdds, values, operands);
+        comparison->denied = denied;
+        comparison->allowed = allowed;
+        comparison->allowed_call = sample_with(auditor, allowed, runs, operands[0]);
+        if (denied.standing)
+            comparison->denied_call = sample_with(auditor, denied, denies, operands[0]);
+    }
+    scb_list_add(&comparison->names, allowed.standing->name);
+    add_remedy(comparison, denied, allowed);
+}
+
+static void start_clause(struct text *text)
+{
+    if (text->length)
+        scb_append(text, "; ");
+}
+
+static void append_conditions(struct text *remedy, const struct kind_of_call *kind,
+                              const char *arguments, bool in_deny_list)
+{
+    /* Where a call does the deed without the mask's bits, the lowest is what makes a thread. */
+    const uint32_t lowest = kind->mask & -kind->mask;
+    if (!kind->mask)
+        scb_append(remedy, "put the same conditions on %s", arguments);
+    else if (kind->with_a_bit && in_deny_list)
+        scb_append(remedy, "deny each bit of %#x in %s", kind->mask, arguments);
+    else if (kind->with_a_bit)
+        scb_append(remedy, "allow only calls without the bits %#x in %s", kind->mask, arguments);
+    else if (in_deny_list)
+        scb_append(remedy, "deny calls without the bit %#x in %s", lowest, arguments);
+    else
+        scb_append(remedy, "allow only calls with the bit %#x in %s", lowest, arguments);
+    if (kind->mask)
+        scb_append(remedy, ", by SCMP_CMP_MASKED_EQ");
+}
+
+static struct text remedy_of(const struct auditor *auditor, const struct comparison *comparison)
+{
+    const char *arguments = comparison->by_value.chars;
+    struct text remedy = {0};
+    if (comparison->outright.count)
+        scb_append(&remedy, "deny %s too", scb_list_text(&comparison->outright, LIST_LIMIT).chars);
+    if (*arguments) {
+        start_clause(&remedy);
+        append_conditions(&remedy, comparison->kind, arguments, runs(auditor->default_verdict));
+    }
+    if (comparison->hidden.count) {
+        start_clause(&remedy);
+        scb_append(&remedy, "give %s errnoRet %u (ENOSYS), as no filter can read its flags",
+                   comparison->hidden.names[0], scb_enosys(target_of(auditor)));
+    }
+    if (!runs(auditor->default_verdict))
+        scb_append(&remedy, "; no rule may still allow those calls");
+    else if (comparison->any_recent)
+        scb_append(&remedy, "; a runtime drops the names that its libseccomp lacks, and then only "
+                            "an allow-list holds");
+    return remedy;
+}
+
+static int report(struct auditor *auditor, const struct comparison *comparison)
+{
+    const struct standing *denied = comparison->denied.standing;
+    const uint32_t name = comparison->denied.member->name;
+    const struct text remedy = remedy_of(auditor, comparison);
+    struct finding finding = {CODE_SIBLING_CALL, SCBPF_WARNING, .remedy = remedy.chars};
+    struct text denial = {0};
+    if (!denied) {
+        finding.place = auditor->denials[name];
+        scb_append(&denial, "%s has no %s to deny", target_of(auditor)->public.name,
+                   scb_table_name(name));
+    } else {
+        finding.place = scb_blame(auditor, denied, comparison->denied_call.args);
+        const struct text call = scb_sample_call(auditor, denied, &comparison->denied_call);
+        scb_append(&denial, "%s is denied", denied->may_run ? call.chars : denied->name);
+    }
+    return scb_find(
+        auditor, finding, "%s, but %s can %s: %s", denial.chars,
+        scb_list_text(&comparison->names, LIST_LIMIT).chars, comparison->kind->deed,
+        scb_sample_text(auditor, comparison->allowed.standing, &comparison->allowed_call).chars);
+}
+
+static const struct member *end_of(const struct kind_of_call *kind)
+{
+    const struct member *member = kind->members;
+    while (member < kind->members + MEMBER_LIMIT && member->present)
+        member++;
+    return member;
+}
+
+static void compare_on(struct auditor *auditor, struct comparison *comparison,
+                       const struct abi *abi)
+{
+    const struct member *first = comparison->kind->members;
+    const struct member *end = end_of(comparison->kind);
+    for (const struct member *source = first; source < end; source++) {
+        struct party denied = {.member = source};
+        if (!find_denial(auditor, abi, &denied))
+            continue;
+        for (const struct member *other = first; other < end; other++) {
+            const struct party allowed = {other, scb_standing(auditor, abi, other->name)};
+            if (other != source && allowed.standing && allowed.standing->may_run &&
+                !scb_listed(&comparison->names, allowed.standing->name))
+                compare(auditor, comparison, denied, allowed);
+        }
+    }
+}
+
+static int check_kind(struct auditor *auditor, void *kind)
+{
+    struct comparison comparison = {.kind = kind};
+    for (size_t i = 0; i < auditor->survey_count; i++)
+        compare_on(auditor, &comparison, auditor->surveys[i].abi);
+    TRY(auditor->sets.bdds.error);
+    return comparison.names.count ? report(auditor, &comparison) : 0;
+}
+
+/* The member to blame if the kind is too complex: the first with conditions. */
+static const struct standing *most_complex(const struct auditor *auditor,
+                                           const struct kind_of_call *kind)
+{
+    for (const struct member *member = kind->members; member < end_of(kind); member++) {
+        const struct standing *standing = scb_standing(auditor, target_of(auditor), member->name);
+        if (standing && standing->read)
+            return standing;
+    }
+    return auditor->surveys[0].standings;
+}
+
+int scb_check_siblings(struct auditor *auditor)
+{
+    for (const struct kind_of_call *kind = scb_kinds; kind < scb_kinds + scb_kind_count; kind++)
+        TRY(scb_attempt(auditor, most_complex(auditor, kind), check_kind, unconst(kind)));
+    return 0;
+}
+
+static bool has_kind(uint32_t name)
+{
+    for (const struct kind_of_call *kind = scb_kinds; kind < scb_kinds + scb_kind_count; kind++)
+        for (const struct member *member = kind->members; member < end_of(kind); member++)
+            if (member->name == name)
+                return true;
+    return false;
+}
+
+static bool exists(const struct auditor *auditor, uint32_t name)
+{
+    for (size_t i = 0; i < auditor->survey_count; i++)
+        if (slot_of_index(auditor->surveys[i].abi, (int)name) >= 0)
+            return true;
+    return false;
+}
+
+/* Profiles for many architectures are full of these, so without a known sibling they are a note. */
+int scb_note_missing_names(struct auditor *auditor)
+{
+    struct name_list names = {0};
+    struct place first = {0};
+    for (uint32_t name = 0; auditor->profile && name < TABLE_NAME_COUNT; name++) {
+        if (auditor->denials[name].kind == AT_ROOT || exists(auditor, name) || has_kind(name))
+            continue;
+        if (!names.count)
+            first = auditor->denials[name];
+        scb_list_add(&names, scb_table_name(name));
+    }
+    if (!names.count)
+        return 0;
+    return scb_find(auditor, (struct finding){CODE_SIBLING_CALL, SCBPF_NOTE, first, ""},
+                    "%s has no %s to deny", target_of(auditor)->public.name,
+                    scb_list_text(&names, LIST_LIMIT / 2).chars);
+}
