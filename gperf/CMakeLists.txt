@@ -19,7 +19,7 @@ endfunction()
 generate(syscall_table.h header)
 generate(syscall_table.c tables)
 generate(pseudo_numbers.c pseudo)
-set(sources syscall_table.h syscall_table.c pseudo_numbers.c)
+set(sources syscall_table.h pseudo_numbers.c syscall_table.c)
 
 file(STRINGS ${table} heading REGEX "^name,")
 string(REPLACE "," ";" columns ${heading})
@@ -29,7 +29,12 @@ foreach(column ${columns})
   add_custom_command(OUTPUT hash_${column}.c
     COMMAND ${GPERF} --multiple-iterations=4 --output-file=hash_${column}.c hash_${column}.gperf
     DEPENDS hash_${column}.gperf VERBATIM)
-  list(APPEND sources hash_${column}.c)
+  # The build's own hash goes next to the data that every compilation reads.
+  if(column STREQUAL CMAKE_SYSTEM_PROCESSOR)
+    list(PREPEND sources hash_${column}.c)
+  else()
+    list(APPEND sources hash_${column}.c)
+  endif()
 endforeach()
 
 # Only the option `narrow` lets the arguments change a filter, so only its keys have their digest.

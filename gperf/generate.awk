@@ -47,35 +47,41 @@ function header(    c, r) {
     print "const char *scb_table_name(size_t index);"
     print "/* By name: what libseccomp's API calls it on an ABI that lacks it, or 0. */"
     print "const int16_t *scb_table_pseudo_numbers(void);"
+    print "int scb_table_name_of_pseudo(int number); /* the first that has it, or -1 */"
 }
 
+# One struct holds it all, in the order of the columns, so that a family's part lies on few pages.
 function tables(    r, c, s, count) {
-    print "#include \"syscall_table.h\"\n\nstatic const struct names {"
+    print "#include \"syscall_table.h\"\n\nstatic const struct table {"
     for (r = 1; r <= rows; r++) printf "    char n%d[%d];\n", r, length(name[r]) + 1
-    print "} names = {"
-    for (r = 1; r <= rows; r++) printf "    \"%s\",\n", name[r]
-    print "};\n\nstatic const uint16_t offsets[] = {"
-    for (r = 1; r <= rows; r++) printf "    offsetof(struct names, n%d),\n", r
-    print "};\n\nconst char *scb_table_name(size_t index)\n{"
-    print "    return (const char *)&names + offsets[index];\n}\n"
+    print "    uint16_t offsets[TABLE_NAME_COUNT];"
     for (c = 1; c <= columns; c++) {
         count[c] = rank(c)
-        printf "static const struct table_row rows_%s[] = {\n", column[c]
-        for (s = 0; s < count[c]; s++)
-            printf "    {%s, %d, %d},\n", cell[row_of[s], c], row_of[s] - 1, last_row[cell[row_of[s], c]] - 1
-        printf "};\n\nstatic const int16_t slots_%s[] = {\n", column[c]
-        for (r = 1; r <= rows; r++) printf "    %d,\n", cell[r, c] == "" ? -1 : slot_of[cell[r, c]]
-        print "};\n"
+        printf "    int16_t slots_%s[TABLE_NAME_COUNT];\n", column[c]
+        printf "    struct table_row rows_%s[%d];\n", column[c], count[c]
     }
+    print "} table = {"
+    for (r = 1; r <= rows; r++) printf "    \"%s\",\n", name[r]
+    print "    {"
+    for (r = 1; r <= rows; r++) printf "        offsetof(struct table, n%d),\n", r
+    for (c = 1; c <= columns; c++) {
+        rank(c)
+        print "    }, {"
+        for (r = 1; r <= rows; r++) printf "        %d,\n", cell[r, c] == "" ? -1 : slot_of[cell[r, c]]
+        print "    }, {"
+        for (s = 0; s < count[c]; s++)
+            printf "        {%s, %d, %d},\n", cell[row_of[s], c], row_of[s] - 1, last_row[cell[row_of[s], c]] - 1
+    }
+    print "    },\n};\n\nstatic const struct {\n    uint32_t slots, rows, count;\n} places[] = {"
+    for (c = 1; c <= columns; c++)
+        printf "    {offsetof(struct table, slots_%s), offsetof(struct table, rows_%s), %d},\n",
+            column[c], column[c], count[c]
+    print "};\n\nstatic const void *at(size_t offset)\n{\n    return (const char *)&table + offset;\n}\n"
+    print "const char *scb_table_name(size_t index)\n{\n    return at(table.offsets[index]);\n}\n"
     print "const int16_t *scb_table_slots(enum column column)\n{"
-    for (c = 1; c <= columns; c++)
-        printf "    if (column == COLUMN_%s)\n        return slots_%s;\n", toupper(column[c]), column[c]
-    print "    return NULL;\n}\n"
+    print "    return at(places[column].slots);\n}\n"
     print "const struct table_row *scb_table_rows(enum column column, uint32_t *count)\n{"
-    for (c = 1; c <= columns; c++)
-        printf "    if (column == COLUMN_%s) {\n        *count = %d;\n        return rows_%s;\n    }\n",
-            toupper(column[c]), count[c], column[c]
-    print "    *count = 0;\n    return NULL;\n}\n"
+    print "    *count = places[column].count;\n    return at(places[column].rows);\n}\n"
     print "int scb_table_find(enum column column, const char *name, size_t length)\n{"
     print "    switch (column) {"
     for (c = 1; c <= columns; c++)
@@ -83,11 +89,16 @@ function tables(    r, c, s, count) {
     print "    }\n    return -1;\n}"
 }
 
-function pseudo_numbers(    r) {
+function pseudo_numbers(    r, seen) {
     print "#include \"syscall_table.h\"\n\nconst int16_t *scb_table_pseudo_numbers(void)\n{"
     print "    static const int16_t numbers[TABLE_NAME_COUNT] = {"
     for (r = 1; r <= rows; r++) printf "        %d,\n", pseudo[name[r]]
-    print "    };\n    return numbers;\n}"
+    print "    };\n    return numbers;\n}\n"
+    print "int scb_table_name_of_pseudo(int number)\n{\n    switch (number) {"
+    for (r = 1; r <= rows; r++)
+        if (pseudo[name[r]] && !seen[pseudo[name[r]]]++)
+            printf "    case %d:\n        return %d;\n", pseudo[name[r]], r - 1
+    print "    }\n    return -1;\n}"
 }
 
 function hash(c,    r) {

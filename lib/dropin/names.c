@@ -46,25 +46,17 @@ int scb_number_of_name(const struct abi *abi, int name)
 
 int scb_name_of_number(const struct abi *abi, int number)
 {
-    if (number >= 0) {
-        const struct syscall_table table = table_of(abi);
-        const uint32_t slot = scb_slot_from(table, (uint32_t)number);
-        const bool found = slot < table.count && table.rows[slot].number == (uint32_t)number;
-        return found ? table.rows[slot].name : -1;
-    }
-    const int16_t *pseudo_numbers = scb_table_pseudo_numbers();
-    for (int name = 0; name < TABLE_NAME_COUNT; name++)
-        if (pseudo_numbers[name] == number)
-            return name;
-    return -1;
+    if (number < 0)
+        return scb_table_name_of_pseudo(number);
+    const struct syscall_table table = table_of(abi);
+    const uint32_t slot = scb_slot_from(table, (uint32_t)number);
+    const bool found = slot < table.count && table.rows[slot].number == (uint32_t)number;
+    return found ? table.rows[slot].name : -1;
 }
 
 static int find_name(const struct abi *abi, const char *text)
 {
-    if (!abi || !text)
-        return -1;
-    const int name = scb_table_find(abi->column, text, strlen(text));
-    return name < 0 ? scb_name_find(text) : name;
+    return abi && text ? scb_name_index(abi, text) : -1;
 }
 
 int seccomp_syscall_resolve_name_arch(uint32_t token, const char *name)

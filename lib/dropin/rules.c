@@ -69,30 +69,40 @@ static int check_exact(const struct draft *draft, int number)
     return slot_of_index(abi, name) < 0 ? -EDOM : 0;
 }
 
-/* Whether an earlier rule has the very same conditions and another action. Where a rule without
- * conditions decides the syscall, others have no effect and are accepted: profiles rely on that. */
-static bool contradicts(const struct contents *contents, const struct draft *draft)
+static bool same_syscall(const struct added_rule *a, const struct added_rule *b)
+{
+    return a->syscall == b->syscall && a->is_number == b->is_number;
+}
+
+/* The ABIs on which an earlier rule has the very same conditions and another action. */
+static uint32_t contradicted_abis(const struct contents *contents, const struct draft *draft)
 {
     const struct rule own = {.conditions = draft->conditions, .count = draft->rule.condition_count};
-    uint32_t contradicted = 0;
-    uint32_t decided = 0;
-    size_t next_condition = 0;
-    for (size_t i = 0; own.count && i < contents->rules.count; i++) {
-        const struct added_rule *added = &contents->rules.items[i];
-        const size_t first_condition = next_condition;
-        next_condition += added->condition_count;
-        if (added->syscall != draft->rule.syscall || added->is_number != draft->rule.is_number)
-            continue;
-        if (!added->condition_count) {
-            decided |= added->abis;
-            continue;
-        }
+    uint32_t abis = 0;
+    size_t first_condition = contents->conditions.count;
+    for (size_t i = contents->rules.count; own.count && first_condition;) {
+        const struct added_rule *added = &contents->rules.items[--i];
+        first_condition -= added->condition_count;
         const struct rule other = {.conditions = &contents->conditions.items[first_condition],
                                    .count = added->condition_count};
-        if (added->verdict != draft->rule.verdict && scb_compare_conditions(&own, &other) == 0)
-            contradicted |= added->abis;
+        if (same_syscall(added, &draft->rule) && added->verdict != draft->rule.verdict &&
+            scb_compare_conditions(&own, &other) == 0)
+            abis |= added->abis;
     }
-    return contradicted & ~decided;
+    return abis;
+}
+
+/* Where a rule without conditions decides the syscall, others have no effect. libseccomp accepts
+ * them all there, and profiles rely on that. */
+static bool contradicts(const struct contents *contents, const struct draft *draft)
+{
+    uint32_t abis = contradicted_abis(contents, draft);
+    for (size_t i = 0; abis && i < contents->rules.count; i++) {
+        const struct added_rule *added = &contents->rules.items[i];
+        if (!added->condition_count && same_syscall(added, &draft->rule))
+            abis &= ~added->abis;
+    }
+    return abis;
 }
 
 static int keep(struct filter *filter, const struct draft *draft)

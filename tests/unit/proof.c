@@ -61,7 +61,7 @@ static void draw_outline(struct subject *subject)
     struct graph graph;
     struct bodies bodies;
     struct program again;
-    ck_assert_int_eq(scb_graph_init(&graph, &subject->arena), 0);
+    ck_assert_int_eq(scb_graph_init(&graph, &subject->arena, &subject->arena), 0);
     ck_assert_int_eq(scb_build_bodies(&graph, &subject->policy, true, &bodies), 0);
     const node_id root = scb_dispatch(&graph, &subject->policy, &bodies);
     ck_assert_int_eq(scb_emit(&graph, root, subject->profile.target, &again), 0);

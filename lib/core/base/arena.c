@@ -98,7 +98,7 @@ char *scb_format(struct arena *arena, const char *format, ...)
 
 int scb_grow(struct arena *arena, void *items, size_t *capacity, size_t needed, size_t size)
 {
-    size_t wanted = *capacity ? *capacity * 2 : 16;
+    size_t wanted = *capacity ? *capacity * 2 : 4;
     if (wanted < needed)
         wanted = needed;
     void *grown = take(arena, wanted, size);

@@ -12,7 +12,7 @@ static bool make_room(struct writer *writer, size_t size)
 
 void scb_put_number(struct writer *writer, uint64_t number)
 {
-    if (!make_room(writer, 10))
+    if (writer->bytes.capacity - writer->bytes.count < 10 && !make_room(writer, 10))
         return;
     uint8_t *out = writer->bytes.items + writer->bytes.count;
     for (; number > 0x7f; number >>= 7)

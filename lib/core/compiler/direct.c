@@ -7,9 +7,11 @@
 static int build_program(const struct policy *policy, bool bold, struct arena *arena,
                          struct report *report, struct program *program, struct outline *outline)
 {
+    /* Freed before the proof, which then finds its pages mapped. */
+    SCOPED_ARENA scratch = {0};
     struct graph graph;
     struct bodies bodies;
-    TRY(scb_graph_init(&graph, arena));
+    TRY(scb_graph_init(&graph, &scratch, arena));
     graph.without_jset = policy->without_jset;
     node_id root = 0;
     int result = scb_build_bodies(&graph, policy, bold, &bodies);

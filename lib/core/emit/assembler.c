@@ -127,13 +127,13 @@ label scb_asm_landmark(struct assembler *assembler, uint32_t offset, label next)
 }
 
 int scb_asm_finish(struct assembler *assembler, label entry, const struct abi *abi,
-                   struct program *program)
+                   struct arena *arena, struct program *program)
 {
     if (!assembler->error)
         place_next(assembler, entry);
     TRY(assembler->error);
     const size_t length = assembler->lines.count;
-    struct sock_filter *code = NEW(assembler->arena, struct sock_filter, length);
+    struct sock_filter *code = NEW(arena, struct sock_filter, length);
     if (!code)
         return -ENOMEM;
     for (size_t pc = 0; pc < length; pc++)

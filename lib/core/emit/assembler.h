@@ -27,4 +27,4 @@ label scb_asm_landmark(struct assembler *assembler, uint32_t offset, label next)
 
 /* Gives the program that starts at `entry`, in the ABI's byte order. */
 int scb_asm_finish(struct assembler *assembler, label entry, const struct abi *abi,
-                   struct program *program);
+                   struct arena *arena, struct program *program);

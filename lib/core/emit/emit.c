@@ -150,7 +150,8 @@ int scb_emit(const struct graph *graph, node_id root, const struct abi *abi,
     /* Each link finds its successors emitted, so a long chain causes no deep recursion. */
     for (size_t i = 0; i < graph->links.count; i++)
         emit_node(&emitter, graph->links.items[i].node);
-    TRY(scb_asm_finish(&emitter.assembler, emit_node(&emitter, root), abi, program));
+    TRY(scb_asm_finish(&emitter.assembler, emit_node(&emitter, root), abi, graph->results,
+                       program));
     for (size_t i = 0; i < graph->links.count; i++) {
         const struct graph_link *link = &graph->links.items[i];
         link->outline->pc = (uint32_t)program->length - emitter.labels[link->node];

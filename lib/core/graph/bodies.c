@@ -26,7 +26,7 @@ static node_id link_pieces(struct graph *graph, const struct piece *last, node_i
     const node_id miss = scb_graph_leaf(graph, HOLE_FAIL);
     *first = NULL;
     for (const struct piece *piece = last; piece; piece = piece->previous) {
-        struct link *link = NEW(graph->arena, struct link, 1);
+        struct link *link = NEW(graph->results, struct link, 1);
         if (!link)
             return scb_graph_fail(graph, -ENOMEM);
         *link = (struct link){.rule_count = (uint32_t)piece->group.count, .next = *first};
@@ -99,7 +99,7 @@ static int build_part(struct builder *builder, const struct abi_policy *part, no
         starts[slot] = body.start;
         const struct chain chain = {part->abi, slot, body.chain};
         if (body.chain)
-            TRY(PUSH(graph->arena, &builder->bodies->outline.chains, chain));
+            TRY(PUSH(graph->results, &builder->bodies->outline.chains, chain));
         done += list.count;
     }
     return graph->error;

@@ -8,7 +8,8 @@ struct dispatcher {
     struct graph *graph;
     const struct policy *policy;
     const struct bodies *bodies;
-    node_id foreign; /* where calls of other ABIs go */
+    node_id fallback; /* the default verdict */
+    node_id foreign;  /* where calls of other ABIs go */
 };
 
 /* Where a number goes that no rule decides. */
@@ -17,6 +18,8 @@ static node_id unmatched(const struct dispatcher *dispatcher, const struct abi_p
 {
     if (!part)
         return dispatcher->foreign;
+    if (!part->enosys_after)
+        return dispatcher->fallback;
     return scb_graph_leaf(dispatcher->graph,
                           scb_unmatched(part, number, dispatcher->policy->default_verdict));
 }
@@ -47,7 +50,7 @@ static void add_numbers(const struct dispatcher *dispatcher, const struct abi_po
     if (!part)
         return;
     const node_id *bodies = bodies_of(dispatcher, part);
-    const node_id fallback = scb_graph_leaf(graph, dispatcher->policy->default_verdict);
+    const node_id fallback = dispatcher->fallback;
     if (part->abi->family == ABI_S390)
         scb_graph_edge(graph, 1, fallback);
     const struct table_row *rows = part->table.rows;
@@ -140,6 +143,7 @@ static const struct abi_policy *next_arch(const struct policy *policy, uint32_t 
 node_id scb_dispatch(struct graph *graph, const struct policy *policy, const struct bodies *bodies)
 {
     const struct dispatcher dispatcher = {graph, policy, bodies,
+                                          scb_graph_leaf(graph, policy->default_verdict),
                                           scb_graph_leaf(graph, policy->foreign_verdict)};
     const size_t mark = graph->pending.count;
     scb_graph_edge(graph, 0, dispatcher.foreign);

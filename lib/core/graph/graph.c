@@ -27,7 +27,7 @@ static uint32_t mix(uint32_t hash, uint32_t value)
 static int resize_index(struct graph *graph, size_t size)
 {
     node_id *index = NEW(graph->arena, node_id, size);
-    struct filled *filled = NEW(graph->arena, struct filled, size);
+    struct filled *filled = NEW(graph->arena, struct filled, size / 4);
     if (!index || !filled)
         return -ENOMEM;
     for (node_id id = 1; id < graph->nodes.count; id++) {
@@ -42,14 +42,15 @@ static int resize_index(struct graph *graph, size_t size)
     return 0;
 }
 
-int scb_graph_init(struct graph *graph, struct arena *arena)
+int scb_graph_init(struct graph *graph, struct arena *arena, struct arena *results)
 {
-    *graph = (struct graph){.arena = arena, .step_limit = LIMIT_GRAPH_EDGES};
-    TRY(RESERVE(arena, &graph->nodes, 64));
-    TRY(RESERVE(arena, &graph->edges, 512));
+    *graph = (struct graph){.arena = arena, .results = results, .step_limit = LIMIT_GRAPH_EDGES};
+    /* Room for a runtime's default profile: growing would touch more pages. */
+    TRY(RESERVE(arena, &graph->nodes, 128));
+    TRY(RESERVE(arena, &graph->edges, 1024));
     TRY(RESERVE(arena, &graph->pending, 256));
     graph->nodes.items[graph->nodes.count++] = (struct node){.word = WORD_LEAF};
-    return resize_index(graph, 128);
+    return resize_index(graph, 256);
 }
 
 void scb_graph_begin_attempt(struct graph *graph, size_t steps)
@@ -207,7 +208,7 @@ static uint64_t seek(const struct graph *graph, struct cursor *cursor, uint64_t 
 
 static struct filled *memory_of(const struct graph *graph, node_id outer, node_id inner)
 {
-    return &graph->filled[mix(mix(0, outer), inner) & (graph->index_size - 1)];
+    return &graph->filled[mix(mix(0, outer), inner) & (graph->index_size / 4 - 1)];
 }
 
 node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id inner)

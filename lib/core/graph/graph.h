@@ -54,6 +54,7 @@ struct graph_link {
 
 struct graph {
     struct arena *arena;
+    struct arena *results; /* for the program and its outline, which outlive the graph */
     VECTOR(struct node) nodes;
     VECTOR(struct edge) edges;
     VECTOR(struct edge) pending;     /* a stack of the edges of unfinished nodes */
@@ -67,7 +68,7 @@ struct graph {
     int error;         /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
 };
 
-int scb_graph_init(struct graph *graph, struct arena *arena);
+int scb_graph_init(struct graph *graph, struct arena *arena, struct arena *results);
 
 /* Sets the error unless there is one, and gives a node that means nothing. */
 node_id scb_graph_fail(struct graph *graph, int error);

@@ -31,6 +31,10 @@ const struct multiplexed *scb_multiplexed_find(int name)
 
 uint32_t scb_slot_from(struct syscall_table table, uint32_t number)
 {
+    /* Numbers mostly run on without gaps. */
+    const uint32_t guess = number - table.rows->number;
+    if (guess < table.count && table.rows[guess].number == number)
+        return guess;
     uint32_t low = 0;
     uint32_t high = table.count;
     while (low < high) {

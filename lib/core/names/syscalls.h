@@ -55,6 +55,14 @@ struct text scb_culprit_text(struct culprit culprit);
 /* The index of a name that any ABI has, or -1. */
 int scb_name_find(const char *name);
 
+/* The same, and quick for the names that this ABI has. One look-up serves every ABI: a fresh
+ * process pays for each hash table that it touches. */
+static inline int scb_name_index(const struct abi *abi, const char *name)
+{
+    const int index = scb_table_find(abi->column, name, strlen(name));
+    return index < 0 ? scb_name_find(name) : index;
+}
+
 /* A call that some ABIs also make through socketcall or ipc. */
 enum { MULTIPLEXED_COUNT = 32 };
 

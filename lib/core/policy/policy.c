@@ -48,10 +48,11 @@ int scb_policy_add_part(struct policy *policy, const struct abi *abi, struct sys
     part->verdicts = NEW(book->arena, uint32_t, part->table.count);
     if (!part->verdicts)
         return -ENOMEM;
-    for (uint32_t slot = 0; slot < part->table.count; slot++) {
-        const struct table_row *row = &part->table.rows[slot];
-        part->verdicts[slot] = book->pages[row->name].verdict;
-        if (!page_decides(book, row))
+    const struct page *pages = book->pages;
+    uint32_t *verdicts = part->verdicts;
+    for (uint32_t slot = 0; slot < table.count; slot++) {
+        verdicts[slot] = pages[table.rows[slot].name].verdict;
+        if (!page_decides(pages, &table.rows[slot]))
             TRY(add_ruling(part, slot, book, report));
     }
     return 0;

@@ -52,11 +52,13 @@ int scb_rulebook_close(struct rulebook *book)
 static int add_entry(struct rulebook *book, const struct profile *profile, uint32_t index)
 {
     const struct entry *entry = &profile->entries[index];
+    struct rule rule = rule_of_entry(profile, index, 0);
     for (uint32_t i = 0; i < entry->name_count; i++) {
         const int name = entry->names[i].index;
         for (uint32_t alternative = 0; name >= 0 && alternative < alternatives(entry);
              alternative++) {
-            const struct rule rule = rule_of_entry(profile, index, alternative);
+            if (entry->any_of)
+                rule = rule_of_entry(profile, index, alternative);
             TRY(scb_rulebook_add(book, (uint32_t)name, &rule));
         }
     }

@@ -45,8 +45,8 @@ int scb_ruling_of(const struct rulebook *book, const struct abi *abi, uint32_t n
                   struct ruling *ruling);
 
 /* Whether a syscall's page is all there is to its ruling, as it is for most. */
-static inline bool page_decides(const struct rulebook *book, const struct table_row *row)
+static inline bool page_decides(const struct page *pages, const struct table_row *row)
 {
-    return !book->pages[row->name].conditional && row->other_name == row->name &&
+    return !pages[row->name].conditional && row->other_name == row->name &&
            !is_multiplexer(row->name);
 }

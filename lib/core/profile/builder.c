@@ -177,30 +177,14 @@ int scb_build_begin(struct builder *builder, struct entry *entry, size_t names, 
     return entry->names && (entry->conditions || !conditions) ? 0 : -ENOMEM;
 }
 
-/* One look-up serves every ABI: a fresh process pays for each hash table that it touches. */
-static int find_in_family(const struct abi *target, const char *name, size_t length)
-{
-    int index = scb_table_find(target->column, name, length);
-    for (unsigned id = target->family;
-         index < 0 && id < ABI_COUNT && scb_abis[id].family == target->family; id++)
-        if (id != target->id)
-            index = scb_table_find(scb_abis[id].column, name, length);
-    /* Some calls exist only inside a multiplexer. */
-    for (size_t i = 0; index < 0 && i < MULTIPLEXED_COUNT; i++)
-        if (strcmp(name, scb_table_name(scb_multiplexed[i].name)) == 0)
-            index = scb_multiplexed[i].name;
-    return index;
-}
-
 int scb_build_name(struct builder *builder, struct entry *entry, const char *name)
 {
     struct name *kept = &entry->names[entry->name_count++];
-    const size_t length = name ? strlen(name) : 0;
-    kept->index = name ? find_in_family(builder->profile->target, name, length) : -1;
+    kept->index = name ? scb_name_index(builder->profile->target, name) : -1;
     if (kept->index >= 0)
         kept->text = scb_table_name((size_t)kept->index);
     else if (name)
-        kept->text = scb_copy_text(builder->report->arena, name, length);
+        kept->text = scb_copy_text(builder->report->arena, name, strlen(name));
     return kept->text || !name ? 0 : -ENOMEM;
 }
 

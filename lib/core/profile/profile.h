@@ -23,7 +23,7 @@ static inline uint64_t compared_bits(const struct condition *condition)
 
 struct name {
     const char *text; /* NULL where the JSON has null */
-    int index;        /* in the table of names; -1 if the target's family cannot make the call */
+    int index;        /* in the table of names; -1 if no ABI has it */
 };
 
 /* An element of "syscalls". */

@@ -25,7 +25,8 @@ static size_t hash(uint32_t a, uint32_t b, uint32_t c)
 {
     const uint64_t sum =
         a * 0x9e3779b97f4a7c15U + b * 0xc2b2ae3d27d4eb4fU + c * 0x165667b19e3779f9U;
-    return (size_t)(sum >> 36);
+    /* Ids come in runs, and a plain sum would keep them in runs that linear probing must cross. */
+    return (size_t)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15U >> 36);
 }
 
 static bdd *place_of(const struct bdds *bdds, struct bdd_node node)
@@ -40,12 +41,11 @@ static bdd *place_of(const struct bdds *bdds, struct bdd_node node)
 static int resize(struct bdds *bdds, size_t size)
 {
     bdd *index = NEW(bdds->arena, bdd, size);
-    struct bdd_result *results = NEW(bdds->arena, struct bdd_result, size / 8);
-    if (!index || !results)
+    if (!index)
         return -ENOMEM;
     TRY(RESERVE(bdds->arena, &bdds->nodes, size / 2 - bdds->nodes.count));
     bdds->index = index;
-    bdds->results = results;
+    bdds->results = NULL;
     bdds->index_size = size;
     for (bdd id = BDD_OPEN + 1; id < bdds->nodes.count; id++)
         *place_of(bdds, bdds->nodes.items[id]) = id;
@@ -56,7 +56,7 @@ int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena)
 {
     *bdds = (struct bdds){.arena = arena, .step_limit = step_limit};
     scb_bdds_order(bdds, (const size_t[OPERAND_COUNT]){0});
-    TRY(resize(bdds, 4096));
+    TRY(resize(bdds, 2048));
     bdds->nodes.items[BDD_NONE] = (struct bdd_node){END, END_VALUE, 0};
     bdds->nodes.items[BDD_ALL] = (struct bdd_node){END, END_VALUE, 1};
     bdds->nodes.items[BDD_OPEN] = (struct bdd_node){END, END_OPEN, 0};
@@ -124,8 +124,11 @@ bool scb_bdd_is_value(const struct bdds *bdds, bdd diagram)
 
 /* The highest bit at which field and value differ decides, so build from the lowest up. `rest` is
  * the answer for calls that agree with the value on all higher bits. */
-bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, unsigned sides)
+bdd scb_bdd_compare(struct bdds *bdds, struct bit_test test)
 {
+    const struct bit_field field = test.field;
+    const uint64_t value = test.value;
+    const unsigned sides = test.sides;
     const bdd below = (sides & BELOW) != 0;
     const bdd above = (sides & ABOVE) != 0;
     const uint32_t lowest = bdds->order.place[field.operand] * 64U + 63 - field.shift;
@@ -158,16 +161,24 @@ static bdd given(const struct bdds *bdds, bdd diagram, uint32_t variable, bool s
     return set ? node->if_set : node->if_clear;
 }
 
-static struct bdd_result *result_of(const struct bdds *bdds, bdd set, bdd a, bdd b)
+/* Many proofs never come here, so the table is made on demand. NULL if memory runs out. */
+static struct bdd_result *result_of(struct bdds *bdds, bdd set, bdd a, bdd b)
 {
-    return &bdds->results[hash(set, a, b) & (bdds->index_size / 8 - 1)];
+    const size_t count = bdds->index_size / 8;
+    if (!bdds->results && !bdds->error)
+        bdds->results = NEW(bdds->arena, struct bdd_result, count);
+    if (bdds->results)
+        return &bdds->results[hash(set, a, b) & (count - 1)];
+    if (!bdds->error)
+        bdds->error = -ENOMEM;
+    return NULL;
 }
 
 /* All operations split on the first variable and remember what they find. */
 static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
 {
     const struct bdd_result *known = result_of(bdds, set, a, b);
-    if (known->set == set && known->a == a && known->b == b)
+    if (known && known->set == set && known->a == a && known->b == b)
         return known->result;
     if (!scb_bdds_work(bdds, 1))
         return BDD_NONE;
@@ -188,8 +199,9 @@ static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
             halves[bit] = scb_bdd_choose(bdds, given(bdds, set, variable, bit), a_half, b_half);
     }
     const bdd result = branch(bdds, variable, halves[0], halves[1]);
-    if (!bdds->error)
-        *result_of(bdds, set, a, b) = (struct bdd_result){set, a, b, result};
+    struct bdd_result *place = result_of(bdds, set, a, b);
+    if (place && !bdds->error)
+        *place = (struct bdd_result){set, a, b, result};
     return result;
 }
 
@@ -200,6 +212,46 @@ bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside)
     if (set == BDD_NONE)
         return outside;
     return inside == BDD_ALL && outside == BDD_NONE ? set : split(bdds, set, inside, outside);
+}
+
+/* Follows both diagrams down the value's own bits. At each, the calls that leave that path are
+ * decided, so nothing is split. False if a diagram first tests a bit that the field lacks. */
+static bool select_along(struct bdds *bdds, struct bit_test test, bdd inside, bdd outside,
+                         bdd *result)
+{
+    const struct bit_field field = test.field;
+    const uint64_t value = test.value;
+    const uint32_t lowest = bdds->order.place[field.operand] * 64U + 63 - field.shift;
+    bdd off_path[64];
+    for (uint64_t left = field.mask; left;) {
+        const unsigned bit = 63U - (unsigned)__builtin_clzll(left);
+        left ^= UINT64_C(1) << bit;
+        const uint32_t variable = lowest - bit;
+        if (first_variable(bdds, inside, first_variable(bdds, outside, END)) < variable)
+            return false;
+        const bool in_value = value >> bit & 1;
+        const bool others_are_inside = test.sides & (in_value ? BELOW : ABOVE);
+        off_path[bit] = given(bdds, others_are_inside ? inside : outside, variable, !in_value);
+        inside = given(bdds, inside, variable, in_value);
+        outside = given(bdds, outside, variable, in_value);
+    }
+    bdd on_path = test.sides & AT ? inside : outside;
+    for (uint64_t left = field.mask; left; left &= left - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(left);
+        on_path = value >> bit & 1 ? branch(bdds, lowest - bit, off_path[bit], on_path)
+                                   : branch(bdds, lowest - bit, on_path, off_path[bit]);
+    }
+    *result = on_path;
+    return true;
+}
+
+bdd scb_bdd_select(struct bdds *bdds, struct bit_test test, bdd inside, bdd outside)
+{
+    const bool fits = !(test.value & ~test.field.mask);
+    bdd result;
+    if (fits && select_along(bdds, test, inside, outside, &result))
+        return scb_bdds_work(bdds, 32) ? result : BDD_NONE;
+    return scb_bdd_choose(bdds, scb_bdd_compare(bdds, test), inside, outside);
 }
 
 bdd scb_bdd_sketch(struct bdds *bdds, bdd set, bdd inside, bdd outside)

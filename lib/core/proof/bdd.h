@@ -47,6 +47,13 @@ struct bit_field {
 
 enum { BELOW = 1, AT = 2, ABOVE = 4 };
 
+/* Holds for the calls whose field lies on one of these sides of the value. */
+struct bit_test {
+    struct bit_field field;
+    uint64_t value;
+    unsigned sides;
+};
+
 int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena);
 
 /* Heavier operands come later: diagrams stay smallest if those tested through many masks or
@@ -61,14 +68,16 @@ bdd scb_bdd_value(struct bdds *bdds, uint32_t value);
 /* An end that stands for whatever a program does from this instruction on. */
 bdd scb_bdd_stop(struct bdds *bdds, uint32_t pc);
 
-/* The calls whose field lies on one of these sides of `value`: BELOW, AT or ABOVE. */
-bdd scb_bdd_compare(struct bdds *bdds, struct bit_field field, uint64_t value, unsigned sides);
+bdd scb_bdd_compare(struct bdds *bdds, struct bit_test test);
 
 /* `first`, with `rest` for the calls that it leaves open. */
 bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest);
 
 /* `inside` for the calls of the set, and `outside` for the others. */
 bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside);
+
+/* The same for the set of a comparison, and mostly much quicker. */
+bdd scb_bdd_select(struct bdds *bdds, struct bit_test test, bdd inside, bdd outside);
 
 /* The same choice, only noted down. Equal sketches are equal functions, but not the reverse, and
  * they serve for nothing but more sketches, comparing with ==, and scb_bdd_is_end(). */

@@ -2,7 +2,7 @@
 
 enum { SHORT_LIST = 4 };
 
-bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition, const struct abi *abi)
+static struct bit_test test_of(const struct condition *condition, const struct abi *abi)
 {
     static const uint8_t sides[] = {
         [OP_NE] = BELOW | ABOVE, [OP_LT] = BELOW, [OP_LE] = BELOW | AT, [OP_EQ] = AT,
@@ -10,10 +10,13 @@ bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition, co
     const uint64_t width = abi_width(abi) & compared_bits(condition);
     const uint64_t value = condition->value & width;
     if (condition->op == OP_MASKED_EQ)
-        return scb_bdd_compare(bdds, (struct bit_field){value, condition->index, 0},
-                               condition->expected & value, AT);
-    return scb_bdd_compare(bdds, (struct bit_field){width, condition->index, 0}, value,
-                           sides[condition->op]);
+        return (struct bit_test){{value, condition->index, 0}, condition->expected & value, AT};
+    return (struct bit_test){{width, condition->index, 0}, value, sides[condition->op]};
+}
+
+bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition, const struct abi *abi)
+{
+    return scb_bdd_compare(bdds, test_of(condition, abi));
 }
 
 static bdd calls_beyond(struct bdds *bdds, const struct rule *rule, uint32_t assumed,
@@ -21,7 +24,7 @@ static bdd calls_beyond(struct bdds *bdds, const struct rule *rule, uint32_t ass
 {
     bdd calls = BDD_ALL;
     for (uint32_t i = rule->count; i-- > assumed;)
-        calls = bdd_both(bdds, scb_condition_calls(bdds, &rule->conditions[i], abi), calls);
+        calls = scb_bdd_select(bdds, test_of(&rule->conditions[i], abi), calls, BDD_NONE);
     return calls;
 }
 
@@ -34,9 +37,16 @@ static bdd try_in_turn(struct bdds *bdds, struct rule_list list, uint32_t assume
                        const struct abi *abi, bdd otherwise)
 {
     bdd verdicts = otherwise;
-    for (size_t i = list.count; i-- > 0;)
-        verdicts = scb_bdd_choose(bdds, calls_beyond(bdds, &list.rules[i], assumed, abi),
-                                  scb_bdd_value(bdds, list.rules[i].verdict), verdicts);
+    for (size_t i = list.count; i-- > 0;) {
+        const struct rule *rule = &list.rules[i];
+        const bdd verdict = scb_bdd_value(bdds, rule->verdict);
+        if (rule->count == assumed + 1)
+            verdicts =
+                scb_bdd_select(bdds, test_of(&rule->conditions[assumed], abi), verdict, verdicts);
+        else
+            verdicts =
+                scb_bdd_choose(bdds, calls_beyond(bdds, rule, assumed, abi), verdict, verdicts);
+    }
     return verdicts;
 }
 

@@ -6,12 +6,6 @@
 
 #include <linux/seccomp.h>
 
-/* An instruction, and what the accumulator holds there: the word of seccomp_data at `offset`,
- * masked. Only ld and `and` write the accumulator, so it never holds anything else. */
-struct state {
-    uint32_t pc, offset, mask;
-};
-
 /* A fork whose ways are being explored: first the taken one, then the other. */
 struct fork {
     struct state state;
@@ -101,12 +95,17 @@ static bool jump_on_known(struct sock_filter jump, uint32_t word, uint32_t mask,
 static bool try_jump(struct machine *machine, struct state *state, struct sock_filter jump)
 {
     bool taken;
-    if (state->offset == offsetof(struct seccomp_data, nr))
-        taken = jump_on_known(jump, machine->number, state->mask, &machine->region.last_number);
-    else if (state->offset == offsetof(struct seccomp_data, arch))
-        taken = jump_on_known(jump, machine->arch, state->mask, &machine->region.last_arch);
-    else
+    struct region *region = &machine->region;
+    if (state->offset == offsetof(struct seccomp_data, nr)) {
+        if (!machine->forked && machine->waypoints < MOST_WAYPOINTS)
+            machine->trail[machine->waypoints++] =
+                (struct waypoint){*state, region->last_arch, region->last_number};
+        taken = jump_on_known(jump, machine->number, state->mask, &region->last_number);
+    } else if (state->offset == offsetof(struct seccomp_data, arch)) {
+        taken = jump_on_known(jump, machine->arch, state->mask, &region->last_arch);
+    } else {
         return false;
+    }
     state->pc += taken ? jump.jt : jump.jf;
     machine->read_the_call = true;
     return true;
@@ -144,7 +143,7 @@ static bool run_to_fork(struct machine *machine, struct state *state, bdd *end)
 }
 
 /* The calls for which a fork's jump is taken. */
-static bdd taken_by(struct machine *machine, const struct state *state)
+static struct bit_test taken_by(const struct machine *machine, const struct state *state)
 {
     const struct sock_filter jump = instruction_at(machine->program, state->pc);
     const bool comes_first = state->offset % sizeof(uint64_t) == 0;
@@ -152,14 +151,14 @@ static bdd taken_by(struct machine *machine, const struct state *state)
     struct bit_field field = {state->mask, operand_at(state->offset), is_high_word ? 32 : 0};
     switch (jump.code) {
     case JEQ:
-        return scb_bdd_compare(machine->bdds, field, jump.k, AT);
+        return (struct bit_test){field, jump.k, AT};
     case JGT:
-        return scb_bdd_compare(machine->bdds, field, jump.k, ABOVE);
+        return (struct bit_test){field, jump.k, ABOVE};
     case JGE:
-        return scb_bdd_compare(machine->bdds, field, jump.k, AT | ABOVE);
+        return (struct bit_test){field, jump.k, AT | ABOVE};
     default:
         field.mask &= jump.k;
-        return scb_bdd_compare(machine->bdds, field, 0, ABOVE);
+        return (struct bit_test){field, 0, ABOVE};
     }
 }
 
@@ -184,10 +183,11 @@ static bool settle(struct machine *machine, struct state *state, bdd *verdicts)
 static bdd finish_fork(struct machine *machine, const struct fork *fork, bdd not_taken)
 {
     const struct state *state = &fork->state;
-    const bdd set = taken_by(machine, state);
-    const bdd verdicts = machine->sketches
-                             ? scb_bdd_sketch(machine->bdds, set, fork->taken, not_taken)
-                             : scb_bdd_choose(machine->bdds, set, fork->taken, not_taken);
+    struct bdds *bdds = machine->bdds;
+    const struct bit_test test = taken_by(machine, state);
+    const bdd verdicts = machine->sketches ? scb_bdd_sketch(bdds, scb_bdd_compare(bdds, test),
+                                                            fork->taken, not_taken)
+                                           : scb_bdd_select(bdds, test, fork->taken, not_taken);
     machine->finished[state->pc] =
         (struct finished){machine->round, state->offset, state->mask, verdicts};
     return verdicts;
@@ -198,6 +198,7 @@ static bdd finish_fork(struct machine *machine, const struct fork *fork, bdd not
 static bdd explore(struct machine *machine, struct state state)
 {
     size_t depth = 0;
+    machine->forked = true;
     while (scb_bdds_work(machine->bdds, 1)) {
         bdd verdicts;
         if (!settle(machine, &state, &verdicts)) {
@@ -217,13 +218,29 @@ static bdd explore(struct machine *machine, struct state state)
     return BDD_NONE;
 }
 
+/* A sweep asks for rising numbers, whose paths mostly start alike. Gives the last place on the
+ * previous path that this call also comes to. */
+static struct state start_of(struct machine *machine, uint32_t arch, uint32_t number)
+{
+    if (arch != machine->arch || number < machine->number)
+        machine->waypoints = 0;
+    while (machine->waypoints) {
+        const struct waypoint *last = &machine->trail[--machine->waypoints];
+        machine->region = (struct region){last->last_arch, last->last_number, BDD_NONE};
+        if (number <= last->last_number)
+            return last->state;
+    }
+    machine->region = (struct region){UINT32_MAX, UINT32_MAX, BDD_NONE};
+    return (struct state){0}; /* the accumulator starts at zero */
+}
+
 struct region scb_machine_run(void *self, uint32_t arch, uint32_t number)
 {
     struct machine *machine = self;
+    struct state state = start_of(machine, arch, number);
     machine->arch = arch;
     machine->number = number;
-    machine->region = (struct region){UINT32_MAX, UINT32_MAX, BDD_NONE};
-    struct state state = {0}; /* the accumulator starts at zero */
+    machine->forked = false;
     if (settle(machine, &state, &machine->region.verdicts))
         return machine->region;
 

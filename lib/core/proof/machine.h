@@ -4,6 +4,21 @@
 #include "bpf/program.h"
 #include "proof/region.h"
 
+/* An instruction, and what the accumulator holds there: the word of seccomp_data at `offset`,
+ * masked. Only ld and `and` write the accumulator, so it never holds anything else. */
+struct state {
+    uint32_t pc, offset, mask;
+};
+
+/* A jump on the number that the last run made before any fork. Every call from that run's up to
+ * both of these comes there too. */
+struct waypoint {
+    struct state state;
+    uint32_t last_arch, last_number;
+};
+
+enum { MOST_WAYPOINTS = 24 };
+
 struct machine {
     struct bdds *bdds;
     const struct program *program;
@@ -16,6 +31,9 @@ struct machine {
     uint32_t round;            /* entries of `finished` from other rounds are void */
     uint32_t arch, number;
     struct region region;
+    struct waypoint trail[MOST_WAYPOINTS];
+    size_t waypoints;
+    bool forked;        /* in this run */
     bool read_the_call; /* a jump has tested the architecture or the number */
 };
 

@@ -140,10 +140,12 @@ static int ask_table(struct meaning *meaning, const struct abi_policy *part, uin
         return ask_rules(meaning, part, slot, region->verdicts, &region->verdicts);
     }
     /* The answer holds for the following numbers that are alike. */
-    while (slot + 1 < part->table.count && rows[slot + 1].number == rows[slot].number + 1 &&
-           part->verdicts[slot + 1] == verdict && !meaning->has_rules[slot + 1])
-        slot++;
-    narrow(&region->last_number, rows[slot].number);
+    const uint32_t *verdicts = part->verdicts;
+    const bool *has_rules = meaning->has_rules;
+    for (slot++; slot < part->table.count; slot++, number++)
+        if (rows[slot].number != number + 1 || verdicts[slot] != verdict || has_rules[slot])
+            break;
+    narrow(&region->last_number, number);
     return 0;
 }
 
