@@ -44,13 +44,12 @@ static unsigned argument_of(struct party party)
 /* x86's mmap takes all its arguments in memory. */
 static bool shows_value(struct party party)
 {
-    return takes_argument(party.member) && party.standing &&
-           argument_of(party) < argument_count(party.standing);
+    return takes_argument(party.member) && argument_of(party) < argument_count(party.standing);
 }
 
 static struct values values_of(struct sets *sets, struct party party, bdd calls)
 {
-    if (shows_value(party)) {
+    if (party.standing && shows_value(party)) {
         const unsigned argument = argument_of(party);
         return (struct values){
             set_not(sets, scb_values_always(sets, set_not(sets, calls), argument)),
@@ -107,8 +106,8 @@ static struct sample sample_with(struct auditor *auditor, struct party party,
 static void add_remedy(struct comparison *comparison, struct party denied, struct party allowed)
 {
     const char *name = allowed.standing->name;
-    const bool by_its_value =
-        shows_value(denied) && denied.standing->read == 1U << argument_of(denied);
+    const bool by_its_value = denied.standing && shows_value(denied) &&
+                              denied.standing->read == 1U << argument_of(denied);
     const bool partly = comparison->kind->mask || by_its_value;
     struct text *by_value = &comparison->by_value;
     if (allowed.member->source == IN_MEMORY)

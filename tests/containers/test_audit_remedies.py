@@ -55,6 +55,16 @@ def with_same_conditions(document, remedy):
         document["syscalls"].append({**first, "names": [name], "args": args})
 
 
+def with_namespace_bits(document, remedy):
+    mask, index, name = re.match(
+        r"deny each bit of (\w+) in argument (\d) of (\w+)", remedy
+    ).groups()
+    for bit in (1 << shift for shift in range(32) if int(mask, 0) >> shift & 1):
+        document["syscalls"].append(rule(name, "ERRNO", (int(index), "MASKED_EQ", bit, bit)))
+    name, error = re.search(r"give (\w+) errnoRet (\d+)", remedy).groups()
+    document["syscalls"].append(rule(name, "ERRNO", errnoRet=int(error)))
+
+
 def with_listed_values(document, remedy):
     assert "SCMP_CMP_EQ, LT or LE" in remedy
     document["syscalls"][1:] = [
@@ -82,6 +92,7 @@ FAULTS = [
     ("sibling-call", deny(rule("mkdir", "ERRNO"), NO_RING), with_siblings),
     ("sibling-call", deny(rule("mknod", "ERRNO", (1, "MASKED_EQ", 0o170000, 0o60000))),
      with_same_conditions),
+    ("sibling-call", deny(rule("unshare", "ERRNO")), with_namespace_bits),
     ("sibling-call", deny(rule("connect", "ERRNO")), with_own_rule),
     ("multiplexer-bypass", allow(rule("socket", "ALLOW", (0, "EQ", 1)), **X86), with_own_rule),
     ("multiplexer-bypass", allow(rule("ipc", "ALLOW"), **X86), with_own_rule),
