@@ -27,8 +27,8 @@ bdd scb_values_always(struct sets *sets, bdd set, unsigned operand);
 /* The calls whose operand, under the mask, equals `value`. */
 static inline bdd calls_with(struct sets *sets, unsigned operand, uint64_t mask, uint64_t value)
 {
-    return scb_bdd_compare(&sets->bdds, (struct bit_field){mask, (uint8_t)operand, 0}, value & mask,
-                           AT);
+    const struct bit_test test = {{mask, (uint8_t)operand, 0}, value & mask, AT};
+    return scb_bdd_compare(&sets->bdds, test);
 }
 
 static inline bdd set_not(struct sets *sets, bdd set)
