@@ -36,11 +36,13 @@ int scb_attempt(struct auditor *auditor, const struct standing *about,
                 int (*step)(struct auditor *auditor, void *data), void *data)
 {
     struct bdds *bdds = &auditor->sets.bdds;
-    if (auditor->work + bdds->steps > LIMIT_WORK)
+    if (auditor->work + bdds->steps > LIMIT_WORK || auditor->incomplete.count > LIMIT_AUDIT_GAPS)
         return FAIL(auditor->report, CODE_TOO_COMPLEX, NULL,
                     "the filter is too complex to audit within the work limit, at %s",
                     scb_culprit_text((struct culprit){about->abi, about->number}).chars);
-    bdds->step_limit = bdds->steps + LIMIT_AUDIT_STEP;
+    /* Less patience after one failure, so that a filter that is complex throughout is soon refused.
+     */
+    bdds->step_limit = bdds->steps + LIMIT_AUDIT_STEP / (auditor->incomplete.count ? 4 : 1);
     int result = step(auditor, data);
     if (result == 0)
         result = bdds->error;

@@ -143,6 +143,19 @@ class Audit(Case):
         self.assertEqual([each["code"] for each in found], ["sibling-call", "check-incomplete"])
         self.assertIn("munmap", found[1]["message"])
 
+    def test_a_filter_that_is_too_complex_throughout_is_refused(self):
+        chance = random.Random(1)
+        code = []
+        for _ in range(200):
+            mask = sum(1 << bit for bit in chance.sample(range(32), 3))
+            for skip in 4, 1:
+                word = 16 + 4 * chance.randrange(12)
+                code += [(0x20, 0, 0, word), (0x54, 0, 0, mask), (0x15, 0, skip, mask)]
+            code.append((6, 0, 0, 0x50001))
+        path = self.write("p.bpf", program(*code, (6, 0, 0, 0x7FFF0000)))
+        error = self.scbpf("audit", path, "--arch", "x86_64", status=2).stderr
+        self.assertIn("[too-complex]", error)
+
     def test_statuses_and_output(self):
         self.write("bad.json", deny("chmod"))
         self.write("broken.json", "{")

@@ -14,6 +14,7 @@ enum {
     LIMIT_WORK = 8000000,       /* steps of one proof or comparison */
     LIMIT_LINT_WORK = 2000000,  /* the same, when looking for mistakes */
     LIMIT_AUDIT_STEP = 1000000, /* the same, for one question of an audit about one syscall */
+    LIMIT_AUDIT_GAPS = 6,       /* syscalls that an audit may find too complex */
     LIMIT_DIAGRAM_NODES = 1 << 21,
     LIMIT_DIAGNOSTICS = 1000,
 };
