@@ -40,9 +40,9 @@ int scb_attempt(struct auditor *auditor, const struct standing *about,
         return FAIL(auditor->report, CODE_TOO_COMPLEX, NULL,
                     "the filter is too complex to audit within the work limit, at %s",
                     scb_culprit_text((struct culprit){about->abi, about->number}).chars);
-    /* Less patience after one failure, so that a filter that is complex throughout is soon refused.
-     */
-    bdds->step_limit = bdds->steps + LIMIT_AUDIT_STEP / (auditor->incomplete.count ? 4 : 1);
+    /* After one failure, less: a filter that is complex throughout is then soon refused. */
+    const size_t steps = auditor->incomplete.count ? LIMIT_AUDIT_STEP / 4 : LIMIT_AUDIT_STEP;
+    bdds->step_limit = bdds->steps + steps;
     int result = step(auditor, data);
     if (result == 0)
         result = bdds->error;
