@@ -233,6 +233,15 @@ int scbpf_compile_json(struct scbpf_context *context, const char *json, size_t l
 int scbpf_compile(struct scbpf_context *context, const struct scbpf_profile *profile,
                   const struct scbpf_target *target, struct scbpf_filter **filter);
 
+/* Since 1.1. Gives the plain OCI profile that a text means for the target, once it is shown that
+ * the target's software reads the same policy, flags and listener from it. A template is resolved
+ * even for software that resolves none. `*flat` ends with a newline and lasts until the caller
+ * frees the filter, which has the diagnostics of the input. No store is used. On failure both are
+ * NULL. */
+int scbpf_flatten(struct scbpf_context *context, const char *json, size_t length,
+                  const struct scbpf_target *target, struct scbpf_filter **filter,
+                  const char **flat);
+
 /* ---- Filters: what these return lasts until the filter is freed ---- */
 
 enum scbpf_source { SCBPF_SOURCE_COMPILED = 0, SCBPF_SOURCE_CACHE = 1, SCBPF_SOURCE_SYSTEM = 2 };

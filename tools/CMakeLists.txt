@@ -6,7 +6,8 @@ add_executable(scbpf_cli
   drift.c explanation.c process.c record.c restart.c subject.c terminal.c
   review.c commands/audit.c
   commands/annotate.c commands/cache.c commands/check.c commands/compile.c commands/diff.c
-  commands/disasm.c commands/explain.c commands/resolve.c commands/run.c commands/warm.c)
+  commands/disasm.c commands/explain.c commands/flatten.c
+  commands/resolve.c commands/run.c commands/warm.c)
 target_sources(scbpf_cli PRIVATE input/profiles.c)
 target_include_directories(scbpf_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(scbpf_cli PRIVATE scbpf PkgConfig::JSON Threads::Threads scbpf_warnings)

@@ -5,10 +5,19 @@
 #include "options.h"
 #include "terminal.h"
 
-static const struct command *const commands[] = {
-    &compile_command, &warm_command,   &cache_command,   &annotate_command,
-    &run_command,     &check_command,  &audit_command,   &explain_command,
-    &diff_command,    &disasm_command, &resolve_command, NULL};
+static const struct command *const commands[] = {&compile_command,
+                                                 &warm_command,
+                                                 &cache_command,
+                                                 &annotate_command,
+                                                 &run_command,
+                                                 &check_command,
+                                                 &audit_command,
+                                                 &flatten_command,
+                                                 &explain_command,
+                                                 &diff_command,
+                                                 &disasm_command,
+                                                 &resolve_command,
+                                                 NULL};
 
 static void print_usage(FILE *stream)
 {

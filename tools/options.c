@@ -17,7 +17,7 @@ static const struct {
     const char *value;
     const char *help;
 } known[OPTION_COUNT] = {
-    [OPT_OUTPUT] = {"output", 'o', "FILE", "write the program there; - is standard output"},
+    [OPT_OUTPUT] = {"output", 'o', "FILE", "write the result there; - is standard output"},
     [OPT_FORMAT] = {"format", 0, "FORMAT", "raw (the default), base64 or c"},
     [OPT_ABI] = {"abi", 0, "ABI", "the call's ABI, or an audit record's arch= value"},
     [OPT_RECORD] = {"record", 0, "LINE", "an audit or kernel log record; - reads a whole log"},

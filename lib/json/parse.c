@@ -38,22 +38,34 @@ static struct text surroundings(struct span text, size_t offset)
     return where;
 }
 
-static int syntax_error(struct span text, size_t offset, const char *problem, struct report *report)
+struct position scb_json_position(struct span text, size_t offset)
 {
     const char *chars = text.data;
-    uint32_t line = 1;
-    uint32_t column = 1;
+    struct position at = {1, 1};
     for (size_t i = 0; i < offset && i < text.size; i++) {
-        line += chars[i] == '\n';
+        at.line += chars[i] == '\n';
         /* Columns count characters, not the bytes that continue them. */
-        column = chars[i] == '\n' ? 1 : column + ((chars[i] & 0xc0) != 0x80);
+        at.column = chars[i] == '\n' ? 1 : at.column + ((chars[i] & 0xc0) != 0x80);
     }
+    return at;
+}
+
+struct span scb_json_without_mark(struct span text)
+{
+    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
+        return (struct span){(const char *)text.data + 3, text.size - 3};
+    return text;
+}
+
+static int syntax_error(struct span text, size_t offset, const char *problem, struct report *report)
+{
+    const struct position at = scb_json_position(text, offset);
     const int result =
         FAIL(report, CODE_NOT_JSON, NULL, "not JSON at line %" PRIu32 ", column %" PRIu32 ": %s%s",
-             line, column, problem, surroundings(text, offset).chars);
+             at.line, at.column, problem, surroundings(text, offset).chars);
     if (result != -ENOMEM) {
-        report->last->line = line;
-        report->last->column = column;
+        report->last->line = at.line;
+        report->last->column = at.column;
     }
     return result;
 }
@@ -225,8 +237,7 @@ int scb_json_parse(struct span text, struct report *report, json_object **root)
         return FAIL(report, CODE_LIMIT_EXCEEDED, NULL,
                     "the input has more than the limit of %d opening braces and brackets",
                     LIMIT_CONTAINERS);
-    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
-        text = (struct span){(const char *)text.data + 3, text.size - 3};
+    text = scb_json_without_mark(text);
 
     SCOPED_ARENA scratch = {0};
     struct span mended = text;

@@ -4,6 +4,7 @@
 
 #include "profile/builder.h"
 #include "json/document.h"
+#include "json/reception.h"
 #include "json/template.h"
 
 struct json_reader {
@@ -129,16 +130,8 @@ static int add_flag(void *builder, const char *name, const struct path *path)
     return scb_build_flag(builder, name, path);
 }
 
-/* Docker and Podman compare with the specification's constant, so no alias matches. */
-static bool is_constant_for(const struct abi *abi, const char *name)
-{
-    static const char prefix[] = "SCMP_ARCH_";
-    return strncmp(name, prefix, strlen(prefix)) == 0 &&
-           !strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
-           scb_compare_nocase(name + strlen(prefix), abi->public.name) == 0;
-}
-
-/* Only the first entry for the target counts. */
+/* Only the first entry for the target counts. Docker and Podman compare with the specification's
+ * constant, so no alias matches. */
 static int read_arch_map(struct json_reader *reader, const struct value *array)
 {
     enum { MAIN, SUBS, KEY_COUNT };
@@ -147,6 +140,9 @@ static int read_arch_map(struct json_reader *reader, const struct value *array)
     size_t length;
     bool found = false;
     TRY(scb_json_array(array, &length, report));
+    if (!length)
+        return 0;
+    const struct text constant = scb_abi_constant(reader->target.abi);
     for (size_t i = 0; i < length; i++) {
         const struct value element = element_of(array, i);
         struct value members[KEY_COUNT];
@@ -158,7 +154,7 @@ static int read_arch_map(struct json_reader *reader, const struct value *array)
         else if (element.json)
             return FAIL(report, CODE_MISSING_KEY, &members[MAIN].path,
                         "architecture is missing: expected one such as \"SCMP_ARCH_X86_64\"");
-        const bool counts = !found && name && is_constant_for(reader->target.abi, name);
+        const bool counts = !found && name && strcmp(name, constant.chars) == 0;
         found |= counts;
         TRY(scb_json_strings(&members[SUBS], counts ? cover_abi : check_abi, &reader->builder,
                              report));
@@ -235,5 +231,12 @@ int scb_read_json(struct profile *profile, struct span json, const struct target
     profile->root = document.path;
     profile->in_config = document.kind == DOCUMENT_CONFIG;
     profile->no_new_privs = document.no_new_privs;
-    return read_profile(&reader, &document);
+    if (!target->receivers.engine && !target->receivers.runtime)
+        return read_profile(&reader, &document);
+
+    struct reception reception = scb_reception(&document, target, report);
+    TRY(scb_reception_check_text(&reception, json));
+    TRY(scb_reception_prune(&reception));
+    TRY(read_profile(&reader, &document));
+    return scb_reception_check(&reception, profile);
 }

@@ -1,6 +1,7 @@
 #include "json/template.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "names/capabilities.h"
 
@@ -14,11 +15,28 @@ struct selector {
     uint32_t kernel;
 };
 
+/* The name under which the target's engine knows its architecture, or NULL if any will do. */
+static const char *engine_s_name(const struct target *target)
+{
+    const struct software *engine = target->receivers.engine;
+    if (!engine || has_quirk(engine, IGNORES_TEMPLATES))
+        return NULL;
+    const char *podman = target->abi->selector.podman;
+    return podman && has_quirk(engine, SPELLS_AS_PODMAN) ? podman : target->abi->selector.docker;
+}
+
 static int add_arch(void *data, const char *name, const struct path *path)
 {
     struct selector *selector = data;
     selector->lists_arches = true;
-    selector->lists_target |= scb_abi_has_selector(selector->target->abi, name);
+    const struct target *target = selector->target;
+    const bool is_target = scb_abi_has_selector(target->abi, name);
+    const char *spelling = engine_s_name(target);
+    if (is_target && spelling && strcmp(name, spelling) != 0)
+        return scb_report(selector->report, CODE_SOFTWARE_IGNORES, path,
+                          "%s calls this architecture %s, so this name never matches",
+                          target->receivers.engine->name, spelling);
+    selector->lists_target |= is_target;
     const struct abi *abi = scb_abi_find(name);
     if (abi && scb_abi_has_selector(abi, name))
         return 0;

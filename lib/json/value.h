@@ -14,6 +14,15 @@ struct value {
 /* The caller puts `*root`, which may be NULL. */
 int scb_json_parse(struct span text, struct report *report, json_object **root);
 
+/* What follows a byte order mark, or the whole text. */
+struct span scb_json_without_mark(struct span text);
+
+struct position {
+    uint32_t line, column; /* from 1 */
+};
+
+struct position scb_json_position(struct span text, size_t offset);
+
 /* Finds the members named in `keys`, which ends with NULL, in an object or an absent value. With
  * `warn`, other members are reported unless they are comments. */
 int scb_json_members(json_object *object, const struct path *path, const char *const *keys,

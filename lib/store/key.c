@@ -38,6 +38,8 @@ int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target
         put_number(&writer, 'c', target->capabilities);
     if (kind == SCBPF_ITEM_TEXT && target->receivers.engine)
         put_text(&writer, 'f', target->receivers.engine->name);
+    if (kind == SCBPF_ITEM_TEXT && target->receivers.runtime)
+        put_text(&writer, 'r', target->receivers.runtime->name);
     put_number(&writer, 'b', body.size);
     TRY(scb_written(&writer, &key->head));
     key->body = body;

@@ -1,5 +1,7 @@
 """The target option --for."""
 
+import json
+
 from harness import Case, main, profile, rule
 
 GATED = profile("ERRNO", rule("chdir", "ALLOW", includes={"caps": ["CAP_NET_RAW"]}))
@@ -37,6 +39,149 @@ class Software(Case):
         for names in "", "dock", "dockers", "docker,", ",runc", "docker,podman", "crun,runc":
             error = self.scbpf("check", path, "--for", names, status=2).stderr
             self.assertIn(f'a runtime (crun, runc) or one of each, not for "{names}"', error)
+
+
+ENGINES = {"docker", "podman", "containerd", "kubernetes"}
+TEMPLATES = {"docker", "podman"}
+ALL = ENGINES | {"crun", "runc"}
+ARCH_MAP = [{"architecture": "SCMP_ARCH_X86_64", "subArchitectures": ["SCMP_ARCH_X86"]}]
+TARGET = ("--arch", "x86_64", "--kernel", "6.1")
+
+
+def denying(**more):
+    return profile("ALLOW", {**rule("acct", "ERRNO"), **more})
+
+
+class Readings(Case):
+    def compile(self, document, *words, **options):
+        return self.json("compile", self.write("p.json", document), *words, **options)
+
+    def codes(self, result):
+        return [each["code"] for each in result["diagnostics"] if each["severity"] != "note"]
+
+    def test_what_an_engine_ignores_is_left_out_and_reported(self):
+        plain, nothing = denying(), profile("ALLOW")
+        untemplated = ENGINES - TEMPLATES
+        for document, ignorers, meant, read in [
+            (denying(includes={"caps": ["CAP_BPF"]}), untemplated, nothing, plain),
+            (denying(excludes={"arches": ["amd64"]}), untemplated, nothing, plain),
+            (denying(includes={"minKernel": "9.0"}), ENGINES - {"docker"}, nothing, plain),
+            (denying(excludes={"minKernel": "4.8"}), ENGINES - {"docker"}, nothing, plain),
+            (denying(errno="EROFS"), ENGINES - {"podman"}, denying(errnoRet=30), plain),
+            (denying(errno="ENOSYS", errnoRet=38), set(), denying(errnoRet=38), None),
+            (denying(includes={}, excludes={}, name=""), set(), plain, None),
+            (
+                profile("ERRNO", defaultErrno="38", defaultErrnoRet=5),
+                ENGINES - {"podman"},
+                profile("ERRNO", defaultErrnoRet=38),
+                profile("ERRNO", defaultErrnoRet=5),
+            ),
+            (
+                plain | {"archMap": ARCH_MAP},
+                untemplated,
+                plain | {"architectures": ["SCMP_ARCH_X86"]},
+                plain,
+            ),
+        ]:
+            keys = [each and self.compile(each, *TARGET)["key"] for each in (meant, read)]
+            self.assertEqual(self.compile(document, *TARGET)["key"], keys[0])
+            for engine in ENGINES:
+                with self.subTest(document=document, engine=engine):
+                    result = self.compile(document, *TARGET, "--for", engine)
+                    ignores = engine in ignorers
+                    self.assertEqual(result["key"], keys[ignores])
+                    self.assertEqual(self.codes(result), ["software-ignores"] * ignores)
+
+    def test_readings_that_depend_on_the_target(self):
+        ppc = [{"architecture": "SCMP_ARCH_PPC64", "subArchitectures": ["SCMP_ARCH_PPC"]}]
+        for document, arch, odd in [
+            (denying() | {"archMap": ppc}, "ppc64", "podman"),
+            (denying(includes={"arches": ["loong64"]}), "loongarch64", "docker"),
+            (denying(includes={"arches": ["loongarch64"]}), "loongarch64", "podman"),
+            (denying(excludes={"minKernel": ""}), "x86_64", "docker"),
+        ]:
+            key = self.compile(document, "--arch", arch)["key"]
+            for engine in TEMPLATES:
+                result = self.compile(document, "--arch", arch, "--for", engine)
+                self.assertEqual(result["key"] != key, engine == odd, (document, engine))
+                self.assertEqual(self.codes(result), ["software-ignores"] * (engine == odd))
+
+    def test_engines_drop_empty_flags(self):
+        for name in ALL:
+            result = self.compile(denying() | {"flags": []}, "--for", name)
+            drops = name in ENGINES
+            self.assertEqual(result["flags"], ["SECCOMP_FILTER_FLAG_SPEC_ALLOW"] * drops)
+            self.assertEqual(self.codes(result), ["flags-dropped"] * drops)
+
+    def test_refusals(self):
+        text = json.dumps(denying())
+        both = denying() | {"archMap": ARCH_MAP, "architectures": ["SCMP_ARCH_X86"]}
+        version = "$.syscalls[0].includes.minKernel"
+        for document, refusers, path in [
+            (both, TEMPLATES, "$.archMap"),
+            (denying(name="kill"), TEMPLATES, "$.syscalls[0].name"),
+            (denying(name="kill", includes={"arches": ["arm"]}), {"docker"}, "$.syscalls[0].name"),
+            (denying(includes={"minKernel": "4.8.0"}), {"docker"}, version),
+            (denying(includes={"minKernel": "4.256"}), {"docker"}, version),
+            (denying(includes={"minKernel": "0.0"}), {"docker"}, version),
+            (denying(errno="EINTR"), {"podman"}, "$.syscalls[0].errno"),
+            (denying(comment=["a"]), TEMPLATES, "$.syscalls[0].comment"),
+            (profile("ALLOW", None), ALL, "$.syscalls[0]"),
+            (denying() | {"architectures": ["amd64"]}, ALL, "$.architectures[0]"),
+            ("\ufeff" + text, ALL, "$"),
+            (text.replace('"syscalls"', "'syscalls'"), ALL - {"crun"}, "$"),
+            (denying(comment='it\'s "No." \\', _n=[-0.5, 1e-07, 100, 0]), set(), None),
+        ]:
+            if self.compile(document, *TARGET, status=None).get("error"):
+                self.assertIn("'", document)  # some versions of json-c refuse it themselves
+                continue
+            for name in ALL:
+                with self.subTest(document=document, name=name):
+                    status = int(name in refusers)
+                    result = self.compile(document, *TARGET, "--for", name, status=status)
+                    errors = [each for each in result["diagnostics"] if each["severity"] == "error"]
+                    self.assertEqual(
+                        [(each["code"], each["path"]) for each in errors],
+                        [("software-refuses", path)] * status,
+                    )
+
+    def test_every_refusal_is_reported(self):
+        document = denying(name="kill", includes={"minKernel": "4.8.1"}, comment=1)
+        result = self.compile(document, "--for", "docker", status=1)
+        self.assertEqual(self.codes(result), ["software-refuses"] * 3)
+
+    def test_the_runtime_gets_what_the_engine_writes(self):
+        cased = {"defaultAction": "SCMP_ACT_ALLOW", "Syscalls": denying()["syscalls"]}
+        self.assertEqual(self.codes(self.compile(cased, "--for", "crun")), ["software-ignores"])
+        self.assertEqual(self.codes(self.compile(cased, "--for", "docker,crun")), [])
+        idle = denying(action="SCMP_ACT_LOG", errno="EROFS")
+        self.compile(idle, "--for", "podman,crun", status=1)
+        self.compile(idle, "--for", "docker,crun")
+        self.compile(denying(names=[""], includes={"arches": ["sh"]}), "--for", "docker,runc")
+        self.compile(
+            denying(names=[""], includes={"arches": ["sh"]}), "--for", "containerd,runc", status=1
+        )
+
+    def test_only_the_runtime_reads_a_bundle(self):
+        config = {"linux": {"seccomp": denying(includes={"arches": ["sh"]}) | {"flags": []}}}
+        key = self.compile(denying())["key"]
+        self.assertNotEqual(self.compile(config)["key"], key)
+        for name in ALL:
+            result = self.compile(config, "--for", name)
+            self.assertEqual((result["key"], result["flags"]), (key, []))
+            self.assertEqual(self.codes(result), ["template-key"])
+
+    def test_a_text_s_entry_serves_only_its_own_reading(self):
+        document = denying(errno="EROFS", includes={"minKernel": "4.8"}) | {"flags": []}
+        document["syscalls"].append(rule("kill", "TRAP", *[(0, "EQ", n) for n in range(7)]))
+        names = [*sorted(ALL), "docker,crun", "docker,runc"]
+        choices = [(), *(("--for", name) for name in names)]
+        fresh = [self.compile(document, *words, "--no-cache") for words in choices]
+        for _ in range(2):
+            cached = [self.compile(document, *words, "--cache-dir", "c") for words in choices]
+            self.assertEqual([each | {"source": "compiled"} for each in cached], fresh)
+        self.assertEqual({each["source"] for each in cached}, {"cache"})
+        self.scbpf("cache", "verify", "--cache-dir", "c")
 
 
 main()

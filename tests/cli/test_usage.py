@@ -9,7 +9,7 @@ import subprocess
 import harness
 from harness import EXAMPLE, SCBPF, profile, rule
 
-COMMANDS = "compile warm cache annotate run check audit explain diff disasm resolve".split()
+COMMANDS = "compile warm cache annotate run check audit flatten explain diff disasm resolve".split()
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
 
@@ -81,6 +81,7 @@ class Usage(harness.Case):
             ("compile", path),
             ("compile", path, "--format", "c", "-o", "-"),
             ("check", path),
+            ("flatten", path),
             ("diff", path, EXAMPLE),
             ("explain", path, odd),
             ("resolve", odd),

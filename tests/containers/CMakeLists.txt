@@ -29,6 +29,8 @@ if(SCBPF_HAS_GLIBC AND NOT SCBPF_SANITIZE)
 endif()
 scbpf_python_test(drift_crun LABELS kernel)
 scbpf_python_test(drift_runc LABELS kernel)
+scbpf_python_test(reception_crun LABELS kernel)
+scbpf_python_test(reception_runc LABELS kernel)
 scbpf_python_test(audit_remedies LABELS kernel)
 
 add_executable(container_exit exit.c)

@@ -23,27 +23,30 @@
     X(TOO_COMPLEX, "too-complex", ERROR, E2BIG, "use fewer different masks and fewer overlapping conditions on one syscall") \
     X(PROGRAM_TOO_LONG, "program-too-long", ERROR, E2BIG, "use fewer conditions, ranges in place of lists of values, or fewer architectures") \
     X(ENGINE_REFUSED, "engine-refused", ERROR, EOPNOTSUPP, "change what the message names, or use an engine that it says compiles the profile") \
+    X(SOFTWARE_REFUSES, "software-refuses", ERROR, EINVAL, "change what the message names; scbpf flatten writes the same rules in a spelling that it takes") \
     X(PROOF_FAILED, "proof-failed", ERROR, EPROTO, "this is a bug in scbpf: please report it with the profile") \
     X(OUT_OF_MEMORY, "out-of-memory", ERROR, ENOMEM, "") \
     X(UNEXPECTED_FAILURE, "unexpected-failure", ERROR, EPROTO, "this is a bug in scbpf: please report it with the profile") \
     X(STORE_FAILED, "store-failed", ERROR, EIO, "") \
     X(STORE_FULL, "store-full", ERROR, ENOSPC, "warm fewer profiles, or prune the store's stale entries") \
     X(STORE_LAYOUT, "store-layout", ERROR, EOPNOTSUPP, "run the target's own build of scbpf, for example under qemu-user") \
-    X(UNKNOWN_KEY, "unknown-key", WARNING, EINVAL, "correct or remove the key; start it with _ to keep it as a comment") \
-    X(UNKNOWN_SYSCALL, "unknown-syscall", WARNING, EINVAL, "correct or remove the name; for a C library function, name the syscall that it makes") \
+    X(UNKNOWN_KEY, "unknown-key", WARNING, EINVAL, "correct the key; if it is only a comment, start it with _") \
+    X(UNKNOWN_SYSCALL, "unknown-syscall", WARNING, EINVAL, "correct the name; for a C library function, name the syscall that it makes") \
     X(UNKNOWN_SELECTOR, "unknown-selector", WARNING, EINVAL, "use Docker's spelling, such as amd64, arm64 or CAP_SYS_ADMIN") \
-    X(TEMPLATE_KEY, "template-key", WARNING, EINVAL, "resolve the template before it goes into config.json") \
-    X(OPERATOR_DROPS, "operator-drops", WARNING, EINVAL, "correct or remove the key, or put the profile on the node as a plain file") \
-    X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "remove the errno, or use SCMP_ACT_ERRNO") \
-    X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "with SCMP_CMP_MASKED_EQ, put the mask in value and the expected bits in valueTwo; otherwise remove valueTwo") \
+    X(TEMPLATE_KEY, "template-key", WARNING, EINVAL, "put what scbpf flatten writes in place of the profile") \
+    X(OPERATOR_DROPS, "operator-drops", WARNING, EINVAL, "correct the key's letter case, or list a flag; for the rest, flatten the spec by itself and put that file on the node") \
+    X(SOFTWARE_IGNORES, "software-ignores", WARNING, EINVAL, "give it what scbpf flatten writes without --for, and with the container's --caps") \
+    X(FLAGS_DROPPED, "flags-dropped", WARNING, EINVAL, "list a flag, such as SECCOMP_FILTER_FLAG_LOG, so that SPEC_ALLOW is not implied") \
+    X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "use SCMP_ACT_ERRNO if the call should fail with it; if the action is right, remove the errno") \
+    X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "to test bits, use SCMP_CMP_MASKED_EQ with the mask in value and the expected bits in valueTwo; to compare with value alone, remove valueTwo") \
     X(VALUE_TRUNCATED, "value-truncated", WARNING, EINVAL, "use a value that fits 32 bits, or leave the 32-bit architectures out") \
     X(REPEATED_INDEX, "repeated-index", WARNING, EINVAL, "if any one may hold, write a rule for each; if all must hold, use one SCMP_CMP_MASKED_EQ or list the values that pass") \
     X(DEAD_RULE, "dead-rule", WARNING, EINVAL, "remove the syscall from the rule that should not apply") \
     X(OVERLAP, "overlap", WARNING, EINVAL, "narrow the conditions until no call matches both rules") \
-    X(DROPPED_RULE, "dropped-rule", WARNING, EINVAL, "take these calls out of the other rule, or the syscall out of this one") \
-    X(NEVER_MATCHES, "never-matches", WARNING, EINVAL, "correct or remove the rule") \
-    X(ALWAYS_MATCHES, "always-matches", WARNING, EINVAL, "separate rules are alternatives: write conditions for the calls that should match, or remove them") \
-    X(MULTIPLEXER_CONDITION, "multiplexer-condition", WARNING, EINVAL, "give the multiplexer an unconditional rule whose action is not the default, or leave that architecture out") \
+    X(DROPPED_RULE, "dropped-rule", WARNING, EINVAL, "take these calls out of the other rule: give it conditions that they do not meet, or remove the syscall from it") \
+    X(NEVER_MATCHES, "never-matches", WARNING, EINVAL, "name the syscall, and write conditions that the intended calls meet") \
+    X(ALWAYS_MATCHES, "always-matches", WARNING, EINVAL, "separate rules are alternatives: write conditions that only the intended calls meet") \
+    X(MULTIPLEXER_CONDITION, "multiplexer-condition", WARNING, EINVAL, "deny the multiplexer in an unconditional rule whose action or errno is not the default's, or leave that architecture out") \
     X(NOTIFY_DEADLOCK, "notify-deadlock", WARNING, EINVAL, "name the syscalls to notify, and leave write out") \
     X(LIBSECCOMP_WRONG, "libseccomp-wrong", WARNING, EINVAL, "do not use engine libseccomp for this profile: the others return only proved programs") \
     X(CHECK_INCOMPLETE, "check-incomplete", WARNING, EINVAL, "fix the other warnings, or simplify the rules, and check again") \
@@ -56,6 +59,7 @@
     X(UNFILTERED_CALL, "unfiltered-call", NOTE, EINVAL, "") \
     X(EXPOSURE, "exposure", NOTE, EINVAL, "") \
     X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
+    X(OLDER_REFUSES, "older-refuses", NOTE, EINVAL, "") \
     X(LIBSECCOMP_CORRECTED, "libseccomp-corrected", NOTE, EINVAL, "") \
     X(LIBSECCOMP_UNKNOWN, "libseccomp-unknown", NOTE, EINVAL, "") \
     X(LIBSECCOMP_WITHHELD, "libseccomp-withheld", NOTE, EINVAL, "") \

@@ -24,7 +24,7 @@ const char *scb_code_at(size_t index)
 static void append_path(struct text *text, const struct path *path)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    if (!path) {
+    if (!path || (!path->key && path->index == ROOT_PATH.index)) {
         scb_append(text, "$");
         return;
     }

@@ -14,6 +14,9 @@ struct path {
     size_t index;
 };
 
+/* "$" too, for where a pointer will not do. */
+#define ROOT_PATH ((struct path){NULL, NULL, SIZE_MAX})
+
 #define MEMBER(parent, key) (&(const struct path){parent, key, 0})
 #define ELEMENT(parent, index) (&(const struct path){parent, NULL, index})
 

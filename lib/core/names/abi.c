@@ -101,6 +101,16 @@ const struct abi *scb_abi_find(const char *name)
     return NULL;
 }
 
+struct text scb_abi_constant(const struct abi *abi)
+{
+    struct text constant = {0};
+    scb_append(&constant, "SCMP_ARCH_%s", abi->public.name);
+    for (char *at = constant.chars; *at; at++)
+        if (*at >= 'a' && *at <= 'z')
+            *at = (char)(*at - 'a' + 'A');
+    return constant;
+}
+
 bool scb_abi_has_selector(const struct abi *abi, const char *name)
 {
     return strcmp(name, abi->selector.docker) == 0 ||

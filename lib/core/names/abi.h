@@ -3,6 +3,7 @@
 
 #include <scbpf.h>
 
+#include "base/text.h"
 #include "syscall_table.h"
 
 enum abi_id {
@@ -55,6 +56,9 @@ extern const struct abi scb_abis[ABI_COUNT];
 
 const struct abi *scb_abi_native(void);
 const struct abi *scb_abi_find(const char *name);
+
+/* The OCI specification's name for it, such as "SCMP_ARCH_X86_64". */
+struct text scb_abi_constant(const struct abi *abi);
 
 /* Whether Docker or Podman calls it exactly this. */
 bool scb_abi_has_selector(const struct abi *abi, const char *name);

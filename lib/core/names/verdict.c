@@ -31,6 +31,15 @@ bool scb_action_find(const char *name, uint32_t *action)
     return false;
 }
 
+/* From the end, so that KILL_THREAD gets its older name, which every runtime knows. */
+const char *scb_action_name(uint32_t verdict)
+{
+    size_t i = COUNT_OF(actions) - 1;
+    while (i && actions[i].action != action_of(verdict))
+        i--;
+    return actions[i].name;
+}
+
 /* Compares what follows the prefix, or every action would seem near every other. */
 const char *scb_action_nearest(const char *name)
 {

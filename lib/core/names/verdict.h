@@ -19,6 +19,7 @@ static inline uint32_t leniency(uint32_t verdict)
 
 /* Reads a name such as "SCMP_ACT_ALLOW". */
 bool scb_action_find(const char *name, uint32_t *action);
+const char *scb_action_name(uint32_t verdict); /* of a verdict that a profile can have */
 const char *scb_action_nearest(const char *name);
 
 struct text scb_verdict_text(const struct abi *abi, uint32_t verdict);

@@ -15,6 +15,39 @@ struct verdict_keys {
     const char *action, *errno_name, *errno_number;
 };
 
+static const struct {
+    char name[40];
+    uint32_t bit;
+} flags[] = {
+    {"SECCOMP_FILTER_FLAG_TSYNC", SCBPF_FLAG_TSYNC},
+    {"SECCOMP_FILTER_FLAG_LOG", SCBPF_FLAG_LOG},
+    {"SECCOMP_FILTER_FLAG_SPEC_ALLOW", SCBPF_FLAG_SPEC_ALLOW},
+    {"SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV", SCBPF_FLAG_WAIT_KILLABLE_RECV},
+};
+
+static const char operators[][20] = {
+    [OP_NE] = "SCMP_CMP_NE",
+    [OP_LT] = "SCMP_CMP_LT",
+    [OP_LE] = "SCMP_CMP_LE",
+    [OP_EQ] = "SCMP_CMP_EQ",
+    [OP_GE] = "SCMP_CMP_GE",
+    [OP_GT] = "SCMP_CMP_GT",
+    [OP_MASKED_EQ] = "SCMP_CMP_MASKED_EQ",
+};
+
+const char *scb_flag_name(uint32_t bit)
+{
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].bit == bit)
+            return flags[i].name;
+    return NULL;
+}
+
+const char *scb_operator_name(enum op op)
+{
+    return operators[op];
+}
+
 struct builder scb_builder(struct profile *profile, const struct target *target,
                            struct report *report)
 {
@@ -110,15 +143,6 @@ int scb_build_listener(struct builder *builder, const char *path, const char *me
 
 int scb_build_flag(struct builder *builder, const char *name, const struct path *path)
 {
-    static const struct {
-        char name[40];
-        uint32_t bit;
-    } flags[] = {
-        {"SECCOMP_FILTER_FLAG_TSYNC", SCBPF_FLAG_TSYNC},
-        {"SECCOMP_FILTER_FLAG_LOG", SCBPF_FLAG_LOG},
-        {"SECCOMP_FILTER_FLAG_SPEC_ALLOW", SCBPF_FLAG_SPEC_ALLOW},
-        {"SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV", SCBPF_FLAG_WAIT_KILLABLE_RECV},
-    };
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (strcmp(flags[i].name, name) == 0) {
             builder->profile->loading.flags |= flags[i].bit;
@@ -191,20 +215,11 @@ int scb_build_name(struct builder *builder, struct entry *entry, const char *nam
 static int read_operator(struct builder *builder, const char *name, const struct path *path,
                          uint8_t *op)
 {
-    static const char names[][20] = {
-        [OP_NE] = "SCMP_CMP_NE",
-        [OP_LT] = "SCMP_CMP_LT",
-        [OP_LE] = "SCMP_CMP_LE",
-        [OP_EQ] = "SCMP_CMP_EQ",
-        [OP_GE] = "SCMP_CMP_GE",
-        [OP_GT] = "SCMP_CMP_GT",
-        [OP_MASKED_EQ] = "SCMP_CMP_MASKED_EQ",
-    };
     if (!name)
         return FAIL(builder->report, CODE_MISSING_KEY, path,
                     "op is missing: expected an operator such as \"SCMP_CMP_EQ\"");
-    for (*op = 0; *op < COUNT_OF(names); ++*op)
-        if (strcmp(names[*op], name) == 0)
+    for (*op = 0; *op < COUNT_OF(operators); ++*op)
+        if (strcmp(operators[*op], name) == 0)
             return 0;
     return FAIL(builder->report, CODE_UNKNOWN_OPERATOR, path,
                 "expected an operator such as \"SCMP_CMP_EQ\", not %s", scb_quote(name).chars);

@@ -66,6 +66,10 @@ int scb_read_structs(struct profile *profile, const struct scbpf_profile *given,
 /* The ABIs that the filter covers, the target first. Returns how many. */
 size_t scb_covered_abis(const struct profile *profile, const struct abi *abis[FAMILY_LIMIT]);
 
+/* As a profile spells them. A bit that no profile can ask for has no name: NULL. */
+const char *scb_flag_name(uint32_t bit);
+const char *scb_operator_name(enum op op);
+
 #define ENTRY_PATH(profile, index) ELEMENT(MEMBER((profile)->root, "syscalls"), index)
 
 /* The path of an entry's name. */

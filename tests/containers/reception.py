@@ -1,0 +1,97 @@
+"""What --for says of a runtime, against that runtime; and a flattened template under it."""
+
+import json
+
+import bundles
+import probing
+from harness import profile, rule
+
+DENIAL = rule("mkdir mkdirat", "ERRNO", errnoRet=28)
+NATIVE = f"SCMP_ARCH_{probing.NATIVE.upper()}"
+MESSAGES = {"ERRNO(28 ENOSPC)": "No space left", "ERRNO(1 EPERM)": "not permitted", "ALLOW": ""}
+SEVEN = [*[(5, "EQ", 77770 + n) for n in range(6)], (4, "NE", 77777)]
+
+PROFILES = [
+    profile("ALLOW", DENIAL),
+    profile("ALLOW", DENIAL | {"includes": {"caps": ["CAP_BPF"]}}),
+    profile("ALLOW", DENIAL | {"excludes": {"minKernel": "2.6"}, "errno": "EROFS"}),
+    profile("ALLOW", DENIAL | {"names": ["acct"], "name": "mkdir"}),
+    profile("ALLOW", rule("mkdir mkdirat", "ERRNO", *SEVEN, errnoRet=28)),
+    profile("ALLOW", rule("mkdir mkdirat", "ERRNO", ErrnoRet=28)),
+    {"defaultAction": "SCMP_ACT_ALLOW", "Syscalls": [DENIAL]},
+    {"DefaultAction": "SCMP_ACT_ALLOW", "syscalls": [DENIAL]},
+    profile("ALLOW", DENIAL, None),
+    profile("ALLOW", DENIAL, {"action": "SCMP_ACT_LOG"}),
+    profile("ALLOW", DENIAL, rule("", "LOG")),
+    profile("ALLOW", DENIAL, {"names": [""], "action": "SCMP_ACT_LOG"}),
+    profile("ALLOW", DENIAL, rule("acct", "LOG", errnoRet=1)),
+    profile("ALLOW", DENIAL, rule("acct", "NOTIFY")),
+    profile("ALLOW", DENIAL, defaultErrnoRet=1),
+    profile("ALLOW", DENIAL, flags=[None]),
+    profile("ALLOW", DENIAL, flags=[]),
+    profile("ALLOW", DENIAL, flags=["SECCOMP_FILTER_FLAG_LOG"]),
+    *[
+        profile("ALLOW", DENIAL, architectures=[name])
+        for name in (NATIVE, "SCMP_ARCH_X86", "x86", "SCMP_ARCH_x86", "scmp_arch_x86", "amd64")
+    ],
+    profile("ALLOW", DENIAL, architectures=["SCMP_ARCH_NATIVE"]),
+    profile("ALLOW", DENIAL, architectures=["SCMP_ARCH_S390X"]),
+]
+
+
+class Reception:
+    """For a RuntimeCase that names its `software`."""
+
+    def text_of(self, seccomp):
+        return json.dumps(bundles.configuration(self.root, ["mkdir", "/tmp/new"], seccomp))
+
+    def test_it_refuses_and_ignores_what_scbpf_says(self):
+        plain = self.text_of(PROFILES[0])
+        texts = [*map(self.text_of, PROFILES), "\ufeff" + plain]
+        for odd in "'_a': 1", '"_a": NaN', '"_a": 1.', '"_a": "\t"':
+            texts.append(plain.replace('"syscalls"', odd + ', "syscalls"'))
+        bundle = self.bundle(None, "true")
+        for text in texts:
+            with self.subTest(text[text.index('"seccomp"') :], first=text[0]):
+                config = self.write(bundle / "config.json", text)
+                said = self.json("compile", config, "--for", self.software, status=None)
+                ran = self.start(bundle)
+                started = not ran.returncode or ran.stderr.startswith("mkdir:")
+                codes = {each["code"] for each in said["diagnostics"]}
+                if "older-refuses" in codes and not started:
+                    continue
+                if "not-json" in codes and started:  # its json-c is laxer than ours
+                    continue
+                self.assertEqual(started, "error" not in said, ran.stderr)
+                if started:
+                    name = "mkdir" if "mkdir" in probing.NUMBERS[probing.NATIVE] else "mkdirat"
+                    verdict = self.json("explain", config, name, 1, "--for", self.software)
+                    self.assertIn(MESSAGES[verdict["verdict"]], ran.stderr)
+                    self.assertEqual(ran.returncode == 0, verdict["verdict"] == "ALLOW")
+
+    def test_a_flattened_template_runs_as_it_was_meant(self):
+        template = profile(
+            "ALLOW",
+            {"name": "getppid", "action": "SCMP_ACT_ERRNO", "errno": "EROFS"},
+            rule("getpgid", "ERRNO", includes={"caps": ["CAP_BPF"]}),
+            rule("getsid", "ERRNO", errnoRet=5, includes={"caps": ["CAP_CHOWN"]}),
+            rule("getpriority", "ERRNO", excludes={"minKernel": "2.6"}),
+            rule("umask", "ERRNO", *[(0, "EQ", n) for n in range(1, 8)], errnoRet=6),
+            archMap=[{"architecture": "SCMP_ARCH_X86_64", "subArchitectures": ["SCMP_ARCH_X86"]}],
+        )
+        path = self.write("template.json", template)
+        flat = json.loads(self.scbpf("flatten", path, "--for", self.software).stdout)
+        abis = [abi for abi in probing.usable_abis([bundles.PROBE]) if abi != "x32"]
+        expected = {
+            probing.call(name, argument, abi=abi): answer
+            for abi in abis
+            for name, argument, answer in [
+                ("getppid", 0, "errno 30"),
+                ("getpgid", 0, "pass"),
+                ("getsid", 0, "errno 5"),
+                ("getpriority", 0, "pass"),
+                ("umask", 7, "errno 6"),
+                ("umask", 8, "pass"),
+            ]
+        }
+        self.assertEqual(self.probe(self.bundle(flat, "probe"), list(expected)), expected)
