@@ -221,7 +221,12 @@ func TestSoftwareSelectsCapabilities(t *testing.T) {
 	text := `{"defaultAction": "SCMP_ACT_ERRNO", "syscalls": [
 		{"names": ["chdir"], "action": "SCMP_ACT_ALLOW", "includes": {"caps": ["CAP_NET_RAW"]}}]}`
 	key := func(software string) string {
-		return compile(t, text, scbpf.Options{NoCache: true, NoSystem: true, Software: software}).Key
+		options := scbpf.Options{NoCache: true, NoSystem: true, Software: software}
+		filter, err := scbpf.CompileJSON([]byte(text), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return filter.Key
 	}
 	if key("docker") != key("") || key("podman,crun") == key("") {
 		t.Error("only Podman lacks CAP_NET_RAW")

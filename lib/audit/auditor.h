@@ -44,7 +44,8 @@ struct auditor {
     const struct profile *profile;  /* or NULL */
     const struct software *runtime; /* or NULL */
     struct report *report;
-    struct report incomplete; /* the syscalls that were too complex */
+    struct report incomplete;        /* the syscalls that were too complex */
+    bool given_up[TABLE_NAME_COUNT]; /* the same, by name */
     struct arena *arena;
 
     /* The target first, then the other ABIs of its family on which anything runs. */

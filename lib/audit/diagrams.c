@@ -20,6 +20,9 @@ int scb_open_diagrams(struct auditor *auditor)
 
 static int give_up_on(struct auditor *auditor, const struct standing *about)
 {
+    if (auditor->given_up[about->index])
+        return 0;
+    auditor->given_up[about->index] = true;
     struct report *findings = auditor->report;
     auditor->report = &auditor->incomplete;
     const int result = scb_find(

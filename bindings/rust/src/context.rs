@@ -43,8 +43,8 @@ pub fn compile(
     let (abi, kernel) = (options.abi.map(str::as_bytes), options.kernel.map(str::as_bytes));
     let software = options.software.map(str::as_bytes);
     let capabilities = options.capabilities.unwrap_or_default();
-    let size =
-        size_of_texts([cache, system, abi, kernel, software].iter().flatten()) + size_of_texts(capabilities);
+    let size = size_of_texts([cache, system, abi, kernel, software].iter().flatten())
+        + size_of_texts(capabilities);
     let mut buffer = vec![0; size];
     let mut strings = Strings(&mut buffer);
 
