@@ -68,22 +68,30 @@ static int check_flags(struct reception *reception)
                       "older releases of %s refuse every flag", runtime->name);
 }
 
-static int check_errno(struct reception *reception, const struct value *object,
-                       const char *name_key, const char *number_key, uint32_t verdict)
+static int check_errno_name(struct reception *reception, const struct value *object,
+                            const char *key)
+{
+    const struct value name = scb_peek_member(object, key);
+    const char *text = scb_peek_string(&name);
+    if (scb_knows_errno(reception->engine, text))
+        return 0;
+    return scb_refuse(reception, reception->engine, &name.path,
+                      "the errno %s, whose name it does not know: write its number",
+                      scb_quote(text).chars);
+}
+
+static int check_idle_errno(struct reception *reception, const struct value *object,
+                            const char *name_key, const char *number_key, uint32_t verdict)
 {
     const struct value name = scb_peek_member(object, name_key);
     const struct value number = scb_peek_member(object, number_key);
-    const char *text = scb_peek_string(&name);
-    if (!scb_knows_errno(reception->engine, text))
-        TRY(scb_refuse(reception, reception->engine, &name.path,
-                       "the errno %s, whose name it does not know: write its number",
-                       scb_quote(text).chars));
+    const struct value *given = scb_json_is_empty(name.json) ? &number : &name;
     const uint32_t action = action_of(verdict);
-    if (action == SECCOMP_RET_ERRNO || action == SECCOMP_RET_TRACE || (!*text && !number.json) ||
+    if (action == SECCOMP_RET_ERRNO || action == SECCOMP_RET_TRACE || !given->json ||
         !has_quirk(&reception->runtime, REFUSES_IDLE_ERRNO))
         return 0;
-    return scb_refuse(reception, &reception->runtime, *text ? &name.path : &number.path,
-                      "an errno with %s", scb_action_name(verdict));
+    return scb_refuse(reception, &reception->runtime, &given->path, "an errno with %s",
+                      scb_action_name(verdict));
 }
 
 static int check_names(struct reception *reception, const struct value *rule,
@@ -121,17 +129,21 @@ static int check_rule(struct reception *reception, const struct value *rule,
         !json_object_is_type(comment.json, json_type_string))
         TRY(scb_refuse(reception, engine, &comment.path, "a comment that is not a string"));
     TRY(check_names(reception, rule, entry));
-    if (entry->left_out || (!entry->name_count && has_quirk(engine, DROPS_NAMELESS_RULES)))
+    if (entry->left_out)
         return 0;
-    return check_errno(reception, rule, "errno", "errnoRet", entry->verdict);
+    TRY(check_errno_name(reception, rule, "errno"));
+    if (!entry->name_count && has_quirk(engine, DROPS_NAMELESS_RULES))
+        return 0;
+    return check_idle_errno(reception, rule, "errno", "errnoRet", entry->verdict);
 }
 
 /* All that another spelling of the same profile would mend. */
 static int check_spelling(struct reception *reception, const struct profile *profile)
 {
     const struct value *object = &reception->profile;
-    TRY(check_errno(reception, object, "defaultErrno", "defaultErrnoRet",
-                    profile->default_verdict));
+    TRY(check_errno_name(reception, object, "defaultErrno"));
+    TRY(check_idle_errno(reception, object, "defaultErrno", "defaultErrnoRet",
+                         profile->default_verdict));
     TRY(check_abis(reception, object, "architectures"));
     TRY(check_arch_map(reception));
     TRY(check_flags(reception));

@@ -125,6 +125,7 @@ class Readings(Case):
             (denying(includes={"minKernel": "4.256"}), {"docker"}, version),
             (denying(includes={"minKernel": "0.0"}), {"docker"}, version),
             (denying(errno="EINTR"), {"podman"}, "$.syscalls[0].errno"),
+            (denying(errno="ENODATA", names=[]), {"podman"}, "$.syscalls[0].errno"),
             (denying(comment=["a"]), TEMPLATES, "$.syscalls[0].comment"),
             (profile("ALLOW", None), ALL, "$.syscalls[0]"),
             (denying() | {"architectures": ["amd64"]}, ALL, "$.architectures[0]"),

@@ -31,6 +31,7 @@ scbpf_python_test(drift_crun LABELS kernel)
 scbpf_python_test(drift_runc LABELS kernel)
 scbpf_python_test(reception_crun LABELS kernel)
 scbpf_python_test(reception_runc LABELS kernel)
+scbpf_python_test(reception_podman LABELS kernel)
 scbpf_python_test(audit_remedies LABELS kernel)
 
 add_executable(container_exit exit.c)

@@ -8,6 +8,7 @@ from harness import profile, rule
 
 DENIAL = rule("mkdir mkdirat", "ERRNO", errnoRet=28)
 NATIVE = f"SCMP_ARCH_{probing.NATIVE.upper()}"
+MKDIR = "mkdir" if "mkdir" in probing.NUMBERS[probing.NATIVE] else "mkdirat"
 MESSAGES = {"ERRNO(28 ENOSPC)": "No space left", "ERRNO(1 EPERM)": "not permitted", "ALLOW": ""}
 SEVEN = [*[(5, "EQ", 77770 + n) for n in range(6)], (4, "NE", 77777)]
 
@@ -64,8 +65,7 @@ class Reception:
                     continue
                 self.assertEqual(started, "error" not in said, ran.stderr)
                 if started:
-                    name = "mkdir" if "mkdir" in probing.NUMBERS[probing.NATIVE] else "mkdirat"
-                    verdict = self.json("explain", config, name, 1, "--for", self.software)
+                    verdict = self.json("explain", config, MKDIR, 1, "--for", self.software)
                     self.assertIn(MESSAGES[verdict["verdict"]], ran.stderr)
                     self.assertEqual(ran.returncode == 0, verdict["verdict"] == "ALLOW")
 

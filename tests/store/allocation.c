@@ -114,6 +114,19 @@ static int compile_from_structs(struct scbpf_context *context)
     return say_filter(result, filter);
 }
 
+static int flatten(struct scbpf_context *context)
+{
+    struct scbpf_target for_software = target;
+    for_software.software = "containerd,crun";
+    struct scbpf_filter *filter;
+    const char *flat;
+    const int result = scbpf_flatten(context, text, strlen(text), &for_software, &filter, &flat);
+    if ((result == 0) != (flat != NULL))
+        abort();
+    SAY("%s", flat ? flat : "");
+    return say_filter(result, filter);
+}
+
 static int say_refusal(struct scbpf_context *context, const char *json, bool strict)
 {
     struct scbpf_filter *filter;
@@ -225,6 +238,7 @@ static const struct scenario {
     {warm, compile_text, SCBPF_ENGINE_DIRECT},
     {damage, compile_text, SCBPF_ENGINE_DIRECT},
     {NULL, refuse, SCBPF_ENGINE_CHECKED},
+    {NULL, flatten, SCBPF_ENGINE_DIRECT},
     {NULL, explain, SCBPF_ENGINE_CHECKED},
     {NULL, diff, SCBPF_ENGINE_CHECKED},
     {NULL, warm, SCBPF_ENGINE_DIRECT},
