@@ -372,6 +372,20 @@ struct scbpf_outcome {
 int scbpf_stack_run(struct scbpf_context *context, const struct scbpf_stack *stack,
                     const struct scbpf_call *call, struct scbpf_outcome *outcome);
 
+/* A test of one argument: low <= (argument & mask) <= high. It never grows. */
+struct scbpf_test {
+    uint64_t mask, low, high;
+    uint32_t index; /* 6 is the instruction pointer */
+    bool excludes;
+};
+
+/* The calls that pass no test that excludes and, for each argument that has other tests, one of
+ * those. The tests are in the order of their arguments, the excluding ones last. It never grows. */
+struct scbpf_term {
+    const struct scbpf_test *tests;
+    size_t test_count;
+};
+
 /* Calls that two programs treat differently. It holds for each architecture value and number from
  * the example's up to the last ones, with the example's arguments. */
 struct scbpf_difference {
@@ -382,6 +396,11 @@ struct scbpf_difference {
     uint32_t last_number;
     uint32_t verdicts[2];
     bool for_all_args;
+    /* Since 1.1, with SCBPF_DIFF_SETS and unless it is for all arguments: it holds for exactly the
+     * calls of these terms, or, if they are cut short, for others too. */
+    const struct scbpf_term *terms;
+    size_t term_count;
+    bool cut_short;
 };
 
 /* Reports every pair of different verdicts that two programs give, exactly, in the order of
@@ -392,12 +411,38 @@ int scbpf_diff(struct scbpf_context *context, const struct scbpf_abi *abi, const
 
 /* Leaves out the calls of architectures that no kernel of the first stack's ABI can run. */
 #define SCBPF_DIFF_RUNNABLE 0x01U
+/* Gives each difference its terms. */
+#define SCBPF_DIFF_SETS 0x02U
 
 /* The same for two stacks. `flags` are SCBPF_DIFF_* bits. */
 int scbpf_stack_diff(struct scbpf_context *context, const struct scbpf_stack *a,
                      const struct scbpf_stack *b, uint32_t flags,
                      void (*each)(void *data, const struct scbpf_difference *difference),
                      void *data);
+
+/* Whether a stack is for an ABI at all: false if one of its programs kills every call of it. */
+int scbpf_stack_covers(struct scbpf_context *context, const struct scbpf_stack *stack,
+                       const struct scbpf_abi *abi, bool *covers);
+
+enum scbpf_factor_kind {
+    SCBPF_FACTOR_CAPABILITY = 0,  /* `name` can change the verdicts of `syscall`; if NULL, of any */
+    SCBPF_FACTOR_KERNEL = 1,      /* `name` is a minKernel; they come once each, the oldest first */
+    SCBPF_FACTOR_OTHER_RULES = 2, /* rules for `syscall` differ, and depend on the target */
+    SCBPF_FACTOR_OTHER_ABIS = 3   /* for the target `name`, the two cover different ABIs */
+};
+
+/* Something that makes a comparison depend on the target. It lasts until `each` returns. */
+struct scbpf_factor {
+    enum scbpf_factor_kind kind;
+    const char *syscall;
+    const char *name;
+    bool held[2]; /* whether each profile gets the capability; a config.json has its own */
+};
+
+/* Reports what a comparison of two profiles for one target leaves out. */
+int scbpf_diff_factors(struct scbpf_context *context, const char *json_a, size_t length_a,
+                       const char *json_b, size_t length_b, const struct scbpf_target *target,
+                       void (*each)(void *data, const struct scbpf_factor *factor), void *data);
 
 /* ---- Auditing: where a filter does not do what its author wanted ---- */
 

@@ -6,6 +6,7 @@ add_library(scbpf_objects OBJECT
   inspect/alike.c inspect/constants.c inspect/pairs.c inspect/run.c inspect/stack.c
   audit/arguments.c audit/audit.c audit/diagrams.c audit/exposure.c audit/findings.c audit/kinds.c
   audit/needs.c audit/routes.c audit/sets.c audit/siblings.c audit/survey.c api/audit.c
+  inspect/coverage.c inspect/factors.c inspect/terms.c inspect/values.c json/gates.c
   store/batch.c store/item.c store/lock.c store/manage.c store/space.c api/stores.c api/warm.c
   engine/checked.c engine/compare.c engine/cost.c engine/engine.c engine/offer.c engine/tree.c
   engine/verbatim.c engine/whole.c

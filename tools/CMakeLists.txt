@@ -9,6 +9,8 @@ add_executable(scbpf_cli
   commands/disasm.c commands/explain.c commands/flatten.c
   commands/resolve.c commands/run.c commands/warm.c)
 target_sources(scbpf_cli PRIVATE input/profiles.c)
+target_sources(scbpf_cli PRIVATE
+  diff/changes.c diff/labels.c diff/listing.c diff/phrase.c diff/report.c diff/targets.c diff/when.c)
 target_include_directories(scbpf_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(scbpf_cli PRIVATE scbpf PkgConfig::JSON Threads::Threads scbpf_warnings)
 set_target_properties(scbpf_cli PROPERTIES OUTPUT_NAME scbpf)

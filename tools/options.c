@@ -22,6 +22,8 @@ static const struct {
     [OPT_ABI] = {"abi", 0, "ABI", "the call's ABI, or an audit record's arch= value"},
     [OPT_RECORD] = {"record", 0, "LINE", "an audit or kernel log record; - reads a whole log"},
     [OPT_ALL] = {"all", 0, NULL, "answer for every ABI"},
+    [OPT_ALL_TARGETS] = {"all-targets", 0, NULL,
+                         "compare for every architecture, capability and kernel"},
     [OPT_IGNORE] = {"ignore", 0, "CODE,...", "silence these warnings and notes"},
     [OPT_CHECK] = {"check", 0, NULL, "change nothing; exit 1 unless the annotation is current"},
     [OPT_REMOVE] = {"remove", 0, NULL, "take the annotation out"},

@@ -12,6 +12,7 @@ enum option_id {
     OPT_ABI,
     OPT_RECORD,
     OPT_ALL,
+    OPT_ALL_TARGETS,
     OPT_IGNORE,
     OPT_CHECK,
     OPT_REMOVE,

@@ -1,8 +1,10 @@
 /* Asking what a profile or a program means. */
 #include "api/context.h"
 #include "bpf/validate.h"
+#include "inspect/coverage.h"
 #include "inspect/diff.h"
 #include "inspect/explain.h"
+#include "inspect/factors.h"
 #include "inspect/run.h"
 #include "json/read.h"
 
@@ -58,6 +60,35 @@ int scbpf_stack_diff(struct scbpf_context *context, const struct scbpf_stack *a,
     TRY(scb_call_begin(context, &report));
     const struct scbpf_stack *const stacks[] = {a, b};
     return scb_call_end(context, &report, scb_diff(stacks, flags, each, data, &report));
+}
+
+int scbpf_stack_covers(struct scbpf_context *context, const struct scbpf_stack *stack,
+                       const struct scbpf_abi *abi, bool *covers)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    return scb_call_end(context, &report, scb_stack_covers(stack, abi, covers, &report));
+}
+
+static int resolve_and_survey(const struct span texts[2], const struct scbpf_target *given,
+                              void (*each)(void *data, const struct scbpf_factor *factor),
+                              void *data, struct report *report)
+{
+    if (!texts[0].data || !texts[1].data || !each)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "json_a, json_b and each must not be NULL");
+    struct target target;
+    TRY(scb_target_resolve(&target, given, true, report));
+    return scb_diff_factors(texts, &target, each, data, report);
+}
+
+int scbpf_diff_factors(struct scbpf_context *context, const char *json_a, size_t length_a,
+                       const char *json_b, size_t length_b, const struct scbpf_target *target,
+                       void (*each)(void *data, const struct scbpf_factor *factor), void *data)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    const struct span texts[] = {{json_a, length_a}, {json_b, length_b}};
+    return scb_call_end(context, &report, resolve_and_survey(texts, target, each, data, &report));
 }
 
 static int open_and_run(const struct scbpf_stack *given, const struct scbpf_call *call,

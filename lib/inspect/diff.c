@@ -2,13 +2,14 @@
 
 #include "base/limits.h"
 #include "inspect/alike.h"
-#include "inspect/pairs.h"
+#include "inspect/terms.h"
 #include "names/syscalls.h"
 
 struct differ {
     struct bdds bdds;
-    struct culprit culprit;           /* of reaching the work limit */
-    const struct disagreement *found; /* that is being reported */
+    struct culprit culprit; /* of reaching the work limit */
+    bool wants_sets;
+    size_t set_budget;
     void (*each)(void *data, const struct scbpf_difference *difference);
     void *data;
 };
@@ -39,10 +40,9 @@ static void report_by_name(const struct differ *differ, struct scbpf_difference 
     }
 }
 
-static void report_pair(void *data, const struct verdict_pair *pair)
+static int report_pair(struct differ *differ, const struct disagreement *found, struct pairs *pairs,
+                       const struct verdict_pair *pair)
 {
-    const struct differ *differ = data;
-    const struct disagreement *found = differ->found;
     struct scbpf_difference difference = {
         .example = {found->arch, found->number, {0}, pair->operands[OPERAND_COUNT - 1]},
         .last_audit_arch = found->last_arch,
@@ -51,15 +51,24 @@ static void report_pair(void *data, const struct verdict_pair *pair)
         .for_all_args = scb_bdd_is_end(&differ->bdds, found->verdicts[0]) &&
                         scb_bdd_is_end(&differ->bdds, found->verdicts[1])};
     memcpy(difference.example.args, pair->operands, sizeof difference.example.args);
+    SCOPED_ARENA arena = {0};
+    if (differ->wants_sets && !difference.for_all_args)
+        TRY(scb_describe_pair(&difference, pairs, pair, differ->bdds.order, &differ->set_budget,
+                              &arena));
     report_by_name(differ, difference);
+    return 0;
 }
 
 static int report_pairs(void *data, const struct disagreement *found)
 {
     struct differ *differ = data;
     differ->culprit = (struct culprit){scb_abi_of_call(found->arch, found->number), found->number};
-    differ->found = found;
-    return scb_differing_pairs(&differ->bdds, found->verdicts, report_pair, differ);
+    SCOPED_ARENA arena = {0};
+    struct pairs pairs;
+    TRY(scb_differing_pairs(&pairs, &differ->bdds, found->verdicts, &arena));
+    for (size_t i = 0; i < pairs.found.count; i++)
+        TRY(report_pair(differ, found, &pairs, &pairs.found.items[i]));
+    return 0;
 }
 
 /* A subject that is silent on the architectures that a kernel cannot run. */
@@ -91,9 +100,12 @@ int scb_diff(const struct scbpf_stack *const given[2], uint32_t flags,
 {
     if (!each)
         return FAIL(report, CODE_BAD_ARGUMENT, NULL, "each must not be NULL");
-    if (flags & ~SCBPF_DIFF_RUNNABLE)
+    if (flags & ~(SCBPF_DIFF_RUNNABLE | SCBPF_DIFF_SETS))
         return FAIL(report, CODE_BAD_ARGUMENT, NULL, "flags has a bit that is not SCBPF_DIFF_*");
-    struct differ differ = {.each = each, .data = data};
+    struct differ differ = {.wants_sets = flags & SCBPF_DIFF_SETS,
+                            .set_budget = LIMIT_SETS_WORK,
+                            .each = each,
+                            .data = data};
     SCOPED_ARENA arena = {0};
     struct stack stacks[2];
     size_t masks[OPERAND_COUNT] = {0};

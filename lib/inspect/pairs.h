@@ -6,8 +6,18 @@
 struct verdict_pair {
     uint32_t verdicts[2];
     uint64_t operands[OPERAND_COUNT]; /* the smallest call that gets them */
+    uint32_t meeting;
 };
 
-/* Calls `each` once for each pair, the smallest example first. */
-int scb_differing_pairs(struct bdds *bdds, const bdd diagrams[2],
-                        void (*each)(void *data, const struct verdict_pair *pair), void *data);
+struct pairs {
+    VECTOR(struct verdict_pair) found; /* the smallest example first */
+    VECTOR(struct meeting) meetings;
+};
+
+/* The result lives in `arena`. */
+int scb_differing_pairs(struct pairs *pairs, struct bdds *bdds, const bdd diagrams[2],
+                        struct arena *arena);
+
+/* All the calls that get one of the pairs, as a set in `sets`, which is not where the diagrams
+ * lie but has their order. */
+bdd scb_pair_calls(struct pairs *pairs, const struct verdict_pair *pair, struct bdds *sets);

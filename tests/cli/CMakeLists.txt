@@ -1,4 +1,4 @@
-foreach(suite usage compile check explain diff disasm corpus software flatten remedies audit)
+foreach(suite usage compile check explain diff diff_sets diff_targets disasm corpus software flatten remedies audit)
   scbpf_python_test(${suite})
 endforeach()
 

@@ -18,7 +18,9 @@ class Diff(harness.Case):
     def test_other_conditions_with_the_same_meaning_are_equivalent(self):
         a = profile("ERRNO", rule("kill", "ALLOW", (1, "LT", 8)))
         b = profile("ERRNO", rule("kill", "ALLOW", (1, "MASKED_EQ", 2**64 - 8, 0)))
-        self.assertEqual(self.scbpf(*self.words(a, b)).stdout, "b is equivalent to a\n")
+        self.assertEqual(
+            self.scbpf(*self.words(a, b)).stdout, "Target: x86_64\nb is equivalent to a\n"
+        )
 
     def test_it_finds_one_call_in_2_to_the_64(self):
         a, b = (profile("ERRNO", rule("kill", "ALLOW", (5, op, 2**63 + 7))) for op in ("LT", "LE"))
@@ -33,11 +35,12 @@ class Diff(harness.Case):
         self.assertEqual(
             self.scbpf(*self.words(a, b), status=1).stdout.splitlines(),
             [
-                "ALLOW -> ERRNO(1 EPERM) (stricter)",
-                "  x86, x86_64: kill(0, 9), read, write",
-                "  x86: stime",
+                "Target: x86_64",
                 "ERRNO(1 EPERM) -> ALLOW (looser)",
                 "  x86, x86_64: bpf",
+                "ALLOW -> ERRNO(1 EPERM) (stricter)",
+                "  x86, x86_64: kill(arg1 == 9), read, write",
+                "  x86: stime",
                 "b is both stricter and looser than a",
             ],
         )
@@ -58,7 +61,7 @@ class Diff(harness.Case):
         rules = rule("kill", "ERRNO", (1, "EQ", 9)), rule("kill", "ALLOW", (1, "NE", 15))
         path = self.write("p.json", profile("TRAP", *rules))
         self.scbpf("compile", path, *theirs)
-        self.assertIn("kill(0, 9)", self.scbpf("diff", path, "theirs", status=1).stdout)
+        self.assertIn("kill(arg1 == 9)", self.scbpf("diff", path, "theirs", status=1).stdout)
 
     def test_a_program_that_forgets_the_architecture_or_tests_the_address(self):
         everything = program((0x06, 0, 0, ALLOW))
@@ -89,6 +92,7 @@ class Diff(harness.Case):
         self.assertEqual(len({(each["a"], each["b"]) for each in moved}), len(moved))
         # Either value uncovers or hides the default, and the 70 rules on other arguments.
         self.assertEqual(len(moved), 2 * 71)
+        self.assertFalse(any(each["cut_short"] for each in moved))
 
     def test_equal_code_needs_no_diagram(self):
         def masks(seed, *more):
