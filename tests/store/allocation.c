@@ -169,6 +169,39 @@ static void say_difference(void *data, const struct scbpf_difference *item)
         item->verdicts[1]);
 }
 
+static void say_terms(void *data, const struct scbpf_difference *item)
+{
+    say_difference(data, item);
+    for (size_t i = 0; i < item->term_count; i++)
+        SAY("%zu tests, %d\n", item->terms[i].test_count, item->cut_short);
+}
+
+static void say_factor(void *data, const struct scbpf_factor *factor)
+{
+    (void)data;
+    SAY("%d %s\n", factor->kind, factor->name ? factor->name : factor->syscall);
+}
+
+static int diff_in_full(struct scbpf_context *context)
+{
+    struct scbpf_program code[2];
+    struct scbpf_stack stacks[2];
+    for (size_t i = 0; i < 2; i++) {
+        const struct sock_fprog *program = scbpf_filter_program(programs[i]);
+        code[i] = (struct scbpf_program){program->filter, program->len * sizeof *program->filter};
+        stacks[i] = (struct scbpf_stack){scbpf_filter_abi(programs[i]), &code[i], 1};
+    }
+    bool covers;
+    int result =
+        scbpf_stack_diff(context, &stacks[0], &stacks[1], SCBPF_DIFF_SETS, say_terms, NULL);
+    if (result == 0)
+        result = scbpf_stack_covers(context, &stacks[0], stacks[0].abi, &covers);
+    if (result == 0)
+        result = scbpf_diff_factors(context, text, strlen(text), text, strlen(text), &target,
+                                    say_factor, NULL);
+    return result;
+}
+
 static int diff(struct scbpf_context *context)
 {
     const struct sock_fprog *a = scbpf_filter_program(programs[0]);
@@ -241,6 +274,7 @@ static const struct scenario {
     {NULL, flatten, SCBPF_ENGINE_DIRECT},
     {NULL, explain, SCBPF_ENGINE_CHECKED},
     {NULL, diff, SCBPF_ENGINE_CHECKED},
+    {NULL, diff_in_full, SCBPF_ENGINE_CHECKED},
     {NULL, warm, SCBPF_ENGINE_DIRECT},
     {compile_text, list, SCBPF_ENGINE_CHECKED},
     {compile_text, prune, SCBPF_ENGINE_CHECKED},

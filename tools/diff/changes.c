@@ -71,7 +71,7 @@ static const char *verdict_name(const struct comparison *comparison, uint32_t ve
     char *number = strchr(text, '(');
     const char *name = strchr(text, ' ');
     if (targets->abi_count > 1 && number && name && (verdict & SECCOMP_RET_DATA) > ERANGE)
-        memmove(number + 1, name + 1, strlen(name));
+        memmove(number + 1, name + 1, strlen(name + 1) + 1);
     return text;
 }
 
