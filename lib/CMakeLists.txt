@@ -10,6 +10,7 @@ add_library(scbpf_objects OBJECT
   store/batch.c store/item.c store/lock.c store/manage.c store/space.c api/stores.c api/warm.c
   engine/checked.c engine/compare.c engine/cost.c engine/engine.c engine/offer.c engine/tree.c
   engine/verbatim.c engine/whole.c
+  json/advice.c
   json/document.c json/kubernetes.c json/parse.c json/read.c json/template.c json/value.c
   json/ignored.c json/lax.c json/reception.c json/refused.c json/write.c api/flatten.c
   # What a hit runs comes last, next to its part of the core, so that it lies on few pages.

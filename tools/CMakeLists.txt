@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET "yaml-0.1>=0.2.2")
 
 add_executable(scbpf_cli
   main.c calls.c diagnostics.c edit.c files.c handover.c json.c options.c output.c setup.c
@@ -8,11 +9,15 @@ add_executable(scbpf_cli
   commands/annotate.c commands/cache.c commands/check.c commands/compile.c commands/diff.c
   commands/disasm.c commands/explain.c commands/flatten.c
   commands/resolve.c commands/run.c commands/warm.c)
-target_sources(scbpf_cli PRIVATE input/profiles.c)
 target_sources(scbpf_cli PRIVATE
   diff/changes.c diff/labels.c diff/listing.c diff/phrase.c diff/report.c diff/targets.c diff/when.c)
+target_sources(scbpf_cli PRIVATE
+  input/bases.c input/choose.c input/directory.c input/entry.c input/load.c input/merge.c
+  input/node.c input/origin.c input/parse_yaml.c input/pool.c input/profiles.c input/scalar.c
+  input/scan_json.c input/source.c input/table.c input/unwrap.c input/write_json.c)
 target_include_directories(scbpf_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(scbpf_cli PRIVATE scbpf PkgConfig::JSON Threads::Threads scbpf_warnings)
+target_link_libraries(scbpf_cli PRIVATE
+  scbpf PkgConfig::JSON PkgConfig::YAML Threads::Threads scbpf_warnings)
 set_target_properties(scbpf_cli PROPERTIES OUTPUT_NAME scbpf)
 
 # Outside /usr the command finds its own library wherever the tree is moved.

@@ -63,10 +63,10 @@ static json_object *take_value(const struct input *input, const char **at, int f
 
 /* The same syntax, without the JSON that json-c's strict mode refuses: integers past 64 bits from
  * 0.17 on, and bytes outside ASCII in 0.18. */
-static struct input simplified(const struct input *input, const char *start)
+static struct input simplified(struct pool *pool, const struct input *input, const char *start)
 {
     enum { MOST_DIGITS = 18 };
-    struct input copy = {input->name, need(malloc(input->size + 1)), 0};
+    struct input copy = {.name = input->name, .data = take(pool, input->size + 1)};
     size_t digits = 0;
     for (const char *at = start; at < input->data + input->size; at++) {
         const unsigned char byte = (unsigned char)*at;
@@ -83,7 +83,8 @@ json_object *parse_object(const struct input *input, const char **brace)
     *brace = skip_space(input, input->data + mark);
     if (input->size > SCBPF_JSON_LIMIT)
         return NULL;
-    SCOPED_INPUT copy = simplified(input, *brace);
+    SCOPED_POOL pool = {0};
+    const struct input copy = simplified(&pool, input, *brace);
     need_room(&copy, copy.data);
     const char *end = copy.data;
     json_object *object = take_value(&copy, &end, JSON_TOKENER_STRICT);

@@ -169,6 +169,6 @@ bool explain_call(const struct setup *setup, const struct subject *subject,
     else
         result = explain_stack(setup, &subject->stack, &explanation);
     if (result < 0)
-        report_failure(setup, subject->name);
+        report_failure(setup, &subject->input);
     return result == 0;
 }

@@ -7,25 +7,51 @@
 
 #include "terminal.h"
 
-bool read_input(struct input *input, const char *path)
+const char *name_of_file(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "<stdin>" : path;
+}
+
+static char *read_stream(struct pool *pool, FILE *stream, size_t limit, size_t *size)
+{
+    char *buffer = NULL;
+    size_t room = 0;
+    for (*size = 0; *size == room && room <= limit;) {
+        room = 4 * room + 32768;
+        room = room > limit ? limit + 1 : room;
+        buffer = need(realloc(buffer, room));
+        *size += fread(buffer + *size, 1, room - *size, stream);
+    }
+    const int error = errno;
+    char *data = ferror(stream) ? NULL : take_copy(pool, buffer, *size);
+    free(buffer);
+    errno = error;
+    return data;
+}
+
+char *read_file(struct pool *pool, const char *path, size_t limit, size_t *size)
 {
     const bool piped = strcmp(path, "-") == 0;
-    *input = (struct input){piped ? "<stdin>" : path, need(malloc(SCBPF_JSON_LIMIT + 1)), 0};
     FILE *stream = piped ? stdin : fopen(path, "rbe");
-    if (stream)
-        input->size = fread(input->data, 1, SCBPF_JSON_LIMIT + 1, stream);
-    const bool read = stream && !ferror(stream);
-    if (!read)
-        complain("cannot read %s: %s", input->name, strerror(errno));
+    char *data = stream ? read_stream(pool, stream, limit, size) : NULL;
+    if (!data)
+        complain("cannot read %s: %s", name_of_file(path), strerror(errno));
     if (stream && !piped)
         fclose(stream);
-    return read;
+    return data;
 }
 
 void free_input(struct input *input)
 {
-    free(input->data);
-    input->data = NULL;
+    if (input->pool)
+        free_pool(input->pool);
+    free(input->pool);
+    *input = (struct input){0};
+}
+
+bool names_process(const char *operand)
+{
+    return strncmp(operand, PROCESS_PREFIX, strlen(PROCESS_PREFIX)) == 0;
 }
 
 bool is_raw_program(const struct input *input)

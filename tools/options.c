@@ -32,6 +32,8 @@ static const struct {
     [OPT_STALE] = {"stale", 0, NULL, "prune entries that this build cannot use"},
     [OPT_DRY_RUN] = {"dry-run", 'n', NULL, "show what would be removed"},
     [OPT_SYSTEM] = {"system", 0, NULL, "work on the system store alone"},
+    [OPT_NAME] = {"name", 0, "NAME", "the profile to take from a file that has several"},
+    [OPT_BASE] = {"base", 0, "FILE", "a file or directory with base profiles; may be repeated"},
     [OPT_ARCH] = {"arch", 0, "ABI", "the target, such as x86_64 or arm64 (default: this one)"},
     [OPT_CAPS] = {"caps", 0, "CAP,...",
                   "a template's capabilities; '' is none (default: Docker's)"},
@@ -110,7 +112,8 @@ static int add_option(struct arguments *arguments, int code, const char *word)
         return misuse(arguments, "%s needs a value", word);
     if (id < 0 || !(options_of(command) >> id & 1))
         return misuse(arguments, "%s has no option %s", command->name, word);
-    if (known[id].value && given(arguments, (enum option_id)id) && !(command->repeatable >> id & 1))
+    const option_set repeatable = command->repeatable | WITH(BASE);
+    if (known[id].value && given(arguments, (enum option_id)id) && !(repeatable >> id & 1))
         return misuse(arguments, "%s takes --%s only once", command->name, known[id].name);
     add_word(&arguments->options[id], known[id].value ? optarg : "");
     return 0;

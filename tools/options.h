@@ -21,6 +21,8 @@ enum option_id {
     OPT_STALE,
     OPT_DRY_RUN,
     OPT_SYSTEM,
+    OPT_NAME,
+    OPT_BASE,
     OPT_ARCH,
     OPT_CAPS,
     OPT_KERNEL,
@@ -45,6 +47,7 @@ _Static_assert(OPTION_COUNT <= 64, "an option_set has a bit for each option");
 #define WITH_TARGET                                                                                \
     (WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(FOR) | WITH(ENGINE) | WITH(ENOSYS) |            \
      WITH(NARROW) | WITH(STRICT))
+#define WITH_ONE_PROFILE (WITH(NAME) | WITH(BASE))
 #define WITH_STORES (WITH(CACHE_DIR) | WITH(SYSTEM_DIR) | WITH(NO_CACHE))
 
 struct words {

@@ -30,13 +30,13 @@ static int read_ignored(const struct arguments *arguments, json_object *ignored)
     return status;
 }
 
-void review_input(struct review *review, const char *name)
+static void start_review(struct review *review, const struct input *input)
 {
-    review->name = name;
+    review->input = input;
     if (!review->files)
         return;
     review->file = append(review->files, new_object());
-    put_text(review->file, "file", name);
+    put_input(review->file, input);
     put_flag(review->file, "valid", true);
     review->diagnostics = put(review->file, "diagnostics", new_array());
 }
@@ -50,9 +50,9 @@ void review_diagnostic(void *data, const struct scbpf_diagnostic *diagnostic)
         return;
     review->counts[diagnostic->severity]++;
     if (review->diagnostics)
-        append(review->diagnostics, diagnostic_json(diagnostic));
+        append(review->diagnostics, diagnostic_json(review->input, diagnostic));
     else if (diagnostic->severity != SCBPF_NOTE || given(review->setup->arguments, OPT_VERBOSE))
-        print_diagnostic(review->name, diagnostic);
+        print_diagnostic(review->input, diagnostic);
 }
 
 void review_diagnostics(struct review *review, const struct scbpf_diagnostic *first)
@@ -61,10 +61,15 @@ void review_diagnostics(struct review *review, const struct scbpf_diagnostic *fi
         review_diagnostic(review, each);
 }
 
-static void review_operand(struct review *review, examine_function *examine, const char *operand)
+static void review_input(struct review *review, examine_function *examine,
+                         const struct input *input)
 {
     const size_t errors = review->counts[SCBPF_ERROR];
-    if (examine(review, operand))
+    start_review(review, input);
+    review_diagnostics(review, input->findings);
+    /* A profile whose base is missing still has its own mistakes. */
+    const bool examined = (input->data || !input->failure) && examine(review, input);
+    if (examined && !input->failure)
         return;
     /* An operand that cannot be read has had a complaint, and no diagnostic. */
     if (review->counts[SCBPF_ERROR] == errors)
@@ -73,13 +78,14 @@ static void review_operand(struct review *review, examine_function *examine, con
         put_flag(review->file, "valid", false);
 }
 
-static void review_all(struct review *review, examine_function *examine)
+static void review_all(struct review *review, unsigned flags, examine_function *examine)
 {
     const struct arguments *arguments = review->setup->arguments;
     json_object *result = given(arguments, OPT_JSON) ? new_object() : NULL;
     review->files = result ? put(result, "files", new_array()) : NULL;
-    for (size_t i = 0; i < arguments->operands.count; i++)
-        review_operand(review, examine, arguments->operands.items[i]);
+    SCOPED_PROFILES profiles = open_profiles(arguments, flags);
+    for (const struct input *input; (input = next_profile(profiles));)
+        review_input(review, examine, input);
 
     const size_t errors = review->counts[SCBPF_ERROR];
     const size_t warnings = review->counts[SCBPF_WARNING];
@@ -93,7 +99,7 @@ static void review_all(struct review *review, examine_function *examine)
     }
 }
 
-int run_review(const struct arguments *arguments, examine_function *examine,
+int run_review(const struct arguments *arguments, unsigned flags, examine_function *examine,
                size_t counts[SCBPF_ERROR + 1])
 {
     SCOPED_SETUP setup;
@@ -102,7 +108,7 @@ int run_review(const struct arguments *arguments, examine_function *examine,
     setup.target.strict = false;
     struct review review = {.setup = &setup, .ignored = new_object()};
     if (!status && !(status = read_ignored(arguments, review.ignored)))
-        review_all(&review, examine);
+        review_all(&review, flags, examine);
     json_object_put(review.ignored);
     memcpy(counts, review.counts, sizeof review.counts);
     return status;

@@ -117,15 +117,15 @@ void free_filter(struct scbpf_filter **filter)
     scbpf_filter_free(*filter);
 }
 
-void report_failure(const struct setup *setup, const char *file)
+void report_failure(const struct setup *setup, const struct input *input)
 {
     const struct scbpf_diagnostic *first = scbpf_context_diagnostics(setup->context);
-    print_diagnostics(file, first, SCBPF_WARNING);
+    print_diagnostics(input, first, SCBPF_WARNING);
     if (!given(setup->arguments, OPT_JSON))
         return;
     json_object *object = new_object();
     put_text(object, "error", scbpf_context_error(setup->context));
-    put_diagnostics(object, first);
+    put_diagnostics(object, input, first);
     print_json(object);
 }
 
@@ -134,13 +134,13 @@ struct scbpf_filter *compile_input(const struct setup *setup, const struct input
 {
     struct scbpf_filter *filter;
     if (scbpf_compile_json(setup->context, input->data, input->size, &setup->target, &filter) < 0) {
-        report_failure(setup, input->name);
+        report_failure(setup, input);
         return NULL;
     }
     if (given(setup->arguments, OPT_VERBOSE))
         least = SCBPF_NOTE;
     if (least < SCBPF_ERROR)
-        print_diagnostics(input->name, diagnostics_of(filter), least);
+        print_diagnostics(input, diagnostics_of(filter), least);
     return filter;
 }
 

@@ -28,7 +28,7 @@ void close_setup(struct setup *setup);
 void free_filter(struct scbpf_filter **filter);
 
 /* Prints why the context's last call failed; with --json, as an object too. */
-void report_failure(const struct setup *setup, const char *file);
+void report_failure(const struct setup *setup, const struct input *input);
 
 /* Prints diagnostics from `least` up, or all with --verbose. NULL after report_failure(). */
 struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,

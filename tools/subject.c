@@ -6,8 +6,6 @@
 
 #include "terminal.h"
 
-static const char process_prefix[] = "pid:";
-
 static bool take_process(const struct setup *setup, struct subject *subject)
 {
     const struct scbpf_abi *native = scbpf_abi_find(NULL);
@@ -25,7 +23,7 @@ static bool take_program(const struct setup *setup, struct subject *subject)
 {
     if (scbpf_validate(setup->context, setup->abi, subject->only.code, subject->only.size) == 0)
         return true;
-    report_failure(setup, subject->name);
+    report_failure(setup, &subject->input);
     return false;
 }
 
@@ -51,7 +49,7 @@ bool retarget_subject(const struct setup *setup, enum scbpf_severity least, stru
 
 static bool read_pid(const char *operand, struct process *process)
 {
-    const char *digits = operand + strlen(process_prefix);
+    const char *digits = operand + strlen(PROCESS_PREFIX);
     const long long pid = digits[strspn(digits, "0123456789")] ? 0 : strtoll(digits, NULL, 10);
     if (pid > 0 && pid <= INT_MAX)
         return read_process((pid_t)pid, process);
@@ -61,9 +59,9 @@ static bool read_pid(const char *operand, struct process *process)
 
 bool fetch_subject(const struct setup *setup, const char *operand, struct subject *subject)
 {
-    if (strncmp(operand, process_prefix, strlen(process_prefix)) == 0) {
+    if (names_process(operand)) {
         subject->kind = SUBJECT_PROCESS;
-        subject->name = operand;
+        subject->name = subject->input.name = operand;
         /* The first look refuses a foreign target before the process is disturbed. */
         return take_process(setup, subject) && read_pid(operand, &subject->process) &&
                take_process(setup, subject);

@@ -27,7 +27,7 @@ void *need(void *pointer)
     return pointer;
 }
 
-__attribute__((format(printf, 1, 0))) static char *vtext_of(const char *format, va_list values)
+char *vtext_of(const char *format, va_list values)
 {
     char *text;
     return need(vasprintf(&text, format, values) < 0 ? NULL : text);

@@ -25,6 +25,8 @@ _Noreturn void out_of_memory(void);
 /* Returns its argument, or exits with that status if an allocation failed. */
 void *need(void *pointer) __attribute__((returns_nonnull));
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *vtext_of(const char *format, va_list values)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 /* Decodes one character of UTF-8 and advances. A byte that starts none gives NOT_A_CHARACTER. */
 enum { NOT_A_CHARACTER = 0xfffd };

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "base/limits.h"
-#include "json/value.h"
+#include "json/advice.h"
 
 static size_t count_byte(struct span text, char byte)
 {
@@ -67,7 +67,7 @@ static int syntax_error(struct span text, size_t offset, const char *problem, st
         report->last->line = at.line;
         report->last->column = at.column;
     }
-    return result;
+    return scb_advise_on_syntax(text, offset, result, report);
 }
 
 static bool is_digit(char c)
@@ -226,9 +226,22 @@ static int report_syntax(struct span text, const struct parse *parse, struct rep
     return 0;
 }
 
+static int refuse_foreign(const struct foreign *foreign, struct report *report)
+{
+    const int result = FAIL(report, CODE_NOT_JSON, NULL, "not JSON: this is %s", foreign->what);
+    if (result != -ENOMEM) {
+        report->last->remedy = foreign->remedy;
+        report->last->line = report->last->column = 1;
+    }
+    return result;
+}
+
 int scb_json_parse(struct span text, struct report *report, json_object **root)
 {
     *root = NULL;
+    const struct foreign *foreign = scb_json_foreign(text);
+    if (foreign)
+        return refuse_foreign(foreign, report);
     if (text.size > SCBPF_JSON_LIMIT)
         return FAIL(report, CODE_LIMIT_EXCEEDED, NULL,
                     "the input is longer than the limit of %d bytes", SCBPF_JSON_LIMIT);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "profile/builder.h"
+#include "json/advice.h"
 #include "json/document.h"
 #include "json/reception.h"
 #include "json/template.h"
@@ -41,6 +42,13 @@ static int read_action(struct json_reader *reader, const struct value *action,
     return scb_json_number(number, UINT64_MAX, &words->errno_number, reader->report);
 }
 
+static int read_value(const struct value *value, const char *op, uint64_t *number,
+                      struct report *report)
+{
+    const int result = scb_json_number(value, UINT64_MAX, number, report);
+    return result < 0 ? scb_advise_on_value(value, op, result, report) : 0;
+}
+
 static int read_condition(struct json_reader *reader, struct entry *entry,
                           const struct value *object)
 {
@@ -53,8 +61,8 @@ static int read_condition(struct json_reader *reader, struct entry *entry,
     TRY(scb_json_members(object->json, &object->path, keys, members, true, report));
     TRY(scb_json_number(&members[INDEX], ARG_COUNT - 1, &index, report));
     TRY(scb_json_string(&members[OP], &arg.op, report));
-    TRY(scb_json_number(&members[VALUE], UINT64_MAX, &arg.value, report));
-    TRY(scb_json_number(&members[VALUE_TWO], UINT64_MAX, &arg.value_two, report));
+    TRY(read_value(&members[VALUE], arg.op, &arg.value, report));
+    TRY(read_value(&members[VALUE_TWO], arg.op, &arg.value_two, report));
     arg.index = (uint32_t)index;
     return scb_build_condition(&reader->builder, entry, &arg, &object->path);
 }

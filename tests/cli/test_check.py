@@ -16,9 +16,9 @@ class Check(harness.Case):
         self.assertEqual(
             self.scbpf("check", "p.json").stderr.splitlines()[2:],
             [
-                "p.json: $.syscalls[1].names[0]: warning: this rule never decides kill, because "
-                "the first rule without conditions beats every other: kill(0, 9) gets ALLOW from "
-                "$.syscalls[0], not TRAP [dead-rule]",
+                "p.json:14:9: warning: $.syscalls[1].names[0]: this rule never decides kill, "
+                "because the first rule without conditions beats every other: kill(0, 9) gets "
+                "ALLOW from $.syscalls[0], not TRAP [dead-rule]",
                 "  fix: remove the syscall from the rule that should not apply",
                 "0 errors, 2 warnings",
             ],

@@ -48,7 +48,8 @@ class Command(Case):
         for command in commands():
             text = " ".join(section(command).split())
             takes = re.search(r"[Ii]t takes (.*?)[:.]( |$)", text)[1]
-            groups = [section(f"{g.title()} options") for g in ("target", "store") if g in takes]
+            kinds = ("profile", "target", "store")
+            groups = [section(f"{g.title()} options") for g in kinds if g in takes]
             named = {name for _, name, _ in listed_options("".join([section(command), *groups]))}
             named |= terms(takes) | set(re.findall(r"--[\w-]+", CODE.search(section(command))[1]))
             taken = {name for _, name, _ in options(command)} - {"--help", "--json"}

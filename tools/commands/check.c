@@ -3,16 +3,11 @@
 #include "diagnostics.h"
 #include "review.h"
 
-static bool check_file(struct review *review, const char *path)
+static bool check_input(struct review *review, const struct input *input)
 {
     struct scbpf_context *context = review->setup->context;
-    SCOPED_INPUT input;
     SCOPED_FILTER filter = NULL;
-    const bool read = read_input(&input, path);
-    review_input(review, input.name);
-    if (!read)
-        return false;
-    scbpf_compile_json(context, input.data, input.size, &review->setup->target, &filter);
+    scbpf_compile_json(context, input->data, input->size, &review->setup->target, &filter);
     review_diagnostics(review,
                        filter ? diagnostics_of(filter) : scbpf_context_diagnostics(context));
     return filter != NULL;
@@ -21,7 +16,7 @@ static bool check_file(struct review *review, const char *path)
 static int check(const struct arguments *arguments)
 {
     size_t counts[SCBPF_ERROR + 1];
-    const int status = run_review(arguments, check_file, counts);
+    const int status = run_review(arguments, 0, check_input, counts);
     if (status)
         return status;
     const bool failed =
@@ -31,12 +26,12 @@ static int check(const struct arguments *arguments)
 
 const struct command check_command = {
     .name = "check",
-    .operands = "PROFILE...",
+    .operands = "PROFILE|DIR...",
     .summary = "Report what is wrong or surprising in profiles",
     .details = "Prints nothing for a clean profile. Exits 1 on an error, and with --strict on a\n"
-               "warning too.\n",
-    .example = "scbpf check --strict --ignore unknown-key profiles/*.json",
-    .options = WITH(IGNORE) | WITH_TARGET | WITH(JSON) | WITH(VERBOSE),
+               "warning too. A directory stands for the .json, .yaml and .yml files below it.\n",
+    .example = "scbpf check --strict --ignore unknown-key profiles/",
+    .options = WITH(IGNORE) | WITH(BASE) | WITH_TARGET | WITH(JSON) | WITH(VERBOSE),
     .repeatable = WITH(IGNORE),
     .least_operands = 1,
     .most_operands = SIZE_MAX,

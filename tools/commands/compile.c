@@ -61,7 +61,8 @@ static void put_flags(json_object *object, uint32_t flags)
             append(array, json_object_new_string(names[i].name));
 }
 
-static void print_result_json(const struct setup *setup, struct scbpf_filter *filter)
+static void print_result_json(const struct setup *setup, const struct input *input,
+                              struct scbpf_filter *filter)
 {
     json_object *object = new_object();
     put_text(object, "key", scbpf_filter_key(filter));
@@ -72,7 +73,7 @@ static void print_result_json(const struct setup *setup, struct scbpf_filter *fi
     put_flags(object, scbpf_filter_flags(filter));
     put_text(object, "listener_path", scbpf_filter_listener_path(filter));
     put_text(object, "listener_metadata", scbpf_filter_listener_metadata(filter));
-    put_diagnostics(object, diagnostics_of(filter));
+    put_diagnostics(object, input, diagnostics_of(filter));
     print_json(object);
 }
 
@@ -117,7 +118,7 @@ static int compile(const struct arguments *arguments)
     if (!filter || (output && !write_program(output, format, filter)))
         return EXIT_FAILURE;
     if (given(arguments, OPT_JSON))
-        print_result_json(&setup, filter);
+        print_result_json(&setup, &input, filter);
     else if (!output)
         print_summary(input.name, filter);
     return EXIT_SUCCESS;
@@ -128,10 +129,12 @@ const struct command compile_command = {
     .operands = "PROFILE|-",
     .summary = "Compile a profile, or take its filter from a store",
     .details =
-        "PROFILE is an OCI profile, a Docker or Podman template, a bundle's config.json or a\n"
-        "Kubernetes SeccompProfile. Without -o, this fills the cache and prints a summary.\n",
+        "PROFILE is JSON or YAML: an OCI profile, a Docker or Podman template, a bundle's\n"
+        "config.json, Kubernetes objects, or the output of docker inspect or crictl inspect.\n"
+        "Without -o, this fills the cache and prints a summary.\n",
     .example = "scbpf compile profile.json --arch arm64 -o filter.bpf",
-    .options = WITH(OUTPUT) | WITH(FORMAT) | WITH_TARGET | WITH_STORES | WITH(JSON) | WITH(VERBOSE),
+    .options = WITH_ONE_PROFILE | WITH(OUTPUT) | WITH(FORMAT) | WITH_TARGET | WITH_STORES |
+               WITH(JSON) | WITH(VERBOSE),
     .least_operands = 1,
     .most_operands = 1,
     .run = compile,

@@ -59,7 +59,8 @@ const struct command diff_command = {
         "A name alone differs for all arguments; otherwise the conditions say for which. Exits 0\n"
         "if they are equivalent, 1 if not, and 2 on trouble.\n",
     .example = "scbpf diff old.json new.json",
-    .options = WITH_TARGET | WITH(ALL_TARGETS) | WITH(JSON),
+    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(ALL_TARGETS) | WITH(JSON),
+    .repeatable = WITH(NAME),
     .least_operands = 2,
     .most_operands = 2,
     .trouble_status = EXIT_TROUBLE,

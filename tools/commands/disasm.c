@@ -247,7 +247,7 @@ const struct command disasm_command = {
     .details =
         "A raw program is read in the byte order of --arch. A label is an instruction's index.\n",
     .example = "scbpf disasm filter.bpf",
-    .options = WITH_TARGET | WITH(JSON),
+    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(JSON),
     .least_operands = 1,
     .most_operands = 1,
     .run = disasm,

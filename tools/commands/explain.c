@@ -190,7 +190,7 @@ const struct command explain_command = {
         "With none, this lists the cases. An argument is a number, or a name such as AF_VSOCK,\n"
         "AT_FDCWD or 'CLONE_NEWNS|CLONE_NEWUSER'. A record takes the place of the call.\n",
     .example = "scbpf explain profile.json socket 40",
-    .options = WITH(ABI) | WITH(RECORD) | WITH_TARGET | WITH(JSON),
+    .options = WITH_ONE_PROFILE | WITH(ABI) | WITH(RECORD) | WITH_TARGET | WITH(JSON),
     .least_operands = 1,
     .most_operands = 8,
     .run = explain,

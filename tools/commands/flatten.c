@@ -27,13 +27,13 @@ static int check_output(const struct arguments *arguments, const char *output)
     return 0;
 }
 
-static void print_result_json(const struct setup *setup, struct scbpf_filter *filter,
-                              const char *flat)
+static void print_result_json(const struct setup *setup, const struct input *input,
+                              struct scbpf_filter *filter, const char *flat)
 {
     json_object *object = new_object();
     put(object, "profile", need(json_tokener_parse(flat)));
     put_text(object, "arch", setup->abi->name);
-    put_diagnostics(object, diagnostics_of(filter));
+    put_diagnostics(object, input, diagnostics_of(filter));
     print_json(object);
 }
 
@@ -50,17 +50,17 @@ static int flatten(const struct arguments *arguments)
     SCOPED_FILTER filter = NULL;
     const char *flat;
     if (scbpf_flatten(setup.context, input.data, input.size, &setup.target, &filter, &flat) < 0) {
-        report_failure(&setup, input.name);
+        report_failure(&setup, &input);
         return EXIT_FAILURE;
     }
-    print_diagnostics(input.name, diagnostics_of(filter),
+    print_diagnostics(&input, diagnostics_of(filter),
                       given(arguments, OPT_VERBOSE) ? SCBPF_NOTE : SCBPF_WARNING);
     if (!output && !given(arguments, OPT_JSON))
         output = "-";
     if (output && !write_output(output, flat, strlen(flat)))
         return EXIT_FAILURE;
     if (given(arguments, OPT_JSON))
-        print_result_json(&setup, filter, flat);
+        print_result_json(&setup, &input, filter, flat);
     return EXIT_SUCCESS;
 }
 
@@ -71,8 +71,8 @@ const struct command flatten_command = {
     .details = "Resolves the template and the bases, as containerd and a bundle need. Nothing is\n"
                "written unless the result is shown to mean the same.\n",
     .example = "scbpf flatten profile.json --for containerd --arch arm64 -o flat.json",
-    .options = WITH(OUTPUT) | WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(FOR) | WITH(STRICT) |
-               WITH(JSON) | WITH(VERBOSE),
+    .options = WITH_ONE_PROFILE | WITH(OUTPUT) | WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) |
+               WITH(FOR) | WITH(STRICT) | WITH(JSON) | WITH(VERBOSE),
     .least_operands = 1,
     .most_operands = 1,
     .run = flatten,

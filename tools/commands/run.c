@@ -90,7 +90,7 @@ const struct command run_command = {
         "Sets no_new_privs, loads the filter and becomes the command. Exits 125 if scbpf fails,\n"
         "126 if the command cannot be run, and 127 if it is not found.\n",
     .example = "scbpf run profile.json -- ls -l",
-    .options = WITH_TARGET | WITH_STORES | WITH(VERBOSE),
+    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH_STORES | WITH(VERBOSE),
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .trouble_status = EXIT_OWN_FAILURE,

@@ -1,8 +1,4 @@
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "diagnostics.h"
@@ -16,62 +12,18 @@ enum { AXIS_COUNT = sizeof axes / sizeof *axes };
 struct warmer {
     struct setup *setup;
     struct scbpf_warm *batch;
-    json_object *paths;
-    size_t target_count;
+    size_t profile_count, target_count;
     json_object *filters;  /* what was compiled */
     json_object *failures; /* what was not */
     json_object *said;     /* a set, so that targets do not repeat a diagnostic */
     bool shows_progress;
 };
 
-static void fail(struct warmer *warmer, const char *file, const char *error)
+static void fail(struct warmer *warmer, const struct input *input, const char *error)
 {
     json_object *failure = append(warmer->failures, new_object());
-    put_text(failure, "file", file);
+    put_input(failure, input);
     put_text(failure, "error", error);
-}
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-static void add_directory(struct warmer *warmer, const char *path)
-{
-    struct dirent **entries;
-    const int count = scandir(path, &entries, is_visible, alphasort);
-    if (count < 0) {
-        fail(warmer, path, strerror(errno));
-        complain("cannot read %s: %s", path, strerror(errno));
-        return;
-    }
-    for (int i = 0; i < count; i++) {
-        char *child = text_of("%s/%s", path, entries[i]->d_name);
-        const char *extension = strrchr(entries[i]->d_name, '.');
-        struct stat status;
-        if (lstat(child, &status) == 0 && S_ISDIR(status.st_mode))
-            add_directory(warmer, child);
-        else if (extension && strcasecmp(extension, ".json") == 0)
-            append(warmer->paths, json_object_new_string(child));
-        free(child);
-        free(entries[i]);
-    }
-    free(entries);
-}
-
-static void add_operand(struct warmer *warmer, const char *path)
-{
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISDIR(status.st_mode)) {
-        append(warmer->paths, json_object_new_string(path));
-        return;
-    }
-    const size_t before = json_object_array_length(warmer->paths);
-    add_directory(warmer, path);
-    if (json_object_array_length(warmer->paths) == before) {
-        fail(warmer, path, "it holds no .json file");
-        complain("%s holds no .json file", path);
-    }
 }
 
 /* Reads `index` as one digit for each axis. */
@@ -95,16 +47,18 @@ static void clear_progress(const struct warmer *warmer)
     fflush(stderr);
 }
 
-static void say_once(struct warmer *warmer, const char *file, const struct scbpf_diagnostic *each)
+static void say_once(struct warmer *warmer, const struct input *input,
+                     const struct scbpf_diagnostic *each)
 {
     for (; each; each = each->next) {
         if (each->severity == SCBPF_NOTE && !given(warmer->setup->arguments, OPT_VERBOSE))
             continue;
-        char *identity = text_of("%s %s %s", file, each->path, each->message);
+        char *identity = text_of("%s %u %s %s", input->name, locate(input, each).line, each->path,
+                                 each->message);
         if (!json_object_object_get_ex(warmer->said, identity, NULL)) {
             put(warmer->said, identity, NULL);
             clear_progress(warmer);
-            print_diagnostic(file, each);
+            print_diagnostic(input, each);
         }
         free(identity);
     }
@@ -115,40 +69,39 @@ static bool warm_target(struct warmer *warmer, const struct input *input)
     const struct setup *setup = warmer->setup;
     SCOPED_FILTER filter = NULL;
     if (scbpf_warm_add(warmer->batch, input->data, input->size, &setup->target, &filter) < 0) {
-        say_once(warmer, input->name, scbpf_context_diagnostics(setup->context));
-        fail(warmer, input->name, scbpf_context_error(setup->context));
+        say_once(warmer, input, scbpf_context_diagnostics(setup->context));
+        fail(warmer, input, scbpf_context_error(setup->context));
         return false;
     }
-    say_once(warmer, input->name, diagnostics_of(filter));
+    say_once(warmer, input, diagnostics_of(filter));
     json_object *object = append(warmer->filters, new_object());
-    put_text(object, "file", input->name);
+    put_input(object, input);
     put_text(object, "arch", setup->abi->name);
     put_text(object, "engine", engine_name(setup->target.engine));
     put_text(object, "key", scbpf_filter_key(filter));
     put_number(object, "instructions", scbpf_filter_program(filter)->len);
-    put_diagnostics(object, diagnostics_of(filter));
+    put_diagnostics(object, input, diagnostics_of(filter));
     return true;
 }
 
-static void warm_profiles(struct warmer *warmer)
+static void warm_profile(struct warmer *warmer, const struct input *input, size_t index)
 {
-    const size_t count = json_object_array_length(warmer->paths);
-    for (size_t i = 0; i < count; i++) {
-        SCOPED_INPUT input;
-        bool good =
-            read_input(&input, json_object_get_string(json_object_array_get_idx(warmer->paths, i)));
-        if (!good)
-            fail(warmer, input.name, "it cannot be read");
-        for (size_t target = 0; good && target < warmer->target_count; target++) {
-            if (warmer->shows_progress) {
-                show(stderr, PLAIN, "[%zu/%zu] %.60s", i * warmer->target_count + target + 1,
-                     count * warmer->target_count, input.name);
-                fflush(stderr);
-            }
-            choose_nth_target(warmer->setup, target);
-            good = warm_target(warmer, &input);
-            clear_progress(warmer);
+    const bool refused = input->failure || (input->findings && warmer->setup->target.strict);
+    say_once(warmer, input, input->findings);
+    if (refused) {
+        fail(warmer, input, input->failure ? input->failure : input->findings->message);
+        return;
+    }
+    bool good = true;
+    for (size_t target = 0; good && target < warmer->target_count; target++) {
+        if (warmer->shows_progress) {
+            show(stderr, PLAIN, "[%zu/%zu] %.60s", index * warmer->target_count + target + 1,
+                 warmer->profile_count * warmer->target_count, input->name);
+            fflush(stderr);
         }
+        choose_nth_target(warmer->setup, target);
+        good = warm_target(warmer, input);
+        clear_progress(warmer);
     }
 }
 
@@ -157,7 +110,7 @@ static int finish(struct warmer *warmer)
 {
     struct scbpf_context *context = warmer->setup->context;
     const char *directory = scbpf_store_dir(context, SCBPF_SOURCE_SYSTEM);
-    const size_t profiles = json_object_array_length(warmer->paths);
+    const size_t profiles = warmer->profile_count;
     const size_t bad = json_object_array_length(warmer->failures);
     size_t added = 0;
     int status = EXIT_SUCCESS;
@@ -165,8 +118,8 @@ static int finish(struct warmer *warmer)
         status = complain("%zu %s failed, so %s is unchanged", bad, plural(bad, "input", "inputs"),
                           directory);
     } else if (scbpf_warm_commit(warmer->batch, &added) < 0) {
-        print_diagnostics("scbpf", scbpf_context_diagnostics(context), SCBPF_ERROR);
-        fail(warmer, directory, scbpf_context_error(context));
+        print_diagnostics(NAMED("scbpf"), scbpf_context_diagnostics(context), SCBPF_ERROR);
+        fail(warmer, &(struct input){.file = directory}, scbpf_context_error(context));
         status = EXIT_FAILURE;
     }
     if (given(warmer->setup->arguments, OPT_JSON)) {
@@ -205,14 +158,19 @@ static int warm(const struct arguments *arguments)
     struct scbpf_warm *batch;
     if (scbpf_warm_new(setup.context, &batch) < 0)
         return complain("%s", scbpf_context_error(setup.context));
-    struct warmer warmer = {&setup,      batch,       new_array(),  targets,
-                            new_array(), new_array(), new_object(), isatty(STDERR_FILENO)};
-    for (const char **operand = arguments->operands.items; *operand; operand++)
-        add_operand(&warmer, *operand);
-    warm_profiles(&warmer);
+    SCOPED_PROFILES profiles = open_profiles(arguments, PROFILES_EVERY_JSON);
+    struct warmer warmer = {.setup = &setup,
+                            .batch = batch,
+                            .profile_count = count_profiles(profiles),
+                            .target_count = targets,
+                            .filters = new_array(),
+                            .failures = new_array(),
+                            .said = new_object(),
+                            .shows_progress = isatty(STDERR_FILENO)};
+    for (size_t i = 0; i < warmer.profile_count; i++)
+        warm_profile(&warmer, next_profile(profiles), i);
     status = finish(&warmer);
     scbpf_warm_free(warmer.batch);
-    json_object_put(warmer.paths);
     json_object_put(warmer.filters);
     json_object_put(warmer.failures);
     json_object_put(warmer.said);
@@ -224,10 +182,11 @@ const struct command warm_command = {
     .operands = "PROFILE|DIR... --system-dir DIR",
     .summary = "Build the read-only system store of a node image",
     .details =
-        "A directory stands for the .json files below it. Repeat --arch, --caps, --kernel or\n"
-        "--engine to warm every combination. If any profile is bad, nothing is written.\n",
+        "A directory stands for the .json, .yaml and .yml files below it. Repeat --arch, --caps,\n"
+        "--kernel or --engine to warm every combination. If any profile is bad, nothing is\n"
+        "written.\n",
     .example = "scbpf warm profiles --arch amd64 --arch arm64 --system-dir rootfs/usr/lib/scbpf",
-    .options = WITH_TARGET | WITH(SYSTEM_DIR) | WITH(JSON) | WITH(VERBOSE),
+    .options = WITH(BASE) | WITH_TARGET | WITH(SYSTEM_DIR) | WITH(JSON) | WITH(VERBOSE),
     .repeatable = WITH(ARCH) | WITH(CAPS) | WITH(KERNEL) | WITH(ENGINE),
     .least_operands = 1,
     .most_operands = SIZE_MAX,

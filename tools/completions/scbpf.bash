@@ -8,7 +8,7 @@ _scbpf_offer() {
 
 _scbpf_value() {
     case $prev in
-    -o | --output) _filedir ;;
+    -o | --output | --base) _filedir ;;
     --cache-dir | --system-dir) _filedir -d ;;
     --format) _scbpf_offer raw base64 c ;;
     --for) _scbpf_offer docker podman containerd kubernetes crun runc ;;

@@ -180,7 +180,7 @@ static bool compare_stacks(struct comparison *comparison, const struct setup *se
     comparison->differing_abis = 0;
     if (scbpf_stack_diff(setup->context, &stacks[0], &stacks[1], flags | SCBPF_DIFF_SETS,
                          add_difference, comparison) < 0) {
-        report_failure(setup, "scbpf");
+        report_failure(setup, NAMED("scbpf"));
         return false;
     }
     for (size_t side = 0; side < 2; side++)
@@ -200,7 +200,7 @@ static struct scbpf_filter *compile_side(const struct setup *setup, struct scbpf
             return filter;
     }
     if (scbpf_compile_json(setup->context, input->data, input->size, &target, &filter) < 0)
-        report_failure(setup, input->name);
+        report_failure(setup, input);
     return filter;
 }
 

@@ -72,7 +72,7 @@ static bool survey(struct targets *targets, const struct setup *setup,
     if (scbpf_diff_factors(setup->context, a->data, a->size, b->data, b->size, &setup->target,
                            add_factor, targets) == 0)
         return true;
-    report_failure(setup, "scbpf");
+    report_failure(setup, NAMED("scbpf"));
     return false;
 }
 

@@ -1,12 +1,14 @@
 /* Every diagnostic: its name here, permanent code, severity, errno if it stops a call, and remedy.
- * Entries store the code, so one may be added but never renamed. See docs/diagnostics.md. */
+ * Entries store the code, so one may be added but never renamed. See docs/diagnostics.md.
+ * Those about YAML, merged bases and containers come from the command, which has their remedies. */
 #pragma once
 
 /* clang-format off */
 #define DIAGNOSTIC_CODES(X) \
     X(NOT_JSON, "not-json", ERROR, EINVAL, "JSON has no comments or trailing commas, and must be saved as UTF-8") \
+    X(NOT_YAML, "not-yaml", ERROR, EINVAL, "") \
     X(NO_PROFILE, "no-profile", ERROR, EINVAL, "give a seccomp profile, or a config.json that has linux.seccomp") \
-    X(BASE_PROFILE, "base-profile", ERROR, EINVAL, "merge the base profile's rules into this one, or use the file that the operator writes to the node") \
+    X(BASE_PROFILE, "base-profile", ERROR, EINVAL, "merge the base profile's rules with scbpf flatten, or use the file that the operator writes to the node") \
     X(MISSING_KEY, "missing-key", ERROR, EINVAL, "add the key") \
     X(AMBIGUOUS_KEY, "ambiguous-key", ERROR, EINVAL, "keep one of the two keys") \
     X(BAD_TYPE, "bad-type", ERROR, EINVAL, "write the value as the type that is expected") \
@@ -37,6 +39,9 @@
     X(OPERATOR_DROPS, "operator-drops", WARNING, EINVAL, "correct the key's letter case, or list a flag; for the rest, flatten the spec by itself and put that file on the node") \
     X(SOFTWARE_IGNORES, "software-ignores", WARNING, EINVAL, "give it what scbpf flatten writes without --for, and with the container's --caps") \
     X(FLAGS_DROPPED, "flags-dropped", WARNING, EINVAL, "list a flag, such as SECCOMP_FILTER_FLAG_LOG, so that SPEC_ALLOW is not implied") \
+    X(REPEATED_KEY, "repeated-key", WARNING, EINVAL, "") \
+    X(MERGED_RULE, "merged-rule", WARNING, EINVAL, "") \
+    X(CONTAINER_CAPABILITIES, "container-capabilities", WARNING, EINVAL, "") \
     X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "use SCMP_ACT_ERRNO if the call should fail with it; if the action is right, remove the errno") \
     X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "to test bits, use SCMP_CMP_MASKED_EQ with the mask in value and the expected bits in valueTwo; to compare with value alone, remove valueTwo") \
     X(VALUE_TRUNCATED, "value-truncated", WARNING, EINVAL, "use a value that fits 32 bits, or leave the 32-bit architectures out") \

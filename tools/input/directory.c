@@ -1,0 +1,69 @@
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "input/entry.h"
+#include "terminal.h"
+
+static void fail(struct entries *entries, const char *path, enum rank rank, const char *failure)
+{
+    struct file *file = take(entries->pool, sizeof *file);
+    *file = (struct file){.name = take_text(entries->pool, "%s", path), .rank = rank};
+    add_entry(entries, file)->failure = take_text(entries->pool, "%s", failure);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static bool has_known_extension(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return extension && (strcasecmp(extension, ".json") == 0 ||
+                         strcasecmp(extension, ".yaml") == 0 || strcasecmp(extension, ".yml") == 0);
+}
+
+/* A link to a directory is not followed, so the walk ends. */
+static void add_directory(struct entries *entries, const char *path, enum rank rank,
+                          enum demand demand)
+{
+    struct dirent **children;
+    const int count = scandir(path, &children, is_visible, alphasort);
+    if (count < 0) {
+        const char *cause = strerror(errno);
+        fail(entries, path, rank, cause);
+        complain("cannot read %s: %s", path, cause);
+        return;
+    }
+    const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        char *child = text_of("%s%s%s", path, separator, children[i]->d_name);
+        struct stat status;
+        if (lstat(child, &status) == 0 && S_ISDIR(status.st_mode))
+            add_directory(entries, child, rank, demand);
+        else if (has_known_extension(children[i]->d_name) &&
+                 (stat(child, &status) < 0 || !S_ISFIFO(status.st_mode)))
+            add_file(entries, child, rank, demand);
+        free(child);
+        free(children[i]);
+    }
+    free(children);
+}
+
+void add_path(struct entries *entries, const char *path, enum rank rank, enum demand demand)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISDIR(status.st_mode)) {
+        add_file(entries, path, rank, DEMAND_PROFILE);
+        return;
+    }
+    const struct entry *before = entries->last;
+    add_directory(entries, path, rank, demand);
+    if (entries->last == before) {
+        fail(entries, path, rank, "it holds no .json, .yaml or .yml file with a profile");
+        complain("%s holds no .json, .yaml or .yml file with a profile", path);
+    }
+}
