@@ -115,6 +115,20 @@ class Flatten(Case):
         self.flatten(TEMPLATE, "-o", "link", status=2)
         self.assertEqual(json.loads((self.dir / "p.json").read_text()), TEMPLATE)
 
+    def test_a_base_is_merged_in(self):
+        head = "kind: SeccompProfile\nmetadata: {name: %s}\nspec:\n"
+        rules = "  defaultAction: SCMP_ACT_ERRNO\n"
+        rules += "  syscalls: [{names: [%s], action: SCMP_ACT_ALLOW}]\n"
+        self.write("base.yaml", (head + rules) % ("base", "write"))
+        self.write("app.yaml", (head + "  baseProfileName: base\n" + rules) % ("app", "read"))
+        words = ("flatten", "app.yaml", "--for", "kubernetes", "-o")
+        self.assertIn('"base"', self.scbpf(*words, "flat.json", status=1).stderr)
+        self.scbpf(*words, "base.yaml", "--base", "base.yaml", status=2)
+        self.scbpf(*words, "flat.json", "--base", "base.yaml")
+        self.write("both.json", profile("ERRNO", rule("read write", "ALLOW")))
+        self.scbpf("diff", "both.json", "flat.json")
+        self.scbpf("check", "--strict", "--for", "kubernetes", "flat.json")
+
     def test_real_profiles(self):
         paths = sorted(CORPUS.glob("profiles/*.json"))
         if not paths:

@@ -22,8 +22,12 @@ static int check_output(const struct arguments *arguments, const char *output)
         return 0;
     if (given(arguments, OPT_JSON) && strcmp(output, "-") == 0)
         return misuse(arguments, "--json and -o - cannot share standard output");
-    if (is_same_file(arguments->operands.items[0], output))
-        return misuse(arguments, "the output would replace the input, and lose the rest of it");
+    const struct words *bases = &arguments->options[OPT_BASE];
+    bool is_input = is_same_file(arguments->operands.items[0], output);
+    for (size_t i = 0; i < bases->count; i++)
+        is_input |= is_same_file(bases->items[i], output);
+    if (is_input)
+        return misuse(arguments, "the output would replace an input, and lose the rest of it");
     return 0;
 }
 
