@@ -364,6 +364,9 @@ class Advice(Case):
             ("audit: type=1326 audit(1.0:7): syscall=349\n", "--record"),
             ("kind: Pod\nspec: {localhostProfile: p.json}\n", "kubelet"),
             ("kind: SeccompProfile\nspec: {{ .Values.spec }}\n", "helm template"),
+            ("```yaml\nkind: Pod\n```\n", "fence"),
+            ("kind:\u00a0Pod\nspec: 1\n", "no-break"),
+            (documents(resource("a"), resource("b") | {"kind": "Seccompprofile"}), "its kind"),
             ("Some notes.\n", "neither a profile"),
         ]:
             with self.subTest(said):

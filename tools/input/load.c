@@ -85,6 +85,22 @@ static void unwrap_all(const struct loading *loading, const struct node *documen
         refuse_foreign(loading, documents);
 }
 
+static const char *remedy_for(const struct source *source, const struct flaw *flaw)
+{
+    const char *at = source->text + (flaw->offset < source->size ? flaw->offset : source->size);
+    if (*at == '`')
+        return "remove the Markdown fence around the text";
+    if (*at == '\t')
+        return "indent with spaces, not tabs";
+    if (strstr(flaw->message, "UTF-8") || strstr(flaw->message, "Unicode"))
+        return "save the file as UTF-8";
+    if (mentions(source, "{{"))
+        return "if this is a template, render it first, as with: helm template . | scbpf check -";
+    if (mentions(source, "\xc2\xa0"))
+        return "the file has no-break spaces, as text from a web page may: make them plain ones";
+    return "check the indentation, and quote a string that has a colon or a #";
+}
+
 static void load_yaml(const struct loading *loading)
 {
     struct flaw flaw = {0};
@@ -95,18 +111,14 @@ static void load_yaml(const struct loading *loading)
     }
     if (loading->demand != DEMAND_PROFILE && !speaks_of_seccomp(loading->source))
         return;
-    const char *remedy = "indent with spaces, and quote a string that has a colon or a #";
-    if (mentions(loading->source, "{{"))
-        remedy = "if this is a template, render it first, as with: helm template . | scbpf check -";
-    else if (strstr(flaw.message, "UTF-8") || strstr(flaw.message, "Unicode"))
-        remedy = "save the file as UTF-8";
     if (flaw.is_limit)
         refuse_limit(loading, flaw.offset, flaw.message);
     else if (is_log(loading->source))
         refuse_foreign(loading, NULL);
     else
         refuse(loading, "not-yaml", flaw.offset,
-               take_text(loading->entries->pool, "not YAML: %s", flaw.message), remedy);
+               take_text(loading->entries->pool, "not YAML: %s", flaw.message),
+               remedy_for(loading->source, &flaw));
 }
 
 static bool wraps(const struct node *document)

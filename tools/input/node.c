@@ -36,11 +36,6 @@ void set_items(struct pool *pool, struct node *node, struct nodes *nodes, size_t
     nodes->count = first;
 }
 
-bool is_kind(const struct node *node, enum node_kind kind)
-{
-    return node && node->kind == kind;
-}
-
 static bool is_key(const struct node *node, const char *key)
 {
     return strcmp(node->text, key) == 0 && node->size == strlen(key);
@@ -92,16 +87,6 @@ struct node *member_of(const struct node *object, const char *key)
 {
     struct node **member = find(object, key, is_key);
     return member && member[1]->kind != NODE_NULL ? member[1] : NULL;
-}
-
-const char *string_of(const struct node *node)
-{
-    return is_kind(node, NODE_STRING) ? node->text : NULL;
-}
-
-size_t length_of(const struct node *array)
-{
-    return is_kind(array, NODE_ARRAY) ? array->size : 0;
 }
 
 /* A path spells a key as the library does, whatever case the profile has. */

@@ -38,11 +38,23 @@ struct node *with_member(struct pool *pool, const struct node *object, const cha
                          struct node *value);
 
 /* All of these take NULL, and a node of another kind, as having nothing. A null is no value. */
-bool is_kind(const struct node *node, enum node_kind kind);
 struct node *key_of(const struct node *object, const char *key);
 struct node *member_of(const struct node *object, const char *key);
-const char *string_of(const struct node *node);
-size_t length_of(const struct node *array);
+
+static inline bool is_kind(const struct node *node, enum node_kind kind)
+{
+    return node && node->kind == kind;
+}
+
+static inline const char *string_of(const struct node *node)
+{
+    return is_kind(node, NODE_STRING) ? node->text : NULL;
+}
+
+static inline size_t length_of(const struct node *array)
+{
+    return is_kind(array, NODE_ARRAY) ? array->size : 0;
+}
 
 /* What a diagnostic's path names, or else the nearest value around it. A member gives its key. */
 const struct node *follow_path(const struct node *root, const char *path);

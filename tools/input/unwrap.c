@@ -26,10 +26,10 @@ static bool has_key_in_any_case(const struct node *object, const char *key)
 /* With "syscalls" alone, the library says what is missing. */
 bool is_bare_profile(const struct node *node)
 {
-    if (has_key_in_any_case(node, "defaultAction"))
+    if (has_key_in_any_case(node, "defaultAction") ||
+        member_of(member_of(node, "linux"), "seccomp"))
         return true;
-    return !key_of(node, "kind") && (has_key_in_any_case(node, "syscalls") ||
-                                     member_of(member_of(node, "linux"), "seccomp"));
+    return !key_of(node, "kind") && has_key_in_any_case(node, "syscalls");
 }
 
 static const struct node *runtime_spec_of(const struct node *container)
@@ -213,6 +213,13 @@ static void add_cri_container(struct entries *entries, struct file *file,
                      "set securityContext.seccompProfile, and do not make it privileged");
 }
 
+/* Passing over such an object would hide a slip in its kind. */
+static bool has_spec_of_profile(const struct node *object)
+{
+    const char *action = string_of(member_of(member_of(object, "spec"), "defaultAction"));
+    return action && strncmp(action, "SCMP_ACT_", strlen("SCMP_ACT_")) == 0;
+}
+
 /* The API server leaves the kind out of the items of a typed list. */
 static void add_object(struct entries *entries, struct file *file, const struct node *object,
                        const struct node *kind_of_list)
@@ -230,6 +237,10 @@ static void add_object(struct entries *entries, struct file *file, const struct 
         add_container(entries, file, object);
     } else if (runtime_spec_of(object)) {
         add_cri_container(entries, file, object);
+    } else if (has_spec_of_profile(object)) {
+        lack_profile(add_entry(entries, file), kind ? key_of(object, "kind") : object,
+                     "this object has the spec of a SeccompProfile, but not its kind",
+                     "write kind: SeccompProfile, in exactly these letters");
     }
 }
 
