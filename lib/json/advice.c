@@ -24,7 +24,6 @@ const struct foreign *scb_json_foreign(struct span text)
         "an ELF file", "give a profile; for the filter of a running program, give pid:N to scbpf "
                        "explain, diff, disasm or audit"};
     static const struct foreign gzip = {"compressed with gzip", "unpack it first"};
-    static const struct foreign utf16 = {"UTF-16, which no runtime reads", "save it as UTF-8"};
     static const struct foreign program = {
         "a raw BPF program", "give the profile that it was compiled from; scbpf disasm, explain, "
                              "diff and audit read a program"};
@@ -32,8 +31,6 @@ const struct foreign *scb_json_foreign(struct span text)
         return &elf;
     if (starts_with(text, "\x1f\x8b"))
         return &gzip;
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
-        return &utf16;
     /* Zeros alone are no program. */
     const char *chars = text.data;
     return text.size && is_raw_program(text) && (chars[0] || chars[1]) ? &program : NULL;
@@ -86,10 +83,15 @@ int scb_advise_on_syntax(struct span text, size_t offset, int error, struct repo
     struct text remedy = {0};
     if (!rest.size)
         scb_append(&remedy, "the input is empty: check what should have written it");
+    else if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+        scb_append(&remedy, "this is UTF-16, which no runtime reads: save it as UTF-8");
     else if (memchr(text.data, 0, text.size))
         scb_append(&remedy, "this has zero bytes, so it is no text: give a profile, as UTF-8");
     else if (starts_with(rest, "{{"))
         scb_append(&remedy, "if this is a template, render it first");
+    else if (!opens &&
+             memmem(text.data, text.size, "\"defaultAction\"", sizeof "defaultAction" + 1))
+        scb_append(&remedy, "JSON starts with the opening brace: remove what stands before it");
     else if (!opens && memchr(text.data, ':', text.size))
         scb_append(&remedy, "if this is YAML, turn it into JSON with scbpf flatten");
     else if (!opens)

@@ -374,6 +374,11 @@ class Advice(Case):
                 self.assertIn(said, stderr)
                 self.assertNotIn("trailing commas", stderr)
 
+    def test_json_after_a_comment_is_yaml_unless_it_is_called_json(self):
+        text = "# A comment\n" + json.dumps(TYPO)
+        self.assert_means(TYPO, self.write("p.yaml", text))
+        self.assertIn("before it", self.only("not-json", self.write("p.json", text))["remedy"])
+
     def test_the_mask_for_a_negative_value_works(self):
         path = self.write("p.json", profile("ALLOW", rule("mkdirat", "ERRNO", (0, "EQ", -100))))
         remedy = self.only("out-of-range", path)["remedy"]

@@ -12,6 +12,7 @@ struct loading {
     struct entries *entries;
     struct file *file;
     enum demand demand;
+    bool is_called_json;
     char *data;
     size_t size;
     struct source *source;
@@ -105,6 +106,13 @@ static void load_yaml(const struct loading *loading)
 {
     struct flaw flaw = {0};
     const struct node *documents = parse_yaml(loading->source, &flaw);
+    /* JSON after a comment is YAML too, but not to the runtime that gets a file of this name. */
+    const bool has_brace =
+        length_of(documents) && loading->source->text[documents->items[0]->offset] == '{';
+    if (loading->is_called_json && (has_brace || (!documents && !flaw.is_limit))) {
+        hand_over(loading);
+        return;
+    }
     if (documents) {
         unwrap_all(loading, documents);
         return;
@@ -245,7 +253,8 @@ void add_file(struct entries *entries, const char *path, enum rank rank, enum de
     const char *extension = strrchr(path, '.');
     loading.source = new_source(pool, file->name, loading.data, loading.size);
     const char opening = *opening_of(loading.source->text);
-    if (extension && strcasecmp(extension, ".json") == 0 && opening != '{' && opening != '[')
+    loading.is_called_json = extension && strcasecmp(extension, ".json") == 0;
+    if (loading.is_called_json && opening != '{' && opening != '[')
         loading.demand = DEMAND_PROFILE;
 
     struct entry *before = entries->last;

@@ -48,12 +48,12 @@ static inline bool is_kind(const struct node *node, enum node_kind kind)
 
 static inline const char *string_of(const struct node *node)
 {
-    return is_kind(node, NODE_STRING) ? node->text : NULL;
+    return node && node->kind == NODE_STRING ? node->text : NULL;
 }
 
 static inline size_t length_of(const struct node *array)
 {
-    return is_kind(array, NODE_ARRAY) ? array->size : 0;
+    return array && array->kind == NODE_ARRAY ? array->size : 0;
 }
 
 /* What a diagnostic's path names, or else the nearest value around it. A member gives its key. */

@@ -103,7 +103,7 @@ static void add_config_map(struct entries *entries, struct file *file, const str
     const struct node *data = member_of(object, "data");
     for (size_t i = 0; is_kind(data, NODE_OBJECT) && i < data->size; i += 2) {
         const struct node *key = data->items[i];
-        if (key->overridden || !string_of(data->items[i + 1]))
+        if (key->overridden || data->items[i + 1]->kind != NODE_STRING)
             continue;
         struct source *content = content_of(data->items[i + 1]);
         if (!holds_profile(key->text, content))
@@ -177,17 +177,17 @@ static void add_container(struct entries *entries, struct file *file, const stru
     const char *name = string_of(member_of(container, "Name"));
     entry->name = name ? name + (*name == '/') : NULL;
     const char *value = option ? option->text + PREFIX : "builtin";
-    if (*opening_of(value) == '{') {
+    if (option && *opening_of(value) == '{') {
         struct source *content = content_of(option);
         content->skipped = PREFIX;
         content->text += PREFIX;
         content->size -= PREFIX;
         set_content(entry, content);
         mention_capabilities(entry, host);
-    } else if (strcmp(value, "unconfined") == 0) {
+    } else if (option && strcmp(value, "unconfined") == 0) {
         lack_profile(entry, option, "this container runs without a seccomp filter",
                      "create it without seccomp=unconfined");
-    } else if (strcmp(value, "builtin") == 0) {
+    } else if (!option || strcmp(value, "builtin") == 0) {
         lack_profile(entry, key_of(container, "HostConfig"),
                      "this container has no profile of its own, and its engine's default is not in "
                      "this output",
@@ -229,7 +229,7 @@ static void add_object(struct entries *entries, struct file *file, const struct 
         add_resource(entries, file, object);
     } else if (is_text(kind, "ConfigMap") || (!kind && is_text(kind_of_list, "ConfigMapList"))) {
         add_config_map(entries, file, object);
-    } else if (string_of(kind) && ends_with(kind->text, "List")) {
+    } else if (kind && ends_with(kind->text, "List")) {
         const struct node *items = member_of(object, "items");
         for (size_t i = 0; i < length_of(items) && file->entries <= FILE_PROFILE_LIMIT; i++)
             add_object(entries, file, items->items[i], kind);
