@@ -41,7 +41,13 @@ function header(    c, r) {
     print "};\n\nstruct table_row {\n    uint32_t number;\n    uint16_t name;"
     print "    uint16_t other_name; /* the same, unless the number has two */\n};\n"
     for (c = 1; c <= columns; c++) printf "int scb_find_%s(const char *, size_t);\n", column[c]
+    for (c = 1; c <= columns; c++) printf "void scb_preload_%s(void);\n", column[c]
     print "int scb_table_find(enum column column, const char *name, size_t length);"
+    print "/* For many look-ups in a fresh process: each would wait for memory by itself. */"
+    print "void scb_table_preload(enum column column);"
+    print "static inline void preload(const void *data, size_t size)\n{"
+    print "    for (size_t at = 0; at < size; at += 64)"
+    print "        (void)((const volatile char *)data)[at];\n}"
     print "const struct table_row *scb_table_rows(enum column column, uint32_t *count);"
     print "const int16_t *scb_table_slots(enum column column);"
     print "const char *scb_table_name(size_t index);"
@@ -82,6 +88,12 @@ function tables(    r, c, s, count) {
     print "    return at(places[column].slots);\n}\n"
     print "const struct table_row *scb_table_rows(enum column column, uint32_t *count)\n{"
     print "    *count = places[column].count;\n    return at(places[column].rows);\n}\n"
+    print "void scb_table_preload(enum column column)\n{\n    switch (column) {"
+    for (c = 1; c <= columns; c++)
+        printf "    case COLUMN_%s:\n        scb_preload_%s();\n        break;\n", toupper(column[c]), column[c]
+    print "    }\n    preload(&table, offsetof(struct table, slots_" column[1] "));"
+    print "    preload(scb_table_slots(column), places[column].rows - places[column].slots +"
+    print "            places[column].count * sizeof(struct table_row));\n}\n"
     print "int scb_table_find(enum column column, const char *name, size_t length)\n{"
     print "    switch (column) {"
     for (c = 1; c <= columns; c++)
@@ -102,7 +114,7 @@ function pseudo_numbers(    r, seen) {
 }
 
 function hash(c,    r) {
-    print "%language=ANSI-C\n%struct-type\n%readonly-tables\n%pic\n%enum"
+    print "%language=ANSI-C\n%struct-type\n%readonly-tables\n%global-table\n%pic\n%enum"
     print "%define initializer-suffix ,0\n%define lookup-function-name find"
     print "%{\n#include <string.h>\n#include \"syscall_table.h\""
     print "struct word;\nstatic const struct word *find(const char *, size_t);\n%}"
@@ -111,6 +123,8 @@ function hash(c,    r) {
         if (cell[r, c] != "") printf "%s, %d\n", name[r], r - 1
     printf "%%%%\nint scb_find_%s(const char *name, size_t length)\n{\n", column[c]
     print "    const struct word *word = find(name, length);\n    return word ? word->index : -1;\n}"
+    printf "\nvoid scb_preload_%s(void)\n{\n", column[c]
+    print "    preload(stringpool, sizeof stringpool_contents);\n    preload(wordlist, sizeof wordlist);\n}"
 }
 
 END {

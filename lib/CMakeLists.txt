@@ -10,24 +10,24 @@ add_library(scbpf_objects OBJECT
   store/batch.c store/item.c store/lock.c store/manage.c store/space.c api/stores.c api/warm.c
   engine/checked.c engine/compare.c engine/cost.c engine/engine.c engine/offer.c engine/tree.c
   engine/verbatim.c engine/whole.c
-  json/advice.c
-  json/document.c json/kubernetes.c json/parse.c json/read.c json/template.c json/value.c
-  json/ignored.c json/lax.c json/reception.c json/refused.c json/write.c api/flatten.c
-  # What a hit runs comes last, next to its part of the core, so that it lies on few pages.
-  engine/libseccomp.c
+  json/advice.c json/document.c json/ignored.c json/kubernetes.c json/lax.c json/parse.c json/read.c
+  json/reception.c json/refused.c json/template.c json/value.c json/write.c api/flatten.c)
+# What a hit runs is linked first, and the core next, so that it lies on few pages.
+add_library(scbpf_hit_objects OBJECT
+  api/compile.c api/context.c api/filter.c api/job.c api/load.c engine/libseccomp.c
   store/directory.c store/hash.c store/key.c store/record.c store/seal.c store/session.c
-  store/shard.c
-  api/compile.c api/context.c api/filter.c api/job.c api/load.c)
-set_target_properties(scbpf_objects PROPERTIES
-  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_include_directories(scbpf_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(scbpf_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
-target_compile_definitions(scbpf_objects PRIVATE
-  BUILT_IN_SYSTEM_DIR="${SCBPF_SYSTEM_DIR}" BUILT_IN_CACHE_DIR="${SCBPF_CACHE_DIR}")
-target_link_libraries(scbpf_objects PUBLIC scbpf_core_objects PkgConfig::DEPS PRIVATE scbpf_warnings)
+  store/shard.c)
+foreach(part scbpf_hit_objects scbpf_objects)
+  set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${part} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+  target_compile_definitions(${part} PRIVATE
+    BUILT_IN_SYSTEM_DIR="${SCBPF_SYSTEM_DIR}" BUILT_IN_CACHE_DIR="${SCBPF_CACHE_DIR}")
+  target_link_libraries(${part} PRIVATE scbpf_core_objects PkgConfig::DEPS scbpf_warnings)
+endforeach()
 
-set(objects $<TARGET_OBJECTS:scbpf_objects> $<TARGET_OBJECTS:scbpf_core_objects>
-  $<TARGET_OBJECTS:scbpf_table>)
+set(objects $<TARGET_OBJECTS:scbpf_hit_objects> $<TARGET_OBJECTS:scbpf_core_objects>
+  $<TARGET_OBJECTS:scbpf_table> $<TARGET_OBJECTS:scbpf_objects>)
 add_library(scbpf SHARED ${objects})
 add_library(scbpf_static STATIC ${objects})
 foreach(library scbpf scbpf_static)

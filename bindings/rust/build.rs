@@ -7,7 +7,7 @@ fn main() {
     if is_static_program() {
         config.statik(true);
     }
-    if let Err(error) = config.atleast_version("1.0.0").probe("scbpf") {
+    if let Err(error) = config.atleast_version("1.1.0").probe("scbpf") {
         panic!("{error}");
     }
 }

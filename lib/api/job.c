@@ -29,7 +29,7 @@ static int key_policy(struct job *job)
 {
     struct writer writer = {.arena = job->scratch};
     struct span encoded;
-    TRY(RESERVE(job->scratch, &writer.bytes, 2048));
+    TRY(RESERVE(job->scratch, &writer.bytes, 1024));
     scb_policy_encode(&job->policy, &writer);
     TRY(scb_written(&writer, &encoded));
     return scb_key_make(&job->policy_key, SCBPF_ITEM_POLICY, &job->target, &job->libseccomp,

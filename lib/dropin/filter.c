@@ -50,6 +50,7 @@ struct filter *seccomp_init(uint32_t default_action)
 {
     /* Now, since a filter that is loaded later may forbid asking the kernel. */
     seccomp_api_get();
+    scb_table_preload(scb_abi_native()->column);
     struct filter *filter = scb_kernel_takes(default_action) ? malloc(sizeof *filter) : NULL;
     if (filter)
         *filter = empty_filter(default_action);

@@ -24,10 +24,11 @@ static _Atomic uint8_t answers[FEATURE_COUNT];
 static _Atomic unsigned api_level;
 static _Atomic int listener = -1;
 
-/* The kernel checks the flags before it reads the program. */
+/* The kernel checks the flags before it reads the program. It refuses an address that no process
+ * can have at once, whereas NULL would cost a page fault. */
 static bool takes_flags(uint32_t flags)
 {
-    return scb_set_filter(flags, NULL) == -EFAULT;
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, -1L) < 0 && errno == EFAULT;
 }
 
 static bool knows_action(uint32_t action)

@@ -11,7 +11,7 @@ static const struct {
     int generator;
     const char *table, *digest;
 } outputs[] = {
-    {2, "0a41b199f65d", "cc35370ce7f10842"},
+    {2, "0a41b199f65d", "77ece2d41b8463c6"},
 };
 
 /* Each has something that only the reader or the linter sees. */

@@ -7,12 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Sanitizer and fault-injection builds set this to 0, so that each allocation stands alone. */
+/* Small enough for malloc to find room among what the caller has freed, where no page fault is
+ * due. Sanitizer and fault-injection builds set this to 0, so that each allocation stands alone. */
 #ifndef ARENA_CHUNK_SIZE
-#define ARENA_CHUNK_SIZE 32768
+#define ARENA_CHUNK_SIZE 4096
 #endif
-
-enum { FIRST_CHUNK_SIZE = 3072 };
 
 struct chunk {
     struct chunk *previous;
@@ -39,14 +38,11 @@ static void *take(struct arena *arena, size_t count, size_t size)
     if (rounded > arena->left) {
         if (rounded > ARENA_CHUNK_SIZE / 2)
             return add_chunk(arena, bytes);
-        /* A hit needs little, and every page that malloc passes over is a page fault. */
-        const size_t fresh_size =
-            !arena->chunks && rounded <= FIRST_CHUNK_SIZE ? FIRST_CHUNK_SIZE : ARENA_CHUNK_SIZE;
-        char *fresh = add_chunk(arena, fresh_size);
+        char *fresh = add_chunk(arena, ARENA_CHUNK_SIZE);
         if (!fresh)
             return NULL;
         arena->next = fresh;
-        arena->left = fresh_size;
+        arena->left = ARENA_CHUNK_SIZE;
     }
     arena->next += rounded;
     arena->left -= rounded;

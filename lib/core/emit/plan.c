@@ -12,6 +12,7 @@ struct cut {
     uint32_t cost; /* 0 until one is found */
     uint32_t first;
     node_id target;
+    bool single; /* this edge holds one value */
 };
 
 /* Offers each run that starts at `first` and has this target. */
@@ -22,12 +23,12 @@ static void extend(const struct node *node, const struct edge *edges, struct cut
     uint32_t chain = 0;
     for (uint32_t i = first; i < node->edge_count; i++) {
         if (edges[i].to != target) {
-            if (++chain > LONGEST_CHAIN || !holds_one_value(node, edges, i))
+            if (++chain > LONGEST_CHAIN || !cuts[i].single)
                 return;
             cost += INSTRUCTION + chain;
         }
         if (!cuts[i + 1].cost || cost < cuts[i + 1].cost)
-            cuts[i + 1] = (struct cut){cost, first, target};
+            cuts[i + 1] = (struct cut){cost, first, target, cuts[i + 1].single};
     }
 }
 
@@ -54,11 +55,15 @@ struct run *scb_plan_runs(const struct graph *graph, const struct node *node, si
     struct cut *cuts = NEW(graph->arena, struct cut, node->edge_count + 1);
     if (!cuts)
         return NULL;
+    for (uint32_t i = 0; i < node->edge_count; i++)
+        cuts[i].single = holds_one_value(node, edges, i);
     for (uint32_t first = 0; first < node->edge_count; first++) {
         /* A run's target is that of one of its edges, with only single values before it. */
         for (uint32_t i = first; i < node->edge_count && i <= first + LONGEST_CHAIN; i++) {
-            extend(node, edges, cuts, first, edges[i].to);
-            if (!holds_one_value(node, edges, i))
+            const bool tried = i >= first + 2 && edges[i].to == edges[i - 2].to;
+            if (!tried)
+                extend(node, edges, cuts, first, edges[i].to);
+            if (!cuts[i].single)
                 break;
         }
     }

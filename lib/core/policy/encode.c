@@ -4,12 +4,17 @@
 static void put_verdicts(const struct abi_policy *part, struct writer *writer)
 {
     scb_put_number(writer, part->table.count);
+    /* Runs mostly alternate between two verdicts, so this makes most of them one byte. */
+    uint32_t last = 0;
+    uint32_t before_last = 0;
     for (uint32_t first = 0, end = 0; first < part->table.count; first = end) {
         const uint32_t verdict = part->verdicts[first];
         while (end < part->table.count && part->verdicts[end] == verdict)
             end++;
         scb_put_number(writer, end - first);
-        scb_put_number(writer, verdict);
+        scb_put_number(writer, verdict ^ before_last);
+        before_last = last;
+        last = verdict;
     }
 }
 

@@ -178,6 +178,7 @@ int scb_build_entries(struct builder *builder, size_t count)
     if (count > LIMIT_ENTRIES)
         return FAIL(builder->report, CODE_LIMIT_EXCEEDED, MEMBER(profile->root, "syscalls"),
                     "there are %zu rules; the limit is %d", count, LIMIT_ENTRIES);
+    scb_table_preload(profile->target->column);
     profile->entries = NEW(builder->report->arena, struct entry, count);
     profile->entry_count = (uint32_t)count;
     return profile->entries ? 0 : -ENOMEM;

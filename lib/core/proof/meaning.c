@@ -46,6 +46,7 @@ static int scan_part(struct meaning *meaning, const struct abi_policy *part)
     for (size_t i = 0; i < part->rules.count; i++)
         meaning->has_rules[part->rules.items[i].syscall] = true;
     meaning->scanned = part;
+    meaning->slot = 0;
     return 0;
 }
 
@@ -118,12 +119,25 @@ static const struct abi_policy *find_part(const struct policy *policy, uint32_t 
     return found;
 }
 
+/* The first slot of the scanned part whose number is at least this one. Sweeps ask in order. */
+static uint32_t seek(struct meaning *meaning, uint32_t number)
+{
+    const struct syscall_table table = meaning->scanned->table;
+    uint32_t slot = meaning->slot;
+    if (slot && table.rows[slot - 1].number >= number)
+        slot = 0;
+    while (slot < table.count && table.rows[slot].number < number)
+        slot++;
+    return meaning->slot = slot;
+}
+
 /* `unnamed` is what a syscall gets that has no unconditional rule and matches no other. */
 static int ask_table(struct meaning *meaning, const struct abi_policy *part, uint32_t number,
                      uint32_t unnamed, struct region *region)
 {
     const struct table_row *rows = part->table.rows;
-    uint32_t slot = scb_slot_from(part->table, number);
+    TRY(scan_part(meaning, part));
+    uint32_t slot = seek(meaning, number);
     if (slot == part->table.count || rows[slot].number != number) {
         if (slot < part->table.count)
             narrow(&region->last_number, rows[slot].number - 1);
@@ -134,7 +148,6 @@ static int ask_table(struct meaning *meaning, const struct abi_policy *part, uin
     const uint32_t verdict = part->verdicts[slot];
     const bool is_default = verdict == meaning->policy->default_verdict;
     region->verdicts = scb_bdd_value(meaning->bdds, is_default ? unnamed : verdict);
-    TRY(scan_part(meaning, part));
     if (meaning->has_rules[slot]) {
         narrow(&region->last_number, number);
         return ask_rules(meaning, part, slot, region->verdicts, &region->verdicts);
@@ -145,6 +158,7 @@ static int ask_table(struct meaning *meaning, const struct abi_policy *part, uin
     for (slot++; slot < part->table.count; slot++, number++)
         if (rows[slot].number != number + 1 || verdicts[slot] != verdict || has_rules[slot])
             break;
+    meaning->slot = slot;
     narrow(&region->last_number, number);
     return 0;
 }

@@ -15,6 +15,7 @@ struct meaning {
     /* Zero at first. */
     const struct abi_policy *scanned; /* the part that has_rules is for */
     bool *has_rules;                  /* by slot */
+    uint32_t slot;                    /* where the last answer ended */
     VECTOR(struct rule) rules;        /* of the syscall at hand */
     VECTOR(struct answer) answers;
 };
