@@ -69,9 +69,12 @@ static bool ask(enum feature feature)
 
 bool scb_kernel_has(enum feature feature)
 {
-    if (answers[feature] == UNASKED)
-        answers[feature] = ask(feature) ? PRESENT : ABSENT;
-    return answers[feature] == PRESENT;
+    uint8_t answer = answers[feature]; /* read once: another thread may forget it meanwhile */
+    if (answer == UNASKED) {
+        answer = ask(feature) ? PRESENT : ABSENT;
+        answers[feature] = answer;
+    }
+    return answer == PRESENT;
 }
 
 bool scb_kernel_takes(uint32_t action)
@@ -119,7 +122,9 @@ unsigned seccomp_api_get(void)
     enum feature feature = 0;
     while (feature < FEATURE_COUNT && scb_kernel_has(feature))
         feature++;
-    return api_level = feature == FEATURE_COUNT ? HIGHEST_LEVEL : level_of[feature] - 1U;
+    const unsigned level = feature == FEATURE_COUNT ? HIGHEST_LEVEL : level_of[feature] - 1U;
+    api_level = level;
+    return level;
 }
 
 int seccomp_api_set(unsigned level)

@@ -14,7 +14,8 @@ int seccomp_notify_fd(const struct filter *filter)
 {
     if (!is_usable(filter))
         return -EINVAL;
-    return scb_listener() < 0 ? -EFAULT : scb_listener();
+    const int fd = scb_listener();
+    return fd < 0 ? -EFAULT : fd;
 }
 
 /* The kernel's structs may have grown. It is asked once, since a filter may come to forbid that. */

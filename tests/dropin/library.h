@@ -25,7 +25,7 @@ void seccomp_transaction_reject(scmp_filter_ctx ctx);
 
 /* A function that the library lacks is NULL. */
 struct library {
-#define X(name) __typeof__(seccomp_##name) *name;
+#define X(name) __typeof__(seccomp_##name) *(name);
     FUNCTIONS(X)
 #undef X
 };
