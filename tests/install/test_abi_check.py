@@ -1,23 +1,32 @@
 """Shows that the ABI check fails when it should: on empty libraries built from edited headers."""
 
+import re
 import shutil
 
 import abi
 from harness import Case, main, skip_suite
 from product import HEADER, prototypes, run, skip_if_sanitized
 
-ADDITIONS = {
-    "bool strict;": "bool strict; uint64_t more;",
-    "bool dry_run;": "bool dry_run; uint64_t further; bool more;",
-    "uint64_t stored_at;": "uint64_t stored_at; const char *more;",
-    "SCBPF_ROLE_LEFT_OUT = 4": "SCBPF_ROLE_LEFT_OUT = 4, SCBPF_ROLE_MORE = 5",
-    "#define SCBPF_H\n": "#define SCBPF_H\n#define SCBPF_MORE 1\nint scbpf_more(void);\n",
-}
+
+def appended(struct, members):
+    """The edit that adds members at a struct's end."""
+    text = re.search(rf"struct {struct} {{[^}}]*", HEADER)[0]
+    return text, text + members
+
+
+ADDITIONS = [
+    appended("scbpf_target", "uint64_t more;"),
+    appended("scbpf_prune", "uint64_t further; bool more;"),
+    appended("scbpf_item", "const char *more;"),
+    ("SCBPF_ROLE_LEFT_OUT = 4", "SCBPF_ROLE_LEFT_OUT = 4, SCBPF_ROLE_MORE = 5"),
+    ("#define SCBPF_H\n", "#define SCBPF_H\n#define SCBPF_MORE 1\nint scbpf_more(void);\n"),
+]
 BREAKS = [
     ("size_t flag_count;", "size_t flag_count; uint64_t inserted;"),
     ("bool has_flags;", "bool has_flags; bool in_the_padding;"),
-    ("bool strict;", "bool strict; bool in_the_tail_padding;"),
-    ("bool dry_run;", "bool dry_run; uint32_t in_the_tail_padding;"),
+    ("bool strict;", "bool strict; bool in_an_older_tail_padding;"),
+    appended("scbpf_target", "bool in_the_tail_padding;"),
+    appended("scbpf_prune", "uint32_t in_the_tail_padding;"),
     ("bool big_endian;", "uint32_t big_endian;"),
     ("uint32_t line;", "uint16_t line;"),
     ("uint32_t column;", ""),
@@ -47,20 +56,20 @@ class AbiCheck(Case):
         return self.dir / name
 
     def test_additions_pass(self):
-        old, new = self.record("old", []), self.record("new", ADDITIONS.items())
+        old, new = self.record("old", []), self.record("new", ADDITIONS)
         self.assertEqual(abi.breaks(old, new), "")
 
     def test_a_member_in_the_tail_padding_fails_though_the_size_stays(self):
         old = self.record("old", [])
-        for last in ("bool strict;", "bool dry_run;"):
-            new = self.record("new", [(last, f"{last} bool in_the_tail_padding;")])
+        for struct in ("scbpf_target", "scbpf_prune"):
+            new = self.record("new", [appended(struct, "bool in_the_tail_padding;")])
             self.assertIn("in_the_tail_padding", abi.breaks(old, new))
 
     def test_breaks_fail_even_beside_additions(self):
         old = self.record("old", [])
         for edit in BREAKS:
             with self.subTest(edit):
-                new = self.record("new", [*ADDITIONS.items(), edit])
+                new = self.record("new", [*ADDITIONS, edit])
                 self.assertRegex(abi.breaks(old, new), "changed or gone|abidiff: (4|12)$")
 
 
