@@ -42,6 +42,8 @@ pub enum LogLevel {
 pub type Log<'a> = &'a (dyn Fn(LogLevel, &str) + Sync);
 
 /// The stores and the target. The default is the default stores and this machine.
+///
+/// Callers may write out every field, so this never grows: [`Compiler`](crate::Compiler) has more.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     /// The cache, which a miss writes to.
@@ -56,8 +58,6 @@ pub struct Options<'a> {
     pub engine: Engine,
     /// Syscalls newer than any in the profile fail with `ENOSYS`, as in runc.
     pub enosys: bool,
-    /// Conditions compare only the bits of an argument that the kernel reads.
-    pub narrow: bool,
     /// Warnings are errors.
     pub strict: bool,
     /// Selects the rules of a Docker or Podman template. `None` means a `config.json`'s bounding
@@ -65,7 +65,4 @@ pub struct Options<'a> {
     pub capabilities: Option<&'a [&'a str]>,
     /// Such as "6.1"; also selects a template's rules. `None` means the running kernel.
     pub kernel: Option<&'a str>,
-    /// What will receive the profile: a container engine, a runtime, or one of each, as in
-    /// "podman,crun". An engine's default capabilities take the place of Docker's.
-    pub software: Option<&'a str>,
 }

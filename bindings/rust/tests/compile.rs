@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use scbpf::oci_spec::runtime::LinuxSeccomp;
-use scbpf::{Engine, Error, Filter, Flags, LogLevel, Options, Severity, Source, Store};
+use scbpf::{Compiler, Engine, Error, Filter, Flags, LogLevel, Options, Severity, Source, Store};
 use serde_json::{Value, json};
 
 fn no_stores() -> Options<'static> {
@@ -104,7 +104,6 @@ fn targets() {
         Options { enosys: true, ..no_stores() },
         Options { engine: Engine::Direct, ..no_stores() },
         Options { engine: Engine::Libseccomp, ..no_stores() },
-        Options { narrow: true, ..no_stores() },
     ];
     let filters = targets.map(|options| compile(&misspelt(), &options).unwrap());
     assert_eq!(filters.iter().map(Filter::key).collect::<HashSet<_>>().len(), targets.len());
@@ -161,8 +160,29 @@ fn the_version_is_the_crates() {
 }
 
 #[test]
-fn software_reaches_the_library() {
-    let options = |software| Options { software: Some(software), ..no_stores() };
-    assert!(compile(&misspelt(), &options("podman,crun")).is_ok());
-    assert!(compile(&misspelt(), &options("crun,runc")).is_err());
+fn the_compilers_choices_reach_the_library() {
+    let compiler = Compiler::new(&no_stores());
+    let key = |compiler: Compiler| {
+        compiler.compile_json(misspelt().to_string()).unwrap().key().to_owned()
+    };
+    assert_eq!(key(compiler), compile(&misspelt(), &no_stores()).unwrap().key());
+    assert_ne!(key(compiler.narrow(true)), key(compiler));
+    assert!(compiler.software("podman,crun").compile_json(misspelt().to_string()).is_ok());
+    assert!(compiler.software("crun,runc").compile_json(misspelt().to_string()).is_err());
+}
+
+#[test]
+fn options_of_the_first_release_can_be_written_out() {
+    let options = Options {
+        cache: Store::Off,
+        system: Store::Off,
+        log: None,
+        abi: Some("arm64"),
+        engine: Engine::Direct,
+        enosys: false,
+        strict: false,
+        capabilities: None,
+        kernel: None,
+    };
+    assert_eq!(compile(&misspelt(), &options).unwrap().abi(), "aarch64");
 }
