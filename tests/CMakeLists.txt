@@ -33,7 +33,9 @@ function(scbpf_check_test name)
   cmake_parse_arguments(arg INTERNAL "" "LABELS;SOURCES" ${ARGN})
   add_executable(test_${name} ${name}.c ${arg_SOURCES})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_compile_options(test_${name} PRIVATE -Wall -Wextra $<$<BOOL:${SCBPF_WERROR}>:-Werror>)
+  # seccomp.h's macros for conditions leave a member out.
+  target_compile_options(test_${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    $<$<BOOL:${SCBPF_WERROR}>:-Werror>)
   target_link_libraries(test_${name} PRIVATE scbpf_harness)
   if(arg_INTERNAL)
     target_include_directories(test_${name} PRIVATE ${SCBPF_PRIVATE_HEADERS})

@@ -3,11 +3,11 @@ pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET "yaml-0.1>=0.2.2")
 
 add_executable(scbpf_cli
-  main.c calls.c diagnostics.c edit.c files.c handover.c json.c options.c output.c setup.c
-  drift.c explanation.c process.c record.c restart.c subject.c terminal.c
-  review.c commands/audit.c
-  commands/annotate.c commands/cache.c commands/check.c commands/compile.c commands/diff.c
-  commands/disasm.c commands/explain.c commands/flatten.c
+  main.c calls.c diagnostics.c drift.c edit.c explanation.c files.c handover.c json.c options.c
+  output.c printout.c process.c record.c restart.c review.c sarif.c setup.c subject.c terminal.c
+  waivers.c
+  commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
+  commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c
   commands/resolve.c commands/run.c commands/warm.c)
 target_sources(scbpf_cli PRIVATE
   diff/changes.c diff/labels.c diff/listing.c diff/phrase.c diff/report.c diff/targets.c diff/when.c)
@@ -15,7 +15,11 @@ target_sources(scbpf_cli PRIVATE
   input/bases.c input/choose.c input/directory.c input/entry.c input/load.c input/merge.c
   input/node.c input/origin.c input/parse_yaml.c input/pool.c input/profiles.c input/scalar.c
   input/scan_json.c input/source.c input/table.c input/unwrap.c input/write_json.c)
-target_include_directories(scbpf_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+# SARIF describes each code in the manual's words.
+set(codes ${CMAKE_CURRENT_SOURCE_DIR}/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
+add_custom_command(OUTPUT codes.inc COMMAND ${AWK} -f ${codes} > codes.inc DEPENDS ${codes} VERBATIM)
+target_sources(scbpf_cli PRIVATE codes.inc)
+target_include_directories(scbpf_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(scbpf_cli PRIVATE
   scbpf PkgConfig::JSON PkgConfig::YAML Threads::Threads scbpf_warnings)
 set_target_properties(scbpf_cli PROPERTIES OUTPUT_NAME scbpf)

@@ -6,56 +6,22 @@
 #include "input/profiles.h"
 #include "terminal.h"
 
-static const char *const severities[] = {
-    [SCBPF_NOTE] = "note", [SCBPF_WARNING] = "warning", [SCBPF_ERROR] = "error"};
+const char *severity_name(enum scbpf_severity severity)
+{
+    static const char *const names[] = {
+        [SCBPF_NOTE] = "note", [SCBPF_WARNING] = "warning", [SCBPF_ERROR] = "error"};
+    return names[severity];
+}
 
-/* A rule of a base is reported for each profile that builds on it. */
-static bool is_in_other_file(const struct input *input, struct position position)
+bool is_in_other_file(const struct input *input, struct position position)
 {
     return input->file && position.line && strcmp(position.file, input->file) != 0;
-}
-
-void print_diagnostic(const struct input *input, const struct scbpf_diagnostic *diagnostic)
-{
-    static const enum colour colours[] = {
-        [SCBPF_NOTE] = CYAN, [SCBPF_WARNING] = YELLOW, [SCBPF_ERROR] = RED};
-    const struct position position = locate(input, diagnostic);
-    if (position.line)
-        show(stderr, BOLD, "%s:%u:%u: ", position.file, position.line, position.column);
-    else
-        show(stderr, BOLD, "%s: ", input->name);
-    show(stderr, colours[diagnostic->severity], "%s: ", severities[diagnostic->severity]);
-    if (input->profile && (input->name != input->file || is_in_other_file(input, position)))
-        show(stderr, PLAIN, "in %s: ", input->profile);
-    if (strcmp(diagnostic->path, "$") != 0)
-        show(stderr, PLAIN, "%s: ", diagnostic->path);
-    show(stderr, PLAIN, "%s [%s]", diagnostic->message, diagnostic->code);
-    fputc('\n', stderr);
-    if (*diagnostic->remedy) {
-        show(stderr, GREEN, "  fix: ");
-        fprintf(stderr, "%s\n", diagnostic->remedy);
-    }
-}
-
-static void print_list(const struct input *input, const struct scbpf_diagnostic *first,
-                       enum scbpf_severity least)
-{
-    for (const struct scbpf_diagnostic *each = first; each; each = each->next)
-        if (each->severity >= least)
-            print_diagnostic(input, each);
-}
-
-void print_diagnostics(const struct input *input, const struct scbpf_diagnostic *first,
-                       enum scbpf_severity least)
-{
-    print_list(input, input->findings, least);
-    print_list(input, first, least);
 }
 
 json_object *diagnostic_json(const struct input *input, const struct scbpf_diagnostic *diagnostic)
 {
     json_object *object = new_object();
-    put_text(object, "severity", severities[diagnostic->severity]);
+    put_text(object, "severity", severity_name(diagnostic->severity));
     put_text(object, "code", diagnostic->code);
     put_text(object, "path", diagnostic->path);
     put_text(object, "message", diagnostic->message);

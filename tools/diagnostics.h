@@ -1,15 +1,18 @@
-/* Diagnostics as a compiler prints them, and as JSON. */
+/* Diagnostics as JSON. */
 #pragma once
 
 #include "files.h"
+#include "input/source.h"
 #include "json.h"
 
-void print_diagnostic(const struct input *input, const struct scbpf_diagnostic *diagnostic);
+const char *severity_name(enum scbpf_severity severity);
+
+/* A rule of a base is reported for each profile that builds on it. */
+bool is_in_other_file(const struct input *input, struct position position);
+
 json_object *diagnostic_json(const struct input *input, const struct scbpf_diagnostic *diagnostic);
 
-/* Both start with the input's own findings. Only those at least this severe are printed. */
-void print_diagnostics(const struct input *input, const struct scbpf_diagnostic *first,
-                       enum scbpf_severity least);
+/* Starts with the input's own findings. */
 void put_diagnostics(json_object *object, const struct input *input,
                      const struct scbpf_diagnostic *first);
 

@@ -9,11 +9,13 @@ enum { EXIT_MISUSE = 2 };
 enum option_id {
     OPT_OUTPUT,
     OPT_FORMAT,
+    OPT_STYLE,
     OPT_ABI,
     OPT_RECORD,
     OPT_ALL,
     OPT_ALL_TARGETS,
     OPT_IGNORE,
+    OPT_ACCEPT,
     OPT_CHECK,
     OPT_REMOVE,
     OPT_MAX_AGE,

@@ -1,38 +1,31 @@
 #include "review.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "diagnostics.h"
+#include "sarif.h"
 #include "terminal.h"
 
-static bool is_code(const char *word)
+static int read_style(const struct arguments *arguments, enum report_style *style)
 {
-    for (size_t i = 0; scbpf_diagnostic_code(i); i++)
-        if (strcmp(scbpf_diagnostic_code(i), word) == 0)
-            return true;
-    return false;
-}
-
-static int read_ignored(const struct arguments *arguments, json_object *ignored)
-{
-    const struct words *lists = &arguments->options[OPT_IGNORE];
-    int status = 0;
-    for (size_t i = 0; i < lists->count && !status; i++) {
-        char *list = need(strdup(lists->items[i]));
-        for (char *rest = list, *code; !status && (code = strsep(&rest, ","));) {
-            put(ignored, code, NULL);
-            if (!is_code(code))
-                status = misuse(arguments, "there is no diagnostic code \"%s\"", code);
-        }
-        free(list);
-    }
-    return status;
+    static const char *const names[] = {
+        [STYLE_TEXT] = "text", [STYLE_JSON] = "json", [STYLE_SARIF] = "sarif"};
+    const char *name = value_of(arguments, OPT_STYLE);
+    *style = given(arguments, OPT_JSON) ? STYLE_JSON : STYLE_TEXT;
+    if (!name)
+        return 0;
+    if (given(arguments, OPT_JSON) && strcmp(name, names[STYLE_JSON]) != 0)
+        return misuse(arguments, "--json contradicts --format %s", name);
+    for (*style = STYLE_TEXT; *style <= STYLE_SARIF; ++*style)
+        if (strcmp(name, names[*style]) == 0)
+            return 0;
+    return misuse(arguments, "the formats are text, json and sarif, not \"%s\"", name);
 }
 
 static void start_review(struct review *review, const struct input *input)
 {
     review->input = input;
+    review->printout = (struct printout){.input = input};
     if (!review->files)
         return;
     review->file = append(review->files, new_object());
@@ -41,18 +34,23 @@ static void start_review(struct review *review, const struct input *input)
     review->diagnostics = put(review->file, "diagnostics", new_array());
 }
 
-/* Notes leave nothing to fix, so people see them only when they ask. */
+bool shows_notes(const struct review *review)
+{
+    return review->style == STYLE_JSON || given(review->setup->arguments, OPT_VERBOSE);
+}
+
 void review_diagnostic(void *data, const struct scbpf_diagnostic *diagnostic)
 {
     struct review *review = data;
-    if (diagnostic->severity != SCBPF_ERROR &&
-        json_object_object_get_ex(review->ignored, diagnostic->code, NULL))
+    if (is_waived(review->waivers, review->input, diagnostic))
         return;
     review->counts[diagnostic->severity]++;
+    if (diagnostic->severity == SCBPF_NOTE && !shows_notes(review))
+        return;
     if (review->diagnostics)
         append(review->diagnostics, diagnostic_json(review->input, diagnostic));
-    else if (diagnostic->severity != SCBPF_NOTE || given(review->setup->arguments, OPT_VERBOSE))
-        print_diagnostic(review->input, diagnostic);
+    else
+        add_to_printout(&review->printout, diagnostic);
 }
 
 void review_diagnostics(struct review *review, const struct scbpf_diagnostic *first)
@@ -69,6 +67,7 @@ static void review_input(struct review *review, examine_function *examine,
     review_diagnostics(review, input->findings);
     /* A profile whose base is missing still has its own mistakes. */
     const bool examined = (input->data || !input->failure) && examine(review, input);
+    flush_printout(&review->printout);
     if (examined && !input->failure)
         return;
     /* An operand that cannot be read has had a complaint, and no diagnostic. */
@@ -78,38 +77,50 @@ static void review_input(struct review *review, examine_function *examine,
         put_flag(review->file, "valid", false);
 }
 
-static void review_all(struct review *review, unsigned flags, examine_function *examine)
+static void conclude(struct review *review)
 {
-    const struct arguments *arguments = review->setup->arguments;
-    json_object *result = given(arguments, OPT_JSON) ? new_object() : NULL;
-    review->files = result ? put(result, "files", new_array()) : NULL;
-    SCOPED_PROFILES profiles = open_profiles(arguments, flags);
-    for (const struct input *input; (input = next_profile(profiles));)
-        review_input(review, examine, input);
-
     const size_t errors = review->counts[SCBPF_ERROR];
     const size_t warnings = review->counts[SCBPF_WARNING];
-    if (result) {
+    report_unused_waivers(review->waivers);
+    if (review->style == STYLE_SARIF) {
+        print_json(sarif_of(review->setup->arguments->command->name, review->files));
+    } else if (review->style == STYLE_JSON) {
+        json_object *result = new_object();
+        put(result, "files", json_object_get(review->files));
         put_number(result, "errors", errors);
         put_number(result, "warnings", warnings);
         print_json(result);
-    } else if (errors || warnings) {
+    }
+    if (review->style != STYLE_JSON && (errors || warnings))
         fprintf(stderr, "%zu %s, %zu %s\n", errors, plural(errors, "error", "errors"), warnings,
                 plural(warnings, "warning", "warnings"));
-    }
+}
+
+static void review_all(struct review *review, unsigned flags, examine_function *examine)
+{
+    review->files = review->style == STYLE_TEXT ? NULL : new_array();
+    SCOPED_PROFILES profiles = open_profiles(review->setup->arguments, flags);
+    for (const struct input *input; (input = next_profile(profiles));)
+        review_input(review, examine, input);
+    conclude(review);
+    json_object_put(review->files);
 }
 
 int run_review(const struct arguments *arguments, unsigned flags, examine_function *examine,
                size_t counts[SCBPF_ERROR + 1])
 {
     SCOPED_SETUP setup;
+    SCOPED_WAIVERS waivers = {0};
+    struct review review = {.setup = &setup, .waivers = &waivers};
     int status = open_setup(&setup, arguments);
-    /* The library's strictness knows nothing of --ignore. */
+    /* The library's strictness knows nothing of waivers. */
     setup.target.strict = false;
-    struct review review = {.setup = &setup, .ignored = new_object()};
-    if (!status && !(status = read_ignored(arguments, review.ignored)))
+    if (!status)
+        status = read_waivers(&waivers, arguments);
+    if (!status)
+        status = read_style(arguments, &review.style);
+    if (!status)
         review_all(&review, flags, examine);
-    json_object_put(review.ignored);
     memcpy(counts, review.counts, sizeof review.counts);
     return status;
 }

@@ -2,19 +2,31 @@
  * diagnostics. */
 #pragma once
 
-#include "json.h"
+#include "printout.h"
 #include "setup.h"
+#include "waivers.h"
+
+#define WITH_REVIEW                                                                                \
+    (WITH(STYLE) | WITH(IGNORE) | WITH(ACCEPT) | WITH(BASE) | WITH_TARGET | WITH(JSON) |           \
+     WITH(VERBOSE))
+
+enum report_style { STYLE_TEXT, STYLE_JSON, STYLE_SARIF };
 
 struct review {
     struct setup *setup;
-    json_object *ignored; /* a set of codes */
-    json_object *files;   /* NULL without --json */
+    struct waivers *waivers;
+    enum report_style style;
+    json_object *files; /* NULL for text */
     size_t counts[SCBPF_ERROR + 1];
 
     /* Of the input at hand. */
     const struct input *input;
-    json_object *file, *diagnostics; /* NULL without --json */
+    json_object *file, *diagnostics; /* NULL for text */
+    struct printout printout;
 };
+
+/* Notes leave nothing to fix, so people see them only when they ask. */
+bool shows_notes(const struct review *review);
 
 /* Reports an input's diagnostics, after the reader's. Returns whether it is valid; if not, it has
  * said why. An input without data is a process. */

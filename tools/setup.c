@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "diagnostics.h"
+#include "printout.h"
 #include "terminal.h"
 
 const char *engine_name(enum scbpf_engine engine)

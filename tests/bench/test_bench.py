@@ -46,6 +46,14 @@ class Bench(harness.Case):
         self.assertEqual(list(rows), ["check", "audit", "explain", "diff", "disasm"])
         self.assertTrue(all(row["ms"] > 0 and row["MiB"] > 0 for row in rows.values()))
 
+    def test_a_repository_is_measured(self):
+        results = self.dir / "results.json"
+        more = ("--counts", "2", "4", "--runs", "1", "--json", results)
+        run("repository.py", EXAMPLE, "--build", BUILD, *more)
+        rows = json.loads(results.read_text())
+        self.assertEqual(list(rows["check, YAML"]), ["2", "4"])
+        self.assertTrue(all(ms > 0 for row in rows.values() for ms in row.values()))
+
     def test_the_estimate_is_compared_with_libseccomp(self):
         rules = [harness.rule("ioctl", "ALLOW", (1, "EQ", 2 * i)) for i in range(500)]
         profile = self.write("profile.json", json.dumps(harness.profile("ERRNO", *rules)))

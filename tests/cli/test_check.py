@@ -1,3 +1,6 @@
+import json
+import re
+
 import harness
 from harness import EXAMPLE, profile, rule
 
@@ -29,6 +32,55 @@ class Check(harness.Case):
         self.assertNotIn("dead-rule", self.scbpf(*strict, "--ignore", "dead-rule", status=1).stderr)
         self.assertEqual(self.scbpf(*strict, "--ignore", "dead-rule,unknown-syscall").stderr, "")
         self.scbpf(*strict, "--ignore", "dead-rule", "--ignore", "unknown-syscall")
+
+    def test_one_finding_can_be_accepted(self):
+        rules = rule("kill setns", "ALLOW"), rule("setns kill", "TRAP")
+        self.write("q.json", profile("ERRNO", *rules))
+        for accepted, left in [
+            ("dead-rule:setns", ["kill"]),
+            ("dead-rule:$.syscalls[1].names[1]", ["setns"]),
+            ("q.json:dead-rule:kill", ["setns"]),
+            ("p.json:dead-rule:kill", ["kill", "setns"]),
+            ("overlap:kill", ["kill", "setns"]),
+            ("dead-rule:$.syscalls[1]", ["kill", "setns"]),
+        ]:
+            with self.subTest(accepted):
+                said = self.scbpf("check", "--strict", "q.json", "--accept", accepted, status=1)
+                self.assertCountEqual(re.findall(r"never decides (\w+)", said.stderr), left)
+                self.assertEqual(f"matches --accept {accepted}\n" in said.stderr, len(left) == 2)
+        both = ("--accept", "dead-rule:kill", "--accept", "dead-rule:setns")
+        self.assertEqual(self.scbpf("check", "--strict", "q.json", *both).stderr, "")
+        self.assertEqual(self.json("check", "q.json", *both)["files"][0]["diagnostics"], [])
+        self.assertIn(
+            "a place", self.scbpf("check", "q.json", "--accept=dead-rule", status=2).stderr
+        )
+
+    def test_a_finding_can_be_accepted_in_one_profile_of_a_file(self):
+        text = json.dumps(profile("ALLOW", rule("opneat", "TRAP")))
+        self.write("map.json", {"kind": "ConfigMap", "data": {"a": text, "b": text}})
+        result = self.json("check", "map.json", "--accept", "map.json#a:unknown-syscall:opneat")
+        self.assertEqual([len(each["diagnostics"]) for each in result["files"]], [0, 1])
+
+    def test_an_error_cannot_be_accepted(self):
+        self.write("bad.json", profile("ALOW"))
+        said = self.scbpf("check", "bad.json", "--accept=unknown-action:defaultAction", status=1)
+        self.assertIn("[unknown-action]", said.stderr)
+
+    def test_repeats_are_folded_in_text_alone(self):
+        rules = [rule("read", "LOG", priority=1) for _ in range(308)] + [rule("kill", "LOG", x=1)]
+        self.write("p.json", profile("ALLOW", *rules))
+        for command in ("check",), ("compile",), ("warm", "--system-dir", "store"):
+            lines = self.scbpf(*command, "p.json").stderr.splitlines()
+            self.assertRegex(lines[0], r"^p.json:10:7: warning: .*priority.*\[unknown-key\]$")
+            self.assertEqual(lines[1], "  and 307 more times: lines 18, 26, 34, ...")
+            self.assertIn("$.syscalls[308].x", lines[3])
+            self.assertEqual(sum("unknown-key" in line for line in lines), 2)
+        self.assertIn("0 errors, 309 warnings", self.scbpf("check", "p.json").stderr)
+        self.assertEqual(len(self.json("check", "p.json")["files"][0]["diagnostics"]), 309)
+
+    def test_repeats_on_one_line_are_counted(self):
+        self.write("p.json", json.dumps(profile("ALLOW", rule("opneat opneat", "LOG"))))
+        self.assertIn("\n  and 1 more time\n", self.scbpf("check", "p.json").stderr)
 
     def test_errors_cannot_be_silenced_and_stop_no_other_file(self):
         self.write("bad.json", "{")

@@ -52,8 +52,8 @@ const struct command audit_command = {
     .details = "Exits 0 with no warning, 1 with one, and 2 on trouble. --verbose also lists the\n"
                "dangerous calls that are allowed.\n",
     .example = "scbpf audit --for docker,runc profile.json",
-    .options = WITH(IGNORE) | WITH(BASE) | WITH_TARGET | WITH(JSON) | WITH(VERBOSE),
-    .repeatable = WITH(IGNORE),
+    .options = WITH_REVIEW,
+    .repeatable = WITH(IGNORE) | WITH(ACCEPT),
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .trouble_status = EXIT_TROUBLE,

@@ -4,13 +4,13 @@
 #include "review.h"
 
 /* To direct's result, engine checked adds only notes, and those take most of its time. */
-static struct scbpf_filter *compile_without_notes(const struct setup *setup,
+static struct scbpf_filter *compile_without_notes(const struct review *review,
                                                   const struct input *input)
 {
+    const struct setup *setup = review->setup;
     struct scbpf_target target = setup->target;
     struct scbpf_filter *filter = NULL;
-    if (target.engine != SCBPF_ENGINE_CHECKED || given(setup->arguments, OPT_VERBOSE) ||
-        given(setup->arguments, OPT_JSON))
+    if (target.engine != SCBPF_ENGINE_CHECKED || shows_notes(review))
         return NULL;
     target.engine = SCBPF_ENGINE_DIRECT;
     scbpf_compile_json(setup->context, input->data, input->size, &target, &filter);
@@ -20,7 +20,7 @@ static struct scbpf_filter *compile_without_notes(const struct setup *setup,
 static bool check_input(struct review *review, const struct input *input)
 {
     struct scbpf_context *context = review->setup->context;
-    SCOPED_FILTER filter = compile_without_notes(review->setup, input);
+    SCOPED_FILTER filter = compile_without_notes(review, input);
     if (!filter)
         scbpf_compile_json(context, input->data, input->size, &review->setup->target, &filter);
     review_diagnostics(review,
@@ -46,8 +46,8 @@ const struct command check_command = {
     .details = "Prints nothing for a clean profile. Exits 1 on an error, and with --strict on a\n"
                "warning too. A directory stands for the .json, .yaml and .yml files below it.\n",
     .example = "scbpf check --strict --ignore unknown-key profiles/",
-    .options = WITH(IGNORE) | WITH(BASE) | WITH_TARGET | WITH(JSON) | WITH(VERBOSE),
-    .repeatable = WITH(IGNORE),
+    .options = WITH_REVIEW,
+    .repeatable = WITH(IGNORE) | WITH(ACCEPT),
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = check,

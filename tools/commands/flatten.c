@@ -4,6 +4,7 @@
 
 #include "diagnostics.h"
 #include "output.h"
+#include "printout.h"
 #include "setup.h"
 #include "terminal.h"
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "diagnostics.h"
+#include "printout.h"
 #include "setup.h"
 #include "terminal.h"
 
@@ -47,9 +48,11 @@ static void clear_progress(const struct warmer *warmer)
     fflush(stderr);
 }
 
+/* Most diagnostics come again for each target. */
 static void say_once(struct warmer *warmer, const struct input *input,
                      const struct scbpf_diagnostic *each)
 {
+    struct printout printout = {.input = input};
     for (; each; each = each->next) {
         if (each->severity == SCBPF_NOTE && !given(warmer->setup->arguments, OPT_VERBOSE))
             continue;
@@ -57,11 +60,13 @@ static void say_once(struct warmer *warmer, const struct input *input,
                                  each->message);
         if (!json_object_object_get_ex(warmer->said, identity, NULL)) {
             put(warmer->said, identity, NULL);
-            clear_progress(warmer);
-            print_diagnostic(input, each);
+            add_to_printout(&printout, each);
         }
         free(identity);
     }
+    if (printout.first)
+        clear_progress(warmer);
+    flush_printout(&printout);
 }
 
 static bool warm_target(struct warmer *warmer, const struct input *input)

@@ -10,7 +10,7 @@ _scbpf_value() {
     case $prev in
     -o | --output | --base) _filedir ;;
     --cache-dir | --system-dir) _filedir -d ;;
-    --format) _scbpf_offer raw base64 c ;;
+    --format) if [[ $command == compile ]]; then _scbpf_offer raw base64 c; else _scbpf_offer text json sarif; fi ;;
     --for) _scbpf_offer docker podman containerd kubernetes crun runc ;;
     --engine) _scbpf_offer checked direct libseccomp ;;
     --arch | --abi) _scbpf_offer "$("$1" resolve --all read | cut -d ' ' -f 1)" ;;

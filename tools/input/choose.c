@@ -6,6 +6,7 @@
 #include "diagnostics.h"
 #include "input/entry.h"
 #include "input/profiles.h"
+#include "printout.h"
 #include "terminal.h"
 
 static const char *wanted_name(const struct arguments *arguments, const char *operand)

@@ -91,6 +91,14 @@ struct position locate(const struct input *input, const struct scbpf_diagnostic 
     return position_of(follow_path(origin->root, diagnostic->path));
 }
 
+const char *word_at(const struct input *input, const struct scbpf_diagnostic *diagnostic)
+{
+    struct origin *origin = input->origin;
+    if (!origin || (!origin->source && !origin->root) || !root_of(origin))
+        return NULL;
+    return string_of(follow_path(origin->root, diagnostic->path));
+}
+
 void fail_on_findings(struct input *input)
 {
     for (struct finding *each = input->origin->first; each; each = each->next) {

@@ -15,6 +15,9 @@ bool read_input(struct input *input, const char *path);
 /* Where a diagnostic of this input stands: for a rule that was merged in, in its base's file. */
 struct position locate(const struct input *input, const struct scbpf_diagnostic *diagnostic);
 
+/* The key or string that a diagnostic's path names, such as a syscall; NULL if there is none. */
+const char *word_at(const struct input *input, const struct scbpf_diagnostic *diagnostic);
+
 enum profiles_flag {
     /* In a directory, a .json file that is no profile and wraps none is an error. */
     PROFILES_EVERY_JSON = 1,
