@@ -1,6 +1,7 @@
 /* Making and freeing filters; their attributes and architectures. */
 #include "dropin/filter.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "dropin/kernel.h"
@@ -46,8 +47,38 @@ static void free_contents(struct filter *filter)
     scb_arena_free(&filter->arena);
 }
 
+static void free_filter(struct filter *filter)
+{
+    free_contents(filter);
+    free(filter);
+}
+
+/*
+ * The API has callers release a filter once it is in force. Freeing its large blocks may then make
+ * malloc shrink the heap, with a syscall that the filter kills; libseccomp's small ones seldom do.
+ * So it waits here until the next filter is made, which needs memory anyway.
+ */
+static struct filter *_Atomic retired;
+
+static void retire(struct filter *filter)
+{
+    filter->next_retired = retired;
+    while (!atomic_compare_exchange_weak(&retired, &filter->next_retired, filter))
+        continue;
+}
+
+static void free_retired(void)
+{
+    for (struct filter *next = atomic_exchange(&retired, NULL); next;) {
+        struct filter *filter = next;
+        next = filter->next_retired;
+        free_filter(filter);
+    }
+}
+
 struct filter *seccomp_init(uint32_t default_action)
 {
+    free_retired();
     /* Now, since a filter that is loaded later may forbid asking the kernel. */
     seccomp_api_get();
     scb_table_preload(scb_abi_native()->column);
@@ -73,9 +104,10 @@ int seccomp_reset(struct filter *filter, uint32_t default_action)
 
 void seccomp_release(struct filter *filter)
 {
-    if (filter)
-        free_contents(filter);
-    free(filter);
+    if (filter && filter->loaded)
+        retire(filter);
+    else if (filter)
+        free_filter(filter);
 }
 
 static bool is_attribute(unsigned attribute)

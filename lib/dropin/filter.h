@@ -23,6 +23,8 @@ struct contents {
 struct filter {
     uint32_t attributes[ATTRIBUTE_END];
     bool notifies; /* it was ever given NOTIFY, so its caller expects a listener */
+    bool loaded;
+    struct filter *next_retired;
     struct arena arena;
     struct contents contents;
     struct transaction *transaction; /* the innermost, or NULL */

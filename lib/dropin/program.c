@@ -121,8 +121,10 @@ int seccomp_load(struct filter *filter)
         return compile_error(made);
     /* A program that is too long fails as it would in the kernel. */
     const int installed = made < 0 ? -EINVAL : install(filter);
-    if (installed == 0)
+    if (installed == 0) {
+        filter->loaded = true;
         return 0;
+    }
     const int error = scb_filter_system_error(filter, installed);
     if (installed == -ESRCH)
         return -ESRCH;

@@ -16,3 +16,4 @@ scbpf_check_test(dropin_api INTERNAL SOURCES ${drop_in} ${PROJECT_SOURCE_DIR}/li
 target_compile_definitions(test_dropin_api PRIVATE ARENA_CHUNK_SIZE=0)
 target_link_options(test_dropin_api PRIVATE LINKER:--wrap=malloc)
 scbpf_check_test(dropin_kernel INTERNAL LABELS kernel SOURCES ${drop_in})
+target_link_options(test_dropin_kernel PRIVATE LINKER:--wrap=malloc,--wrap=free)

@@ -1,11 +1,31 @@
 /* The drop-in on the real kernel. Each test is a process of its own, and may filter itself. */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "dropin/library.h"
 #include "support/harness.h"
+
+static atomic_int allocated, freed;
+
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *wrap_malloc(size_t size) __asm__("__wrap_malloc");
+void real_free(void *memory) __asm__("__real_free");
+void wrap_free(void *memory) __asm__("__wrap_free");
+
+void *wrap_malloc(size_t size)
+{
+    allocated++;
+    return real_malloc(size);
+}
+
+void wrap_free(void *memory)
+{
+    freed += memory != NULL;
+    real_free(memory);
+}
 
 static scmp_filter_ctx denying(int syscall, uint32_t action)
 {
@@ -132,6 +152,55 @@ START_TEST(it_makes_no_syscall_that_libseccomp_would_not)
 }
 END_TEST
 
+/* A sandbox that may only exit. Compiling leaves the heap where freeing would make it shrink. */
+static int load_and_release(int rules)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
+    int failed = seccomp_rule_add(filter, ALLOW, SCMP_SYS(exit_group), 0);
+    for (int i = 0; i < rules; i++)
+        failed |= seccomp_rule_add(filter, ALLOW, SCMP_SYS(ioctl), 2, SCMP_A0(SCMP_CMP_EQ, i),
+                                   SCMP_A1(SCMP_CMP_EQ, 7ULL * i));
+    failed |= seccomp_load(filter);
+    seccomp_release(filter);
+    return failed;
+}
+
+START_TEST(releasing_a_loaded_filter_makes_no_syscall)
+{
+    for (int rules = 0; rules < 400; rules += 20) {
+        const pid_t child = fork();
+        if (child == 0)
+            syscall(SYS_exit_group, load_and_release(rules) != 0);
+        int status;
+        ck_assert_int_eq(waitpid(child, &status, 0), child);
+        ck_assert_int_eq(status, 0);
+    }
+}
+END_TEST
+
+/* Check's assertions allocate, so they come last. */
+START_TEST(loaded_filters_are_freed_when_the_next_is_made)
+{
+    const int in_use = allocated - freed;
+    scmp_filter_ctx filters[] = {seccomp_init(ALLOW), seccomp_init(ALLOW)};
+    int failed = 0;
+    for (int i = 0; i < LENGTH(filters); i++)
+        failed |= seccomp_rule_add(filters[i], ERRNO(1), SCMP_SYS(getpgid), 0) |
+                  seccomp_precompute(filters[i]);
+    const int calls = allocated + freed;
+    for (int i = 0; i < LENGTH(filters); i++) {
+        failed |= seccomp_load(filters[i]);
+        seccomp_release(filters[i]);
+    }
+    const int more_calls = allocated + freed - calls;
+    seccomp_release(seccomp_init(ALLOW));
+    const int leaked = allocated - freed - in_use;
+    ck_assert_int_eq(failed, 0);
+    ck_assert_int_eq(more_calls, 0);
+    ck_assert_int_eq(leaked, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_kernel_enforces_names_numbers_and_minus_one);
@@ -139,4 +208,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_supervisor_decides_a_call);
     tcase_add_loop_test(tests, a_thread_that_cannot_sync_is_an_error, 0, 2);
     tcase_add_test(tests, it_makes_no_syscall_that_libseccomp_would_not);
+    tcase_add_test(tests, releasing_a_loaded_filter_makes_no_syscall);
+    tcase_add_test(tests, loaded_filters_are_freed_when_the_next_is_made);
 }
