@@ -141,6 +141,6 @@ int seccomp_api_set(unsigned level)
 const struct scmp_version *seccomp_version(void)
 {
     static const struct scmp_version version = {
-        2, 6, DROP_IN_MICRO * GENERATOR_VERSION + TABLE_DIGEST % DROP_IN_MICRO};
+        2, 6, DROP_IN_MICRO * GENERATOR_VERSION + (unsigned)(TABLE_DIGEST % DROP_IN_MICRO)};
     return &version;
 }

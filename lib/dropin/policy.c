@@ -1,6 +1,4 @@
 /* From the rules that were added to the policy. */
-#include <stdlib.h>
-
 #include "base/sort.h"
 #include "dropin/filter.h"
 
@@ -64,10 +62,15 @@ static uint32_t name_of(const struct selection *selection, const struct added_ru
 {
     if (!rule->is_number)
         return rule->syscall;
-    const uint32_t *numbers = selection->numbers.items;
-    const uint32_t *found = bsearch(&rule->syscall, numbers, selection->numbers.count,
-                                    sizeof *numbers, compare_numbers);
-    return TABLE_NAME_COUNT + (uint32_t)(found - numbers);
+    size_t low = 0;
+    for (size_t high = selection->numbers.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (selection->numbers.items[middle] < rule->syscall)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return TABLE_NAME_COUNT + (uint32_t)low;
 }
 
 static int write_book(const struct selection *selection, struct rulebook *book)

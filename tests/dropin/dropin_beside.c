@@ -15,8 +15,8 @@ START_TEST(random_calls_get_the_same_answers_and_right_programs)
             choices[i] = (uint8_t)random_next(&seed);
         play((struct span){choices, sizeof choices}, &score);
     }
-    ck_assert_int_gt(score.failures, 5 * rounds);
-    ck_assert_int_gt(score.calls - score.failures, 20 * rounds);
+    ck_assert_int_gt(score.failures, 5L * rounds);
+    ck_assert_int_gt(score.calls - score.failures, 20L * rounds);
     ck_assert_int_gt(score.programs, rounds);
     ck_assert_int_gt(score.equal_programs, score.programs * 3 / 4);
 }
@@ -43,8 +43,11 @@ START_TEST(names_and_numbers_resolve_as_in_libseccomp)
             if (name && !is_added && !is_removed &&
                 real->syscall_resolve_name_arch(token, name) != -1) {
                 char *same = ours->syscall_resolve_num_arch(token, number);
-                ck_assert_msg(same && !strcmp(same, name), "%s: %d is %s, not %s", abi->name,
-                              number, name, same);
+                /* Two names share this number, and libseccomp's releases differ on which it is. */
+                const bool is_shared = same && number == __PNR_switch_endian &&
+                                       real->syscall_resolve_name_arch(token, same) == number;
+                ck_assert_msg(is_shared || (same && !strcmp(same, name)), "%s: %d is %s, not %s",
+                              abi->name, number, name, same);
                 ck_assert_int_eq(ours->syscall_resolve_name_arch(token, name),
                                  real->syscall_resolve_name_arch(token, name));
                 ck_assert_int_eq(ours->syscall_resolve_name_rewrite(token, name),
