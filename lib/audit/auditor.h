@@ -37,6 +37,7 @@ struct survey {
 struct place {
     enum { AT_ROOT, AT_DEFAULT, AT_ENTRY, AT_NAME } kind;
     uint32_t entry, name;
+    int error; /* if it could not be found; a finding at such a place fails with that */
 };
 
 struct auditor {

@@ -10,6 +10,7 @@ static int report_at(struct auditor *auditor, const struct finding *finding,
 
 int scb_find(struct auditor *auditor, struct finding finding, const char *format, ...)
 {
+    TRY(finding.place.error);
     va_list arguments;
     va_start(arguments, format);
     const char *message = scb_vformat(auditor->arena, format, arguments);
@@ -32,17 +33,20 @@ static struct place place_in(const struct profile *profile, uint32_t number, uin
     const struct entry *entry = &profile->entries[number];
     for (uint32_t i = 0; i < entry->name_count; i++)
         if (entry->names[i].index == (int)name)
-            return (struct place){AT_NAME, number, i};
-    return (struct place){AT_ENTRY, number, 0};
+            return (struct place){.kind = AT_NAME, .entry = number, .name = i};
+    return (struct place){.kind = AT_ENTRY, .entry = number};
 }
 
 struct place scb_blame(const struct auditor *auditor, const struct standing *standing,
                        const uint64_t *args)
 {
     const struct profile *profile = auditor->profile;
-    struct ruling ruling;
-    if (!profile || scb_ruling_of(&auditor->book, standing->abi, standing->index, &ruling) < 0)
+    if (!profile)
         return (struct place){0};
+    struct ruling ruling;
+    const int error = scb_ruling_of(&auditor->book, standing->abi, standing->index, &ruling);
+    if (error)
+        return (struct place){.error = error};
     if (ruling.unconditional)
         return place_in(profile, ruling.unconditional->entry, standing->index);
     const struct rule_list list = ruling.rules;

@@ -139,7 +139,8 @@ static int read_profile(struct auditor *auditor)
         for (uint32_t i = entry->name_count; i-- > 0;) {
             const int name = entry->names[i].text ? scb_name_find(entry->names[i].text) : -1;
             if (name >= 0)
-                auditor->denials[name] = (struct place){AT_NAME, number, i};
+                auditor->denials[name] =
+                    (struct place){.kind = AT_NAME, .entry = number, .name = i};
         }
     }
     return scb_rulebook_of(&auditor->book, profile, auditor->arena);

@@ -24,6 +24,7 @@ target_compile_definitions(test_templates PRIVATE CORPUS_DIR="${SCBPF_CORPUS}")
 # Its own copy of the arena makes each allocation a malloc, so that each can fail.
 store_test(allocation WRAP malloc calloc free SOURCES ${PROJECT_SOURCE_DIR}/lib/core/base/arena.c)
 target_compile_definitions(test_allocation PRIVATE ARENA_CHUNK_SIZE=0)
+store_test(audit_allocation WRAP malloc calloc free)
 
 scbpf_python_test(warm)
 scbpf_python_test(cache)
