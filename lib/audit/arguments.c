@@ -30,11 +30,28 @@ static int check_each(struct auditor *auditor, check_function *check)
     return 0;
 }
 
+/* Whether several values in a row are stopped, too many to deny one by one. */
+static bool starts_range(const struct auditor *auditor, bdd running, struct sample call,
+                         unsigned argument, uint64_t low)
+{
+    enum { LEAST_LENGTH = 8 };
+    for (unsigned i = 0; i < LEAST_LENGTH; i++, call.args[argument]++)
+        if (call.args[argument] > low || scb_bdd_evaluate(&auditor->sets.bdds, running, call.args))
+            return false;
+    return true;
+}
+
 static struct text wide_remedy(const struct auditor *auditor, unsigned argument, uint64_t low,
-                               uint64_t value)
+                               uint64_t value, bool is_range)
 {
     struct text remedy = {0};
-    if (runs(auditor->default_verdict))
+    if (runs(auditor->default_verdict) && is_range)
+        scb_append(&remedy,
+                   "add a rule that denies the high bits, with {\"index\": %u, \"op\": "
+                   "\"SCMP_CMP_GT\", \"value\": %" PRIu64
+                   "}; it also stops a negative value whose sign is extended",
+                   argument, low);
+    else if (runs(auditor->default_verdict))
         scb_append(&remedy,
                    "compare only those bits: deny with {\"index\": %u, \"op\": "
                    "\"SCMP_CMP_MASKED_EQ\", \"value\": %" PRIu64 ", \"valueTwo\": %" PRIu64
@@ -97,7 +114,9 @@ static int check_width(struct auditor *auditor, void *data)
     const bdd verdicts = scb_verdicts_at(auditor, standing->abi, standing->number);
     TRY(sets->bdds.error);
     stopped.verdict = scb_bdd_evaluate(&sets->bdds, verdicts, stopped.args);
-    const struct text remedy = wide_remedy(auditor, argument, low, passing.args[argument]);
+    const bool is_range = starts_range(auditor, running, stopped, argument, low);
+    const struct text remedy =
+        wide_remedy(auditor, argument, low, passing.args[argument], is_range);
     const struct sample *ruled = runs(auditor->default_verdict) ? &stopped : &passing;
     return scb_find(auditor,
                     (struct finding){CODE_WIDE_ARGUMENT, SCBPF_WARNING,

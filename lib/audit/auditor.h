@@ -143,7 +143,7 @@ int scb_find(struct auditor *auditor, struct finding finding, const char *format
 struct place scb_blame(const struct auditor *auditor, const struct standing *standing,
                        const uint64_t *args);
 
-/* Such as "socket(40) on x86", where the target goes without saying. */
+/* Such as "socket(40 AF_VSOCK) on x86", where the target goes without saying. */
 struct text scb_sample_call(const struct auditor *auditor, const struct standing *standing,
                             const struct sample *sample);
 

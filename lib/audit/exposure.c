@@ -103,7 +103,8 @@ int scb_note_exposure(struct auditor *auditor)
     return 0;
 }
 
-/* Linux lets these past every filter, on x86_64 alone: its probes make them in any process. */
+/* Linux lets these past every filter, on x86_64 alone: its probes make them in any process. See
+ * seccomp_uprobe_exception(). uretprobe came in 6.11, and was filtered at first. */
 static bool is_unfiltered(const struct standing *standing)
 {
     return standing->abi->id == ABI_X86_64 &&
@@ -119,7 +120,7 @@ int scb_note_unfiltered(struct auditor *auditor)
             TRY(scb_find(auditor,
                          (struct finding){CODE_UNFILTERED_CALL, SCBPF_NOTE,
                                           scb_blame(auditor, each, each->denied.args), ""},
-                         "%s is denied in vain: a kernel that has it lets it past every filter",
+                         "%s is denied in vain: since Linux 6.14 it gets past every filter",
                          each->name));
     return 0;
 }

@@ -1,5 +1,6 @@
 /* The words of a finding, and its place in the profile. */
 #include "audit/auditor.h"
+#include "inspect/constants.h"
 
 static int report_at(struct auditor *auditor, const struct finding *finding,
                      const struct path *path, const char *message)
@@ -62,7 +63,22 @@ struct place scb_blame(const struct auditor *auditor, const struct standing *sta
 struct text scb_sample_call(const struct auditor *auditor, const struct standing *standing,
                             const struct sample *sample)
 {
-    struct text text = scb_call_text(standing->name, sample->args);
+    enum { LONGEST_NAMES = 80 }; /* more would hide the finding, or not fit */
+    unsigned count = ARG_COUNT;
+    while (count > 1 && !sample->args[count - 1])
+        count--;
+    struct text text = {0};
+    scb_append(&text, "%s(", standing->name);
+    for (unsigned i = 0; i < count; i++) {
+        const uint64_t value = sample->args[i];
+        const struct text name =
+            scb_constant_text((struct argument){standing->abi, standing->name, i}, value);
+        scb_append_number(&text, value);
+        /* A zero mostly stands for an argument that does not matter. */
+        if (value && name.length && name.length <= LONGEST_NAMES)
+            scb_append(&text, " %s", name.chars);
+        scb_append(&text, "%s", i + 1 < count ? ", " : ")");
+    }
     if (standing->abi != target_of(auditor))
         scb_append(&text, " on %s", standing->abi->public.name);
     return text;

@@ -125,7 +125,7 @@ static const struct fallback {
     uint16_t newer, older;
     char casualty[20]; /* what fails otherwise */
 } fallbacks[] = {
-    {NAME_clone3, NAME_clone, "pthread_create()"},    /* since glibc 2.34 */
+    {NAME_clone3, NAME_clone, "pthread_create()"},    /* since glibc 2.34, on x86 */
     {NAME_faccessat2, NAME_faccessat, "faccessat()"}, /* 2.33 */
     {NAME_fchmodat2, NAME_fchmodat, "lchmod()"},      /* 2.39 */
     /* These pairs exist on 32-bit ABIs alone. */

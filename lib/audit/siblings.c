@@ -28,6 +28,7 @@ struct comparison {
     /* The siblings, all and by their remedy. */
     struct name_list names, outright, hidden;
     struct text by_value;
+    uint32_t bits; /* of the kind's mask, those that the siblings by value must lose */
     bool any_recent;
 };
 
@@ -78,6 +79,17 @@ static bdd values_of_kind(struct sets *sets, const struct kind_of_call *kind)
     return set_and(sets, small, kind->with_a_bit ? set_not(sets, without) : without);
 }
 
+/* Wider values mean something else to a member than to its siblings. */
+static bdd values_it_reads(struct sets *sets, struct party party)
+{
+    if (!party.standing || !shows_value(party))
+        return BDD_ALL;
+    const struct standing *standing = party.standing;
+    const unsigned bits =
+        scb_declared_argument(standing->abi, (int)standing->index, argument_of(party)).bits;
+    return bits < 64 ? calls_with(sets, 0, UINT64_MAX << bits, 0) : BDD_ALL;
+}
+
 /* Finds how the filter treats a member, for the calls of one ABI. False if it is not singled out.
  */
 static bool find_denial(const struct auditor *auditor, const struct abi *abi, struct party *party)
@@ -85,7 +97,9 @@ static bool find_denial(const struct auditor *auditor, const struct abi *abi, st
     const struct member *member = party->member;
     if (member->source == IN_MEMORY || member->source == ONLY_A_MEANS)
         return false;
-    if (slot_of_index(abi, member->name) < 0)
+    party->standing = scb_standing(auditor, abi, member->name);
+    const bool hides_value = party->standing && takes_argument(member) && !shows_value(*party);
+    if (slot_of_index(abi, member->name) < 0 || hides_value)
         abi = target_of(auditor);
     party->standing = scb_standing(auditor, abi, member->name);
     if (slot_of_index(abi, member->name) >= 0)
@@ -103,18 +117,44 @@ static struct sample sample_with(struct auditor *auditor, struct party party,
     return scb_sample(auditor, party.standing, calls);
 }
 
+static bool tested_by_value(struct party party)
+{
+    return party.standing && shows_value(party) && party.standing->read == 1U << argument_of(party);
+}
+
+static bool tested_otherwise(struct party party)
+{
+    return party.standing && party.standing->read && !tested_by_value(party);
+}
+
+static void add_argument(struct text *list, struct party denied, struct party allowed)
+{
+    scb_append(list, "%sargument %u of %s", list->length ? ", " : "", argument_of(allowed),
+               allowed.standing->name);
+    /* One rule that names both has the index of only one. */
+    if (tested_by_value(denied) && tested_otherwise(allowed) &&
+        allowed.standing->read == denied.standing->read)
+        scb_append(list, " (not %u)", argument_of(denied));
+}
+
+/* The bits of a mask that are each enough to be in a set; or all, if those do not cover it. */
+static uint32_t telling_bits(struct sets *sets, bdd values, uint32_t mask)
+{
+    uint32_t bits = 0;
+    for (uint32_t left = mask; left; left &= left - 1)
+        if (set_and(sets, values, calls_with(sets, 0, mask, left & -left)) != BDD_NONE)
+            bits |= left & -left;
+    return set_and(sets, values, calls_with(sets, 0, bits, 0)) == BDD_NONE ? bits : mask;
+}
+
 static void add_remedy(struct comparison *comparison, struct party denied, struct party allowed)
 {
     const char *name = allowed.standing->name;
-    const bool by_its_value = denied.standing && shows_value(denied) &&
-                              denied.standing->read == 1U << argument_of(denied);
-    const bool partly = comparison->kind->mask || by_its_value;
-    struct text *by_value = &comparison->by_value;
+    const bool partly = comparison->kind->mask || tested_by_value(denied);
     if (allowed.member->source == IN_MEMORY)
         scb_list_add(&comparison->hidden, name);
     else if (partly && shows_value(allowed))
-        scb_append(by_value, "%sargument %u of %s", by_value->length ? ", " : "",
-                   argument_of(allowed), name);
+        add_argument(&comparison->by_value, denied, allowed);
     else
         scb_list_add(&comparison->outright, name);
     const struct abi *reference = &scb_abis[ABI_X86_64];
@@ -132,7 +172,9 @@ static void compare(struct auditor *auditor, struct comparison *comparison, stru
         values_of(sets, allowed, scb_calls_of(auditor, allowed.standing, runs));
     const bdd either =
         set_or(sets, set_and(sets, stopped.all, open.some), set_and(sets, stopped.some, open.all));
-    const bdd values = set_and(sets, values_of_kind(sets, comparison->kind), either);
+    const bdd shared = set_and(sets, values_it_reads(sets, denied), values_it_reads(sets, allowed));
+    const bdd values =
+        set_and(sets, values_of_kind(sets, comparison->kind), set_and(sets, shared, either));
     if (values == BDD_NONE || sets->bdds.error)
         return;
     if (!comparison->names.count) {
@@ -146,6 +188,11 @@ static void compare(struct auditor *auditor, struct comparison *comparison, stru
     }
     scb_list_add(&comparison->names, allowed.standing->name);
     add_remedy(comparison, denied, allowed);
+    /* The sibling's own conditions are replaced, so this takes all that the other is denied. */
+    const struct kind_of_call *kind = comparison->kind;
+    if (kind->with_a_bit && shows_value(allowed))
+        comparison->bits |=
+            telling_bits(sets, set_and(sets, values_of_kind(sets, kind), stopped.some), kind->mask);
 }
 
 static void start_clause(struct text *text)
@@ -154,17 +201,20 @@ static void start_clause(struct text *text)
         scb_append(text, "; ");
 }
 
-static void append_conditions(struct text *remedy, const struct kind_of_call *kind,
-                              const char *arguments, bool in_deny_list)
+static void append_conditions(struct text *remedy, const struct comparison *comparison,
+                              bool in_deny_list)
 {
+    const struct kind_of_call *kind = comparison->kind;
+    const char *arguments = comparison->by_value.chars;
     /* Where a call does the deed without the mask's bits, the lowest is what makes a thread. */
     const uint32_t lowest = kind->mask & -kind->mask;
     if (!kind->mask)
         scb_append(remedy, "put the same conditions on %s", arguments);
     else if (kind->with_a_bit && in_deny_list)
-        scb_append(remedy, "deny each bit of %#x in %s", kind->mask, arguments);
+        scb_append(remedy, "deny each bit of %#x in %s", comparison->bits, arguments);
     else if (kind->with_a_bit)
-        scb_append(remedy, "allow only calls without the bits %#x in %s", kind->mask, arguments);
+        scb_append(remedy, "allow only calls without the bits %#x in %s", comparison->bits,
+                   arguments);
     else if (in_deny_list)
         scb_append(remedy, "deny calls without the bit %#x in %s", lowest, arguments);
     else
@@ -175,22 +225,26 @@ static void append_conditions(struct text *remedy, const struct kind_of_call *ki
 
 static struct text remedy_of(const struct auditor *auditor, const struct comparison *comparison)
 {
-    const char *arguments = comparison->by_value.chars;
+    const bool in_deny_list = runs(auditor->default_verdict);
+    const struct text outright = scb_list_text(&comparison->outright, LIST_LIMIT);
     struct text remedy = {0};
-    if (comparison->outright.count)
-        scb_append(&remedy, "deny %s too", scb_list_text(&comparison->outright, LIST_LIMIT).chars);
-    if (*arguments) {
+    if (outright.length && in_deny_list)
+        scb_append(&remedy, "deny %s too", outright.chars);
+    else if (outright.length)
+        scb_append(&remedy, "take %s out of the rules that allow %s", outright.chars,
+                   comparison->outright.count == 1 ? "it" : "them");
+    if (comparison->by_value.length) {
         start_clause(&remedy);
-        append_conditions(&remedy, comparison->kind, arguments, runs(auditor->default_verdict));
+        append_conditions(&remedy, comparison, in_deny_list);
     }
     if (comparison->hidden.count) {
         start_clause(&remedy);
         scb_append(&remedy, "give %s errnoRet %u (ENOSYS), as no filter can read its flags",
                    comparison->hidden.names[0], scb_enosys(target_of(auditor)));
     }
-    if (!runs(auditor->default_verdict))
-        scb_append(&remedy, "; no rule may still allow those calls");
-    else if (comparison->any_recent)
+    if (!in_deny_list && (comparison->by_value.length || comparison->hidden.count))
+        scb_append(&remedy, "; no other rule may still allow those calls");
+    else if (in_deny_list && comparison->any_recent)
         scb_append(&remedy, "; a runtime drops the names that its libseccomp lacks, and then only "
                             "an allow-list holds");
     return remedy;
@@ -227,17 +281,19 @@ static const struct member *end_of(const struct kind_of_call *kind)
 }
 
 static void compare_on(struct auditor *auditor, struct comparison *comparison,
-                       const struct abi *abi)
+                       const struct abi *abi, bool unclear)
 {
     const struct member *first = comparison->kind->members;
     const struct member *end = end_of(comparison->kind);
     for (const struct member *source = first; source < end; source++) {
         struct party denied = {.member = source};
-        if (!find_denial(auditor, abi, &denied))
+        if (!find_denial(auditor, abi, &denied) || tested_otherwise(denied) != unclear ||
+            (unclear && scb_listed(&comparison->names, denied.standing->name)))
             continue;
         for (const struct member *other = first; other < end; other++) {
             const struct party allowed = {other, scb_standing(auditor, abi, other->name)};
-            if (other != source && allowed.standing && allowed.standing->may_run &&
+            if (other != source && other != comparison->denied.member && allowed.standing &&
+                allowed.standing->may_run &&
                 !scb_listed(&comparison->names, allowed.standing->name))
                 compare(auditor, comparison, denied, allowed);
         }
@@ -247,8 +303,11 @@ static void compare_on(struct auditor *auditor, struct comparison *comparison,
 static int check_kind(struct auditor *auditor, void *kind)
 {
     struct comparison comparison = {.kind = kind};
-    for (size_t i = 0; i < auditor->survey_count; i++)
-        compare_on(auditor, &comparison, auditor->surveys[i].abi);
+    /* Conditions on another argument than the value may be a slip of the index. Such a member comes
+     * last, and is no model for the others if it falls short of one of them. */
+    for (int unclear = 0; unclear <= 1; unclear++)
+        for (size_t i = 0; i < auditor->survey_count; i++)
+            compare_on(auditor, &comparison, auditor->surveys[i].abi, unclear);
     TRY(auditor->sets.bdds.error);
     return comparison.names.count ? report(auditor, &comparison) : 0;
 }

@@ -10,6 +10,8 @@ START = rule("execve exit_group", "ALLOW")
 NO_RING = rule("io_uring_setup", "ERRNO", errnoRet=38)
 MODES = "chmod fchmod fchmodat fchmodat2"
 NAMESPACES = 0x7E020000
+NEW_USER = 0x10000000
+BLOCK_DEVICE = (1, "MASKED_EQ", 0o170000, 0o60000)
 
 
 def deny(names, *args, **more):
@@ -29,7 +31,9 @@ CASES = [
     (deny("ioctl", (1, "GT", 7)), "x86_64", {}),
     (deny("ioctl", (2, "EQ", 7)), "x86_64", {}),
     (deny("flock", (0, "EQ", 2**64 - 100)), "s390x", {"wide-argument": "flock(0xffffff9c) gets"}),
-    (deny("setfsuid", (0, "EQ", 5)), "x86", {"wide-argument": "reads 16 bits"}),
+    (deny("setfsuid setfsuid32", (0, "EQ", 5)), "x86", {"wide-argument": "reads 16 bits"}),
+    (deny("socket", (0, "EQ", 40)), "x86_64", {"wide-argument": "socket(40 AF_VSOCK) gets"}),
+    (deny("setns", (1, "EQ", 2**32 - 1)), "x86_64", {"wide-argument": "(0, 0xffffffff) gets"}),
     (allow(rule("socket", "ALLOW", (0, "NE", 40))), "x86_64", {"wide-argument": "0x100000028"}),
     (allow(rule("personality", "ALLOW", (0, "EQ", 2**32 - 1))), "x86_64", {}),
     (allow(rule("flock", "ALLOW", (0, "EQ", 2**64 - 100))), "x86_64", {}),
@@ -46,7 +50,14 @@ CASES = [
     (deny("mkdir mkdirat"), "aarch64", {}),
     (deny("chown fchown lchown fchownat", **X86), "x86_64", {"sibling-call": "chown32(0) on x86"}),
     (deny("rmdir"), "x86_64", {"sibling-call": "unlinkat(0, 0, 512) gets ALLOW"}),
-    (deny("unshare"), "s390x", {"sibling-call": "clone(0, 0x20000) gets ALLOW"}),
+    (deny("unshare"), "s390x", {"sibling-call": "clone(0, 0x20000 CLONE_NEWNS) gets ALLOW"}),
+    (deny("mknod mknodat", BLOCK_DEVICE), "x86_64", {"sibling-call": "but mknodat can"}),
+    (deny("mknod mknodat", (2, *BLOCK_DEVICE[1:])), "x86_64", {"sibling-call": "but mknod can"}),
+    (deny("fchmod", (1, "GT", 0xFFFF)), "x86_64", {}),
+    (deny("setrlimit"), "x86_64", {"sibling-call": "prlimit64(0) gets ALLOW"}),
+    (deny("setgroups", **X86), "x86_64", {"sibling-call": "setgroups32(0) on x86"}),
+    (deny("fcntl", (1, "GT", 9), **X86), "x86_64", {"sibling-call": "fcntl64(0, 10) on x86"}),
+    (profile("ALLOW", rule("fdatasync", "KILL")), "x86_64", {"sibling-call": "IORING_OP_FSYNC"}),
     (profile("ALLOW", rule("connect", "KILL")), "x86_64", {"sibling-call": "IORING_OP_CONNECT"}),
     (profile("ALLOW", rule("clone3", "ERRNO", errnoRet=38)), "x86_64", {}),
     (allow(rule("fchmodat io_uring_setup", "ALLOW"), defaultErrnoRet=38), "x86_64", {}),
@@ -65,6 +76,18 @@ CASES = [
     (allow(rule("clone", "ALLOW"), defaultErrnoRet=89), "mips64", {}),
     (profile("LOG"), "x86_64", {"exposure": "denies nothing"}),
     (profile("ALLOW", rule("acct", "NOTIFY")), "x86_64", {}),
+]
+
+# A profile, and words of the remedy of its last warning.
+REMEDIES = [
+    (deny("flock", (1, "LT", 3)), '"SCMP_CMP_MASKED_EQ", "value": 4294967295, "valueTwo": 0}'),
+    (deny("flock", (0, "LT", 1000)), '"SCMP_CMP_GT", "value": 4294967295}'),
+    (deny("mknod mknodat", BLOCK_DEVICE), "conditions on argument 2 of mknodat (not 1)"),
+    (deny("unshare"), "each bit of 0x7e020000 in"),
+    (deny("unshare", (0, "MASKED_EQ", NEW_USER, NEW_USER)), "each bit of 0x10000000 in"),
+    (deny("unshare", (0, "MASKED_EQ", 0x30000000, 0x30000000)), "each bit of 0x7e020000 in"),
+    (deny("mmap", (2, "MASKED_EQ", 6, 6), **X86), "conditions on argument 2 of mmap2"),
+    (allow(rule("mkdir", "KILL"), rule("mkdirat", "ALLOW")), "take mkdirat out of the rules"),
 ]
 # fmt: on
 
@@ -97,6 +120,33 @@ class Audit(Case):
             self.assertEqual(
                 [each["message"] for each in found], [m for m in messages if "has no" not in m]
             )
+
+    def test_a_remedy_denies_no_more_than_it_must(self):
+        for document, words in REMEDIES:
+            with self.subTest(document=document):
+                self.assertIn(words, self.findings(document)[-1]["remedy"])
+
+    def test_narrow_closes_wide_arguments_and_nothing_else(self):
+        for document, arch, wanted in CASES:
+            with self.subTest(document=document, arch=arch):
+                rest = [code for code in wanted if code != "wide-argument"]
+                narrowed = self.raw(document, "--arch", arch, "--narrow")
+                found = self.findings(document, "--narrow", arch=arch)
+                self.assertEqual([each["code"] for each in found], rest)
+                self.assertEqual(
+                    [each["message"] for each in self.findings(narrowed, arch=arch)],
+                    [each["message"] for each in found if "has no" not in each["message"]],
+                )
+
+    def test_narrow_does_not_excuse_a_program_that_was_compiled_without_it(self):
+        found = self.findings(self.raw(deny("flock", (1, "EQ", 2)), "--arch", "x86_64"), "--narrow")
+        self.assertEqual([each["code"] for each in found], ["wide-argument"])
+
+    def test_narrow_blames_the_rule_that_matches_once_narrowed(self):
+        rules = [rule("fchmod", "ERRNO", (1, "EQ", mode)) for mode in (2**16, 2**64 - 1)]
+        (found,) = self.findings(profile("ALLOW", *rules), "--narrow")
+        self.assertIn("fchmod(0, 0xffff) is denied", found["message"])
+        self.assertEqual(found["path"], "$.syscalls[1].names[0]")
 
     def test_the_enosys_stub_does_not_make_omissions_look_chosen(self):
         self.assertEqual(self.findings(self.raw(allow(rule("fchmod", "ALLOW")), "--enosys")), [])

@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 
-
 import bundles
 import harness
 import probing
@@ -35,6 +34,11 @@ def with_condition(document, remedy):
     document["syscalls"][0]["args"] = [json.loads(re.search("{.*}", remedy)[0])]
 
 
+def with_added_rule(document, remedy):
+    condition = json.loads(re.search("{.*}", remedy)[0])
+    document["syscalls"].append({**document["syscalls"][0], "args": [condition]})
+
+
 def with_own_rule(document, remedy):
     """Follows "give X one rule, with SCMP_ACT_ERRNO ... errnoRet N"."""
     names, error = re.match(r"give (.*?) one rule.*?errnoRet (\d+)", remedy).groups()
@@ -48,8 +52,16 @@ def with_siblings(document, remedy):
     document["syscalls"][0]["names"] += listed(re.match("deny (.*?) too", remedy)[1])
 
 
+def without_siblings(document, remedy):
+    names = listed(re.match("take (.*?) out of the rules that allow", remedy)[1])
+    for each in document["syscalls"]:
+        each["names"] = [name for name in each["names"] if name not in names]
+
+
 def with_same_conditions(document, remedy):
     first = document["syscalls"][0]
+    moved = re.findall(r"of (\w+) \(not \d\)", remedy)
+    first["names"] = [name for name in first["names"] if name not in moved]
     for index, name in re.findall(r"argument (\d) of (\w+)", remedy):
         args = [{**first["args"][0], "index": int(index)}]
         document["syscalls"].append({**first, "names": [name], "args": args})
@@ -89,7 +101,14 @@ FAULTS = [
     ("wide-argument", deny(rule("flock", "ERRNO", (1, "EQ", 2))), with_condition),
     ("wide-argument", deny(rule("flock", "ERRNO", (0, "EQ", 2**64 - 100))), with_condition),
     ("wide-argument", allow(rule("socket", "ALLOW", (0, "NE", 38))), with_listed_values),
+    ("wide-argument", deny(rule("flock", "ERRNO", (0, "LT", 1000))), with_added_rule),
     ("sibling-call", deny(rule("mkdir", "ERRNO"), NO_RING), with_siblings),
+    ("sibling-call", allow(rule("mkdir", "KILL"), rule("mkdirat flock", "ALLOW")),
+     without_siblings),
+    ("sibling-call", deny(rule("mknod mknodat", "ERRNO", (1, "MASKED_EQ", 0o170000, 0o60000))),
+     with_same_conditions),
+    ("sibling-call", deny(rule("unshare", "ERRNO", (0, "MASKED_EQ", 2**28, 2**28))),
+     with_namespace_bits),
     ("sibling-call", deny(rule("mknod", "ERRNO", (1, "MASKED_EQ", 0o170000, 0o60000))),
      with_same_conditions),
     ("sibling-call", deny(rule("unshare", "ERRNO")), with_namespace_bits),
@@ -127,7 +146,7 @@ class Remedies:
                 name, args, abi, action, error = re.findall(CALL, warning["message"])[-1]
                 if abi and abi not in abis:
                     continue
-                values = [int(each, 0) for each in args.split(", ")]
+                values = [int(each.split()[0], 0) for each in args.split(", ")]
                 call = probing.call(name, *values, abi=abi or probing.NATIVE)
                 before = self.answer(document, call)
                 self.assertEqual(before, "pass" if action == "ALLOW" else f"errno {error}")
