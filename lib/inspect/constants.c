@@ -180,8 +180,20 @@ struct text scb_constant_text(struct argument argument, uint64_t value)
     return text;
 }
 
+/* strace writes it among the flags of every fork. Its number depends on the ABI. */
+static int find_child_signal(struct argument argument, uint64_t *value)
+{
+    if (kind_of(argument) != CLONE)
+        return -EDOM;
+    const unsigned family = argument.abi->family;
+    *value = family == ABI_MIPS || family == ABI_MIPSEL || family == ABI_PARISC ? 18 : 17;
+    return 0;
+}
+
 int scb_constant_find(struct argument argument, const char *name, uint64_t *value)
 {
+    if (scb_compare_nocase(name, "SIGCHLD") == 0)
+        return find_child_signal(argument, value);
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         if (scb_compare_nocase(constants[i].name, name) != 0)
             continue;

@@ -104,6 +104,11 @@ class Arguments(Case):
         self.assertIn("none of CLONE_NEWNS|CLONE_NEWUSER", shown)
         self.assertIn("0xffffff9c AT_FDCWD", self.explain("renameat", 3, 0, 2**32 - 100).stdout)
 
+    def test_clone_s_flags_can_be_pasted_from_strace(self):
+        for arch, signal in ("x86_64", 17), ("mipsel64", 18), ("parisc", 18):
+            found = self.json("explain", "p.json", "--arch", arch, "clone", "CLONE_VM|SIGCHLD")
+            self.assertEqual(int(str(found["args"][0]), 0), 0x100 | signal)
+
     def test_at_fdcwd_has_two_forms(self):
         result = self.explain("openat", "AT_FDCWD")
         self.assertIn("x86_64: ALLOW", result.stdout)
@@ -113,7 +118,7 @@ class Arguments(Case):
     def test_a_name_belongs_to_its_argument(self):
         self.explain("clone", 0, "CLONE_VM", arch="s390x")
         self.assertIn("arg0", self.explain("clone", "CLONE_VM", arch="s390x", status=2).stderr)
-        for bad in ("AF_NOTHING", "CLONE_VM", "AF_INET|", ""):
+        for bad in ("AF_NOTHING", "SIGCHLD", "CLONE_VM", "AF_INET|", ""):
             self.explain("socket", bad, status=2)
 
     def test_a_raw_program_says_what_it_reads(self):
