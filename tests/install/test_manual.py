@@ -90,6 +90,14 @@ class Command(Case):
             self.assertEqual(keys_of(results) - described - shared, set(), command)
 
 
+class Architecture(Case):
+    def test_the_listing_is_the_profiles_program(self):
+        page = (SOURCE / "docs/architecture.md").read_text()
+        self.write("profile.json", re.search(r"```json\n(.*?)```", page, re.S)[1])
+        command, listing = re.search(r"```console\n\$ scbpf (.*?)\n(.*?)```", page, re.S).groups()
+        self.assertEqual(self.scbpf(*command.split()).stdout, listing)
+
+
 class Library(Case):
     def test_prototypes_are_the_header_s(self):
         self.assertEqual(len(prototypes(HEADER)), len(FUNCTIONS))
