@@ -94,10 +94,18 @@ TYPES = {
 WIDTHS = {name: width for width, names in TYPES.items() for name in names.split(", ")}
 ALWAYS_64_BITS = {"loff_t", "u64", "__u64", "compat_loff_t"}
 
-# Declared long, but the body passes on the low half alone: to lower_32_bits(), fdget() or fget().
+# Declared long, but the body passes on the low half alone: to an int, or to lower_32_bits(),
+# fdget(), fget(), find_get_task_by_vpid() or import_iovec().
 TRUNCATED = {
-    "clone": "clone_flags",
-    **dict.fromkeys(("readv", "writev", "preadv", "pwritev", "preadv2", "pwritev2", "mmap"), "fd"),
+    "clone": {"clone_flags"},
+    "mbind": {"mode"},
+    "mmap": {"fd"},
+    "process_madvise": {"vlen"},
+    "process_vm_readv": {"liovcnt"},
+    "process_vm_writev": {"liovcnt"},
+    "ptrace": {"pid"},
+    "vmsplice": {"nr_segs"},
+    **{n: {"fd", "vlen"} for n in ("readv", "writev", "preadv", "pwritev", "preadv2", "pwritev2")},
 }
 
 DIRECTIVE_OR_DEFINITION = re.compile(
@@ -163,7 +171,9 @@ def signature_of(syscall: str, definition: Definition, abi: Abi) -> Signature:
         if abi.registers == 32 and kind in ALWAYS_64_BITS:
             return (*arguments, UNKNOWN_REST)
         bits, signed = WIDTHS.get(kind, (FULL, False))
-        arguments.append(Argument(name, 32 if TRUNCATED.get(syscall) == name else bits, signed))
+        if name in TRUNCATED.get(syscall, ()):
+            bits = 32
+        arguments.append(Argument(name, bits, signed))
     return tuple(arguments)
 
 

@@ -13,7 +13,15 @@ NARROW = {
     "u32": "unsigned|unsigned int|u32|__u32|uint32_t|uid_t|gid_t|qid_t|enum .*",
     "s32": "int|s32|__s32|pid_t|clockid_t|timer_t|mqd_t|key_t|key_serial_t|rwf_t",
 }
-CUT_INSIDE = {"clone_flags", "fd"}
+CUT_INSIDE = {
+    "clone_flags": "clone",
+    "fd": "mmap|p?(read|write)v2?",
+    "liovcnt": "process_vm_.*",
+    "mode": "mbind",
+    "nr_segs": "vmsplice",
+    "pid": "ptrace",
+    "vlen": "process_madvise|p?(read|write)v2?",
+}
 LIST = """mount -t tracefs none /sys/kernel/tracing &&
 cat /sys/kernel/tracing/events/syscalls/sys_enter_*/format"""
 
@@ -53,7 +61,9 @@ class Widths(harness.Case):
                     theirs = [w for w, kinds in NARROW.items() if re.fullmatch(kinds, kind)]
                     if theirs:
                         self.assertEqual(width[1:], theirs[0][1:])
-                    elif argument not in CUT_INSIDE:
+                    elif re.fullmatch(CUT_INSIDE.get(argument, ""), name):
+                        self.assertEqual(width[1:], "32")
+                    else:
                         self.assertEqual(width[1:], "64")
         differing = [name for name in names if len(ours[name]) != len(EVENTS[name])]
         self.assertLessEqual(set(differing), {"bpf"})

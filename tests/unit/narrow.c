@@ -40,6 +40,7 @@ static const struct {
     {"arm", "setuid", 0, 16, 32},    {"aarch64", "clone", 0, 32, 64},
     {"s390x", "clone", 0, 64, 64},   {"s390x", "clone", 1, 32, 64},
     {"mips", "fchmod", 1, 16, 32},   {"x86_64", "getpid", 0, 64, 64},
+    {"x86_64", "ptrace", 1, 32, 64}, {"x86_64", "mbind", 2, 32, 64},
 };
 
 static const uint64_t edges[] = {
@@ -109,6 +110,7 @@ static const struct {
     {"socket", SYS_socket, 0, AF_UNIX, {HIGH_BIT | AF_UNIX, SOCK_DGRAM, 99}, -EPROTONOSUPPORT},
     {"ioctl", SYS_ioctl, 1, 0x5412, {999, HIGH_BIT | 0x5412}, -EBADF},
     {"readv", SYS_readv, 0, 999, {HIGH_BIT | 999}, -EBADF},
+    {"process_vm_readv", SYS_process_vm_readv, 2, 0, {0, 0, HIGH_BIT}, 0},
     {"clone", SYS_clone, 0, CLONE_THREAD, {HIGH_BIT | CLONE_THREAD}, -EINVAL},
     {"openat", SYS_openat, 0, (uint64_t)AT_FDCWD, {(uint32_t)AT_FDCWD}, -EFAULT},
     {"openat", SYS_openat, 0, (uint32_t)AT_FDCWD, {(uint64_t)AT_FDCWD}, -EFAULT},
