@@ -15,6 +15,10 @@ target_include_directories(scbpf_fixtures
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(scbpf_fixtures PUBLIC PkgConfig::DEPS PRIVATE scbpf_warnings)
 
+add_library(scbpf_libseccomp_leak INTERFACE)
+target_sources(scbpf_libseccomp_leak INTERFACE support/libseccomp_leak.c)
+target_link_options(scbpf_libseccomp_leak INTERFACE LINKER:--wrap=seccomp_rule_add_array)
+
 add_library(scbpf_harness STATIC support/harness.c)
 target_compile_definitions(scbpf_harness PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(scbpf_harness PUBLIC scbpf_fixtures PkgConfig::CHECK Threads::Threads)

@@ -3,7 +3,6 @@
  * near the edges, so that rules meet. The proof judges each program, and the engines must agree.
  */
 #include <ctype.h>
-#include <seccomp.h>
 
 #include "base/codec.h"
 #include "fuzz.h"
@@ -22,23 +21,6 @@ static const char *const syscalls[] = {
     "shmat", "semop", "clone",  "mseal",      "cacheflush", "_llseek", "rt_sigaction", "nothing"};
 static const uint32_t words[] = {0,    1,          2,          3,          8,
                                  0xff, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff};
-
-void __lsan_disable(void) __attribute__((weak));
-void __lsan_enable(void) __attribute__((weak));
-__typeof__(seccomp_rule_add_array) __real_seccomp_rule_add_array;
-
-/* libseccomp loses nodes of its own tree when a rule subsumes an earlier one. Only what this call
- * allocates is hidden from the leak checker: a filter that scbpf forgets to release still shows. */
-int __wrap_seccomp_rule_add_array(scmp_filter_ctx filter, uint32_t action, int syscall,
-                                  unsigned count, const struct scmp_arg_cmp *args)
-{
-    if (__lsan_disable)
-        __lsan_disable();
-    const int result = __real_seccomp_rule_add_array(filter, action, syscall, count, args);
-    if (__lsan_enable)
-        __lsan_enable();
-    return result;
-}
 
 struct choices {
     struct scbpf_target target;
