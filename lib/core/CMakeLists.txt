@@ -11,7 +11,7 @@ add_library(scbpf_core_objects OBJECT
   bpf/validate.c
   proof/bdd.c proof/chain.c proof/conditions.c proof/machine.c proof/meaning.c proof/prove.c
   proof/sweep.c
-  names/arguments.c policy/narrow.c)
+  names/arguments.c policy/narrow.c policy/sharing.c)
 set_target_properties(scbpf_core_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(scbpf_core_objects

@@ -107,6 +107,22 @@ static int compile_text(struct scbpf_context *context)
     return say_filter(result, filter);
 }
 
+/* The two syscalls come to share the code of one rule. */
+static const char *const with_shared_end =
+    "{\"defaultAction\": \"SCMP_ACT_ERRNO\", \"syscalls\": ["
+    "{\"names\": [\"ioctl\", \"prctl\"], \"action\": \"SCMP_ACT_ALLOW\", \"args\": ["
+    " {\"index\": 0, \"op\": \"SCMP_CMP_EQ\"}, {\"index\": 1, \"op\": \"SCMP_CMP_EQ\"}]},"
+    "{\"names\": [\"ioctl\"], \"action\": \"SCMP_ACT_ALLOW\", \"args\": ["
+    " {\"index\": 4, \"op\": \"SCMP_CMP_EQ\"}]}]}";
+
+static int compile_shared_end(struct scbpf_context *context)
+{
+    struct scbpf_filter *filter;
+    const int result =
+        scbpf_compile_json(context, with_shared_end, strlen(with_shared_end), &target, &filter);
+    return say_filter(result, filter);
+}
+
 static int compile_from_structs(struct scbpf_context *context)
 {
     struct scbpf_filter *filter;
@@ -264,6 +280,7 @@ static const struct scenario {
     {NULL, compile_text, SCBPF_ENGINE_CHECKED},
     {NULL, compile_text, SCBPF_ENGINE_DIRECT},
     {NULL, compile_text, SCBPF_ENGINE_LIBSECCOMP},
+    {NULL, compile_shared_end, SCBPF_ENGINE_DIRECT},
     {NULL, compile_from_structs, SCBPF_ENGINE_CHECKED},
     {compile_text, compile_text, SCBPF_ENGINE_CHECKED},
     {compile_from_structs, compile_text, SCBPF_ENGINE_LIBSECCOMP},

@@ -11,7 +11,7 @@ static const struct {
     int generator;
     const char *table, *digest;
 } outputs[] = {
-    {2, "0a41b199f65d", "77ece2d41b8463c6"},
+    {2, "0a41b199f65d", "74721eeebef01c9b"},
 };
 
 /* Each has something that only the reader or the linter sees. */
@@ -87,6 +87,7 @@ START_TEST(the_output_changes_only_with_the_generators_version)
         const struct model model = random_model(&seed);
         add_output(&digest, model_json(&model), model.abis[0], round % 2);
     }
+    add_output(&digest, json(SHARED_END), "x86_64", false);
     for (int round = 0; round < 20; round++)
         add_output(&digest, shape_json(round), "x86_64", false);
 

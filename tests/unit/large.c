@@ -151,8 +151,80 @@ START_TEST(what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer)
 }
 END_TEST
 
+static const char *condition(int index, const char *op, uint64_t value)
+{
+    return format("{'index':%d,'op':'SCMP_CMP_%s','value':%llu}", index, op,
+                  (unsigned long long)value);
+}
+
+/* Appends an allowing rule to a list. */
+static const char *and_rule(const char *rules, const char *name, const char *args)
+{
+    return format("%s%s{'names':['%s'],'action':'SCMP_ACT_ALLOW','args':[%s]}", rules,
+                  *rules ? "," : "", name, args);
+}
+
+static const struct scbpf_profile *profile_of(const char *rules, const char *other_abis)
+{
+    return parse_oci(json(format("{'defaultAction':'SCMP_ACT_ERRNO','architectures':["
+                                 "'SCMP_ARCH_X86_64'%s],'syscalls':[%s]}",
+                                 other_abis, rules)));
+}
+
+static const struct sock_fprog *right_program(const struct scbpf_profile *profile)
+{
+    const struct sock_fprog *program = scbpf_filter_program(compile_structs(
+        context_with("", ""), profile, TARGET(.abi = "x86_64", .engine = SCBPF_ENGINE_DIRECT)));
+    ck_assert(is_right(program, profile));
+    return program;
+}
+
+static const char *const syscalls[] = {"ioctl", "prctl", "fcntl", "read", "kill", "futex"};
+
+/* Each syscall has the same pairs, and one rule of its own on the argument `_i`. */
+START_TEST(syscalls_share_the_code_of_the_rules_that_they_have_in_common)
+{
+    enum { PAIRS = 40, FOR_AN_OWN_RULE = 16 };
+    const char *rules = "";
+    unsigned for_one_syscall = 0;
+    for (int i = 0; i < LENGTH(syscalls); i++) {
+        for (int pair = 0; pair < PAIRS; pair++)
+            rules = and_rule(
+                rules, syscalls[i],
+                format("%s,%s", condition(pair % 5, "EQ", 7 * pair), condition(5, "EQ", pair)));
+        rules = and_rule(rules, syscalls[i], condition(_i, "EQ", 1000 + i));
+        if (i == 0)
+            for_one_syscall = right_program(profile_of(rules, ""))->len;
+    }
+    ck_assert_uint_le(right_program(profile_of(rules, ""))->len,
+                      for_one_syscall + LENGTH(syscalls) * FOR_AN_OWN_RULE);
+}
+END_TEST
+
+/* No call has the values of all the rules, so these allow everything. Their chains are too long,
+ * and finding that out for the first syscalls takes all the steps that cutting has to spare. */
+START_TEST(rules_that_cover_each_other_compile_though_their_chains_are_too_long)
+{
+    uint64_t seed = 0;
+    const char *rules = "";
+    for (int i = 0; i < LENGTH(syscalls); i++) {
+        const char *own = "";
+        for (int rule = 0; rule < 120; rule++) {
+            const char *args = condition(0, "NE", random_next(&seed) >> 32);
+            for (int index = 1; index < 6; index++)
+                args = format("%s,%s", args, condition(index, "NE", random_next(&seed) >> 32));
+            own = and_rule(own, syscalls[i], args);
+        }
+        rules = format("%s%s%s", rules, i ? "," : "", own);
+    }
+    ck_assert_uint_lt(right_program(profile_of(rules, ",'SCMP_ARCH_X86'"))->len, 40);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, syscalls_share_the_code_of_the_rules_that_they_have_in_common, 0, 6);
+    tcase_add_test(tests, rules_that_cover_each_other_compile_though_their_chains_are_too_long);
     tcase_add_loop_test(tests, what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer,
                         0, LOOPS);
 }

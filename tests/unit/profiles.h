@@ -18,3 +18,11 @@
 #define X86_64 TARGET(.abi = "x86_64")
 #define KILL_IF(action, conditions)                                                                \
     "{'names':['kill'],'action':'SCMP_ACT_" #action "'" IF(conditions) "}"
+
+/* Two syscalls with rules in common, and each with one of its own on a later argument. */
+#define COMMON_RULES(name)                                                                         \
+    RULE_WITH(name, ALLOW, IF(ARG(0, EQ, 1) "," ARG(1, EQ, 3)))                                    \
+    "," RULE_WITH(name, ALLOW, IF(ARG(1, EQ, 5) "," ARG(2, EQ, 7)))
+#define WITH_OWN_RULE(name, value)                                                                 \
+    COMMON_RULES(name) "," RULE_WITH(name, ALLOW, IF(ARG(4, EQ, value)))
+#define SHARED_END PROFILE(ERRNO, WITH_OWN_RULE(ioctl, 9) "," WITH_OWN_RULE(prctl, 11))

@@ -5,11 +5,14 @@
 #include "bpf/validate.h"
 #include "emit/emit.h"
 #include "graph/build.h"
+#include "policy/sharing.h"
+#include "proof/chain.h"
 #include "proof/prove.h"
 #include "unit/model.h"
+#include "unit/profiles.h"
 #include "json/read.h"
 
-struct subject {
+struct specimen {
     struct arena arena;
     struct profile profile;
     struct policy policy;
@@ -22,14 +25,14 @@ struct subject {
 
 enum { MOST_WITNESSES = 40000 };
 
-static void add_witness(struct subject *subject, struct scbpf_call call)
+static void add_witness(struct specimen *subject, struct scbpf_call call)
 {
     if (subject->witness_count < MOST_WITNESSES)
         subject->witnesses[subject->witness_count++] = call;
 }
 
 /* Every number, and for syscalls with conditions, values at and beside each of theirs. */
-static void choose_witnesses(struct subject *subject, const struct abi_policy *part)
+static void choose_witnesses(struct specimen *subject, const struct abi_policy *part)
 {
     const uint32_t arch = part->abi->public.audit_arch;
     const uint32_t far[] = {0x3fffffff, 0x80000000, 0xbfffffff, 0xc0000000, 0xfffffffe, 0xffffffff};
@@ -55,26 +58,26 @@ static void choose_witnesses(struct subject *subject, const struct abi_policy *p
     }
 }
 
-/* The library keeps its outline to itself, so this makes the same program again. */
-static void draw_outline(struct subject *subject)
+/* The library keeps its outline to itself, so this makes the program again. False if it is
+ * another. */
+static bool draw_outline(struct specimen *subject, const struct policy *policy)
 {
     struct graph graph;
     struct bodies bodies;
     struct program again;
     ck_assert_int_eq(scb_graph_init(&graph, &subject->arena, &subject->arena), 0);
-    ck_assert_int_eq(scb_build_bodies(&graph, &subject->policy, true, &bodies), 0);
-    const node_id root = scb_dispatch(&graph, &subject->policy, &bodies);
+    ck_assert_int_eq(scb_build_bodies(&graph, policy, CUT_WHERE_SHORTER, &bodies), 0);
+    const node_id root = scb_dispatch(&graph, policy, &bodies);
     ck_assert_int_eq(scb_emit(&graph, root, subject->profile.target, &again), 0);
-    ck_assert_uint_eq(again.length, subject->program->len);
-    ck_assert_mem_eq(again.code, subject->program->filter,
-                     again.length * sizeof(struct sock_filter));
     subject->outline = bodies.outline;
+    return again.length == subject->program->len &&
+           !memcmp(again.code, subject->program->filter, again.length * sizeof(struct sock_filter));
 }
 
-static void open_subject(struct subject *subject, const char *text,
+static void open_subject(struct specimen *subject, const char *text,
                          const struct scbpf_target *given)
 {
-    *subject = (struct subject){.witnesses = keep(MOST_WITNESSES, sizeof *subject->witnesses)};
+    *subject = (struct specimen){.witnesses = keep(MOST_WITNESSES, sizeof *subject->witnesses)};
     struct report report = {.arena = &subject->arena};
     struct target target;
     ck_assert_int_eq(scb_target_resolve(&target, given, true, &report), 0);
@@ -84,7 +87,13 @@ static void open_subject(struct subject *subject, const char *text,
                                       &subject->arena, &report),
                      0);
     subject->program = scbpf_filter_program(compile(text, given));
-    draw_outline(subject);
+    if (!draw_outline(subject, &subject->policy)) {
+        const struct policy *arranged;
+        ck_assert_int_eq(scb_policy_with_shared_ends(&subject->policy, &subject->arena, &arranged),
+                         0);
+        ck_assert_ptr_nonnull(arranged);
+        ck_assert(draw_outline(subject, arranged));
+    }
     for (size_t i = 0; i < subject->policy.abi_count; i++)
         choose_witnesses(subject, &subject->policy.abis[i]);
 }
@@ -96,7 +105,7 @@ static int keep_example(void *kept, const struct counterexample *example)
 }
 
 /* The interpreter is the judge both ways: of each counterexample, and of each acquittal. */
-static void judge(struct subject *subject, const struct sock_fprog *mutant)
+static void judge(struct specimen *subject, const struct sock_fprog *mutant)
 {
     const struct scbpf_abi *abi = &subject->profile.target->public;
     const struct program program = {mutant->filter, mutant->len, subject->profile.target};
@@ -159,7 +168,7 @@ static struct sock_filter mutate(struct sock_filter step, int kind, uint64_t *se
 
 static void mutate_all(const char *text, const struct scbpf_target *target, int *caught)
 {
-    struct subject subject;
+    struct specimen subject;
     open_subject(&subject, text, target);
     const struct abi *abi = subject.profile.target;
     struct sock_fprog mutant = {subject.program->len,
@@ -243,8 +252,24 @@ START_TEST(mutations_of_a_chain_are_caught)
 }
 END_TEST
 
+START_TEST(mutations_of_a_shared_end_are_caught)
+{
+    const char *text = json(SHARED_END);
+    struct specimen subject;
+    open_subject(&subject, text, &targets[_i]);
+    const struct chain *chains = subject.outline.chains.items;
+    ck_assert_uint_eq(subject.outline.chains.count, 2);
+    ck_assert_uint_ne(chains[0].first->pc, chains[1].first->pc);
+    ck_assert_uint_eq(chains[0].first->next->pc, chains[1].first->next->pc);
+    scb_arena_free(&subject.arena);
+    int caught = 0;
+    mutate_all(text, &targets[_i], &caught);
+    ck_assert_int_gt(caught, 100);
+}
+END_TEST
+
 /* Spoils each link in turn. Gives how many have an inner chain. */
-static int spoil_links(struct subject *subject, const struct program *program, struct link *link)
+static int spoil_links(struct specimen *subject, const struct program *program, struct link *link)
 {
     int guards = 0;
     for (; link; link = unconst(link->next)) {
@@ -271,7 +296,7 @@ static int spoil_links(struct subject *subject, const struct program *program, s
 
 START_TEST(the_outline_is_not_trusted)
 {
-    struct subject subject;
+    struct specimen subject;
     open_subject(&subject, chained_profile(), &targets[0]);
     const struct program program = {subject.program->filter, subject.program->len,
                                     subject.profile.target};
@@ -282,11 +307,58 @@ START_TEST(the_outline_is_not_trusted)
 }
 END_TEST
 
+static int prove_in_order(struct specimen *subject, const uint32_t *order, size_t count)
+{
+    struct chain *chain = subject->outline.chains.items;
+    chain->order = order;
+    chain->order_count = count;
+    const struct program program = {subject->program->filter, subject->program->len,
+                                    subject->profile.target};
+    return scb_prove(&program, &subject->outline, &subject->policy,
+                     &(struct report){.arena = &subject->arena});
+}
+
+START_TEST(the_order_of_a_chain_is_not_trusted)
+{
+    struct specimen subject;
+    open_subject(&subject, json(SHARED_END), &targets[0]);
+    const uint32_t sound[] = {2, 0, 1};
+    ck_assert_int_eq(prove_in_order(&subject, sound, 3), 0);
+    ck_assert_int_eq(prove_in_order(&subject, sound, 2), -EPROTO);
+    ck_assert_int_eq(prove_in_order(&subject, NULL, 0), -EPROTO);
+    ck_assert_int_eq(prove_in_order(&subject, (const uint32_t[]){3, 0, 1}, 3), -EPROTO);
+    scb_arena_free(&subject.arena);
+}
+END_TEST
+
+START_TEST(a_chain_may_only_rearrange_neighbours_with_one_verdict)
+{
+    static const struct rule rules[] = {
+        {.verdict = ALLOW}, {.verdict = ALLOW}, {.verdict = KILL}, {.verdict = ALLOW}};
+    static const struct {
+        uint32_t order[4];
+        int result;
+    } orders[] = {{{1, 0, 2, 3}, 0},
+                  {{0, 0, 2, 3}, -ENOLINK},
+                  {{0, 2, 1, 3}, -ENOLINK},
+                  {{3, 1, 2, 0}, -ENOLINK}};
+    SCOPED_ARENA arena = {0};
+    for (int i = 0; i < LENGTH(orders); i++) {
+        const struct chain chain = {.order = orders[i].order, .order_count = LENGTH(rules)};
+        struct rule_list list = {rules, LENGTH(rules)};
+        ck_assert_int_eq(scb_chain_arrange(&chain, &list, &arena), orders[i].result);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, mutations_of_the_example_are_caught, 0, LENGTH(targets));
     tcase_add_loop_test(tests, mutations_of_a_chain_are_caught, 0, 2);
+    tcase_add_loop_test(tests, mutations_of_a_shared_end_are_caught, 0, LENGTH(targets));
     tcase_add_test(tests, the_outline_is_not_trusted);
+    tcase_add_test(tests, the_order_of_a_chain_is_not_trusted);
+    tcase_add_test(tests, a_chain_may_only_rearrange_neighbours_with_one_verdict);
     tcase_add_loop_test(tests, mutations_of_random_programs_are_caught, 0, 3);
     if (runs_if(access(dockers_profile(), R_OK) == 0, "there is no corpus with Docker's profile"))
         tcase_add_loop_test(tests, mutations_of_dockers_default_are_caught, 0, 2);

@@ -21,6 +21,10 @@ struct chain {
     const struct abi *abi;
     uint32_t slot;
     const struct link *first;
+    /* The positions of the syscall's rules, in the order in which the links take them; or NULL if
+     * that is the policy's. */
+    const uint32_t *order;
+    size_t order_count;
 };
 
 struct outline {

@@ -1,7 +1,7 @@
 /* Gives each syscall a leaf, a diagram or a chain of diagrams. */
 #include "base/limits.h"
 #include "graph/build.h"
-#include "graph/cut.h"
+#include "policy/sharing.h"
 
 /* Syscalls and ABIs often have the same rules, so each result is kept. */
 struct body {
@@ -18,13 +18,13 @@ struct builder {
     size_t longest;
 };
 
-/* Links pieces from the last to the first, so that each finds its successor made. */
+/* Links pieces from the last to the first, so that each finds its successor made. `*first` is
+ * the link at `after`, or NULL, and becomes the first of them all. */
 static node_id link_pieces(struct graph *graph, const struct piece *last, node_id after,
                            const struct link **first)
 {
     const node_id pass = scb_graph_leaf(graph, HOLE_PASS);
     const node_id miss = scb_graph_leaf(graph, HOLE_FAIL);
-    *first = NULL;
     for (const struct piece *piece = last; piece; piece = piece->previous) {
         struct link *link = NEW(graph->results, struct link, 1);
         if (!link)
@@ -52,33 +52,82 @@ static bool same_rules(struct group a, struct group b)
     return true;
 }
 
-/* Completes a body that has its group and its `otherwise`. */
-static int make_body(struct builder *builder, struct body *body, struct culprit syscall)
+/* Other syscalls can go on to a body only if it is a chain. */
+static bool is_shared(struct group group)
 {
-    struct graph *graph = builder->cutter.graph;
+    return group.rules->sharers > 1;
+}
+
+static bool find_known(const struct builder *builder, struct body *body)
+{
     for (size_t i = 0; i < builder->known.count; i++) {
         const struct body *known = &builder->known.items[i];
-        if (known->otherwise == body->otherwise && same_rules(known->group, body->group)) {
+        if (known->otherwise == body->otherwise && same_rules(known->group, body->group) &&
+            (known->chain || !is_shared(body->group))) {
             *body = *known;
-            return 0;
+            return true;
         }
     }
+    return false;
+}
 
-    const struct piece *last = scb_cut(&builder->cutter, body->group);
-    /* The proof orders its variables anew for each link, so even a chain of one can help it. */
-    if (last && is_one_diagram(last) && builder->cutter.bold)
-        body->start =
-            scb_graph_fill(graph, last->diagram, scb_graph_leaf(graph, HOLE_FAIL), body->otherwise);
-    else if (last)
-        body->start = link_pieces(graph, last, body->otherwise, &body->chain);
-
-    const size_t length = graph->error ? SIZE_MAX : chain_length(last);
-    if (length >= builder->longest) {
+static void note_length(struct builder *builder, const struct piece *last, struct culprit syscall)
+{
+    const size_t length = chain_length(last);
+    builder->bodies->length += length;
+    if (length >= builder->longest || builder->cutter.graph->error) {
         builder->longest = length;
         builder->bodies->longest = syscall;
     }
+}
+
+/* Completes a body that has its group and its `otherwise`. */
+static int make_body(struct builder *builder, struct body *body, struct culprit syscall)
+{
+    if (find_known(builder, body))
+        return 0;
+
+    /* An end that other syscalls have too is a body of its own, which the rest goes on to. */
+    struct group own = body->group;
+    struct body end = {.otherwise = body->otherwise, .start = body->otherwise};
+    const size_t boundary = scb_shared_end((struct rule_list){own.rules, own.count});
+    if (boundary) {
+        end.group = part_of_group(own, boundary, own.count);
+        own.count = boundary;
+        TRY(make_body(builder, &end, syscall));
+    }
+
+    struct graph *graph = builder->cutter.graph;
+    const struct piece *last = scb_cut(&builder->cutter, own);
+    /* The proof orders its variables anew for each link, so even a chain of one can help it. */
+    const bool needs_link = end.chain || is_shared(own) || builder->cutter.cutting == CUT_ALWAYS;
+    body->chain = end.chain;
+    if (last && is_one_diagram(last) && !needs_link)
+        body->start =
+            scb_graph_fill(graph, last->diagram, scb_graph_leaf(graph, HOLE_FAIL), end.start);
+    else if (last)
+        body->start = link_pieces(graph, last, end.start, &body->chain);
+    note_length(builder, last, syscall);
     TRY(graph->error);
     return PUSH(graph->arena, &builder->known, *body);
+}
+
+/* `start` is the index of the list's first rule among its ABI's. */
+static int outline_chain(struct builder *builder, struct chain chain, struct rule_list list,
+                         size_t start)
+{
+    struct arena *results = builder->cutter.graph->results;
+    const bool is_rearranged = list.rules->sharers != 0;
+    if (is_rearranged) {
+        uint32_t *order = NEW(results, uint32_t, list.count);
+        if (!order)
+            return -ENOMEM;
+        for (size_t i = 0; i < list.count; i++)
+            order[i] = list.rules[i].place - (uint32_t)start;
+        chain.order = order;
+        chain.order_count = list.count;
+    }
+    return PUSH(results, &builder->bodies->outline.chains, chain);
 }
 
 static int build_part(struct builder *builder, const struct abi_policy *part, node_id *starts)
@@ -97,19 +146,19 @@ static int build_part(struct builder *builder, const struct abi_policy *part, no
             .otherwise = scb_graph_leaf(graph, scb_unmatched(part, number, part->verdicts[slot]))};
         TRY(make_body(builder, &body, (struct culprit){part->abi, number}));
         starts[slot] = body.start;
-        const struct chain chain = {part->abi, slot, body.chain};
         if (body.chain)
-            TRY(PUSH(graph->results, &builder->bodies->outline.chains, chain));
+            TRY(outline_chain(builder, (struct chain){part->abi, slot, body.chain, NULL, 0}, list,
+                              done));
         done += list.count;
     }
     return graph->error;
 }
 
-int scb_build_bodies(struct graph *graph, const struct policy *policy, bool bold,
+int scb_build_bodies(struct graph *graph, const struct policy *policy, enum cutting cutting,
                      struct bodies *bodies)
 {
     *bodies = (struct bodies){0};
-    struct builder builder = {.cutter = {graph, bold, false, LIMIT_GRAPH_EDGES / 3},
+    struct builder builder = {.cutter = {graph, cutting, false, LIMIT_GRAPH_EDGES / 3},
                               .bodies = bodies};
     for (size_t i = 0; i < policy->abi_count; i++)
         builder.cutter.both_widths |=

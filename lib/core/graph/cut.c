@@ -192,7 +192,7 @@ static size_t net_length(struct cutter *cutter, const struct piece *last)
 static struct piece *whole_or_chain(struct cutter *cutter, struct group group)
 {
     struct piece *chain = cut_group(cutter, group);
-    if (!chain || is_one_diagram(chain) || !cutter->bold)
+    if (!chain || is_one_diagram(chain) || cutter->cutting == CUT_ALWAYS)
         return chain;
     struct piece *whole = collapse(cutter, group, chain, 2 * chain_length(chain));
     if (!whole || whole == chain)
@@ -231,6 +231,8 @@ static uint8_t variously_bounded(struct group group)
 
 struct piece *scb_cut(struct cutter *cutter, struct group group)
 {
+    if (cutter->cutting == CUT_NEVER)
+        return new_piece(cutter->graph, group, scb_lower_group(cutter->graph, group));
     struct piece *in_order = whole_or_chain(cutter, group);
     /* Each interval between bounds repeats the later tests of all the rules that cover it, so it
      * can pay to test such arguments last. */

@@ -17,10 +17,15 @@ struct piece {
     struct piece *previous;
 };
 
+enum cutting {
+    CUT_WHERE_SHORTER, /* keeps one diagram unless a chain is shorter, though the proof may balk */
+    CUT_ALWAYS,        /* keeps only those that are easy on the proof */
+    CUT_NEVER,
+};
+
 struct cutter {
     struct graph *graph;
-    /* Whether to keep one diagram that the proof may find too complex, where it is much shorter. */
-    bool bold;
+    enum cutting cutting;
     bool both_widths;   /* the filter has 64-bit and 32-bit ABIs */
     size_t spare_steps; /* for trying single diagrams where a chain is at hand */
 };

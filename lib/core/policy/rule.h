@@ -9,9 +9,10 @@ struct rule {
     uint32_t count;
     uint32_t verdict;
     uint32_t syscall; /* in a policy, a slot */
-    /* These two are no part of the key. */
-    uint32_t entry; /* where it came from */
-    uint32_t place; /* between two of a kind, the lower wins */
+    /* These three are no part of the key. */
+    uint32_t entry;   /* where it came from */
+    uint32_t place;   /* between two of a kind, the lower wins */
+    uint32_t sharers; /* syscalls that have this rule; 0 unless policy/sharing.c has counted */
 };
 
 struct rule_list {

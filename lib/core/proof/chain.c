@@ -1,5 +1,7 @@
 #include "proof/chain.h"
 
+#include <errno.h>
+
 #include "proof/conditions.h"
 
 struct checker {
@@ -23,6 +25,33 @@ bool *scb_outline_stops(const struct outline *outline, size_t length, struct are
     for (size_t i = 0; stops && i < outline->chains.count; i++)
         mark_links(outline->chains.items[i].first, stops, length);
     return stops;
+}
+
+int scb_chain_arrange(const struct chain *chain, struct rule_list *rules, struct arena *arena)
+{
+    if (!chain->order)
+        return 0;
+    const struct rule *given = rules->rules;
+    const size_t count = rules->count;
+    if (chain->order_count != count)
+        return -ENOLINK;
+    struct rule *arranged = NEW(arena, struct rule, count);
+    bool *taken = NEW(arena, bool, count);
+    if (!arranged || !taken)
+        return -ENOMEM;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && given[end].verdict == given[first].verdict)
+            end++;
+        for (size_t i = first; i < end; i++) {
+            const size_t from = chain->order[i];
+            if (from < first || from >= end || taken[from])
+                return -ENOLINK;
+            taken[from] = true;
+            arranged[i] = given[from];
+        }
+    }
+    rules->rules = arranged;
+    return 0;
 }
 
 static bool share_condition(struct rule_list list, uint32_t position)

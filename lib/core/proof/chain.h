@@ -16,6 +16,10 @@
 /* The stops for a machine: every link. NULL when memory runs out. */
 bool *scb_outline_stops(const struct outline *outline, size_t length, struct arena *arena);
 
+/* Puts a syscall's rules in the chain's order, which may only rearrange neighbours that have one
+ * verdict. -ENOLINK if it does anything else. */
+int scb_chain_arrange(const struct chain *chain, struct rule_list *rules, struct arena *arena);
+
 /* Whether the code at the first link gives the verdict of the first rule that matches, and
  * `otherwise`, which must be an end, if none does. The machine must serve no other purpose. */
 bool scb_chain_holds(struct machine *machine, const struct chain *chain, struct rule_list rules,

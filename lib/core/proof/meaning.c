@@ -73,8 +73,14 @@ static int ask_rules(struct meaning *meaning, const struct abi_policy *part, uin
 {
     struct bdds *bdds = meaning->bdds;
     TRY(scan_rules(meaning, part, slot));
-    const struct rule_list list = {meaning->rules.items, meaning->rules.count};
+    struct rule_list list = {meaning->rules.items, meaning->rules.count};
     const struct chain *chain = find_chain(meaning->outline, part->abi, slot);
+    const int arranged = chain ? scb_chain_arrange(chain, &list, bdds->arena) : 0;
+    if (arranged == -ENOLINK) {
+        *verdicts = BDD_OPEN;
+        return 0;
+    }
+    TRY(arranged);
     struct answer answer = {list, abi_width(part->abi), otherwise, chain ? chain->first : NULL,
                             BDD_OPEN};
     for (size_t i = 0; i < meaning->answers.count; i++) {
