@@ -22,6 +22,17 @@ class Diff(harness.Case):
             self.scbpf(*self.words(a, b)).stdout, "Target: x86_64\nb is equivalent to a\n"
         )
 
+    def test_what_is_no_part_of_a_filter_is_mentioned(self):
+        a = profile("ALLOW", rule("kill", "NOTIFY"), listenerPath="/run/a")
+        self.assertEqual(self.scbpf(*self.words(a, a)).stderr, "")
+        for change, said in [
+            ({"listenerPath": "/run/b"}, "different listeners"),
+            ({"listenerMetadata": "x"}, "different listeners"),
+            ({"flags": ["SECCOMP_FILTER_FLAG_LOG"]}, "different load flags"),
+        ]:
+            with self.subTest(change):
+                self.assertIn(said, self.scbpf(*self.words(a, a | change)).stderr)
+
     def test_it_finds_one_call_in_2_to_the_64(self):
         a, b = (profile("ERRNO", rule("kill", "ALLOW", (5, op, 2**63 + 7))) for op in ("LT", "LE"))
         (difference,) = self.json(*self.words(a, b), status=1)["differences"]

@@ -3,9 +3,24 @@
 
 #include "diff/report.h"
 #include "drift.h"
+#include "printout.h"
 #include "terminal.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
+
+static bool is_same_text(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
+static void mention_loading(const struct scbpf_filter *a, const struct scbpf_filter *b)
+{
+    if ((scbpf_filter_flags(a) ^ scbpf_filter_flags(b)) & ~SCBPF_FLAG_NEW_LISTENER)
+        complain("the profiles also have different load flags, which are no part of a filter");
+    if (!is_same_text(scbpf_filter_listener_path(a), scbpf_filter_listener_path(b)) ||
+        !is_same_text(scbpf_filter_listener_metadata(a), scbpf_filter_listener_metadata(b)))
+        complain("the profiles also have different listeners, which are no part of a filter");
+}
 
 static int compare(const struct setup *setup, const struct subject *const sides[2])
 {
@@ -16,9 +31,8 @@ static int compare(const struct setup *setup, const struct subject *const sides[
     if (!plan_targets(&targets, setup, sides) ||
         !compare_sides(&comparison, setup, &targets, sides))
         return EXIT_TROUBLE;
-    if (a->filter && b->filter &&
-        (scbpf_filter_flags(a->filter) ^ scbpf_filter_flags(b->filter)) & ~SCBPF_FLAG_NEW_LISTENER)
-        complain("the profiles also have different load flags, which are no part of a filter");
+    if (a->filter && b->filter)
+        mention_loading(a->filter, b->filter);
     if (given(setup->arguments, OPT_JSON))
         print_json_report(&comparison, setup);
     else
@@ -28,6 +42,19 @@ static int compare(const struct setup *setup, const struct subject *const sides[
         mention_runtime(setup, a->filter ? a : b, a->filter ? b : a);
     }
     return comparison.directions ? EXIT_DIFFERENT : EXIT_SUCCESS;
+}
+
+/* Read with the default capabilities, a container that has gained one would seem unchanged. */
+static bool has_known_capabilities(const struct subject *side)
+{
+    for (const struct scbpf_diagnostic *each = side->input.findings; each; each = each->next) {
+        if (strcmp(each->code, "container-capabilities") == 0) {
+            print_diagnostics(&side->input, NULL, SCBPF_WARNING);
+            complain("%s cannot be compared without --caps", side->name);
+            return false;
+        }
+    }
+    return true;
 }
 
 static int diff(const struct arguments *arguments)
@@ -42,7 +69,8 @@ static int diff(const struct arguments *arguments)
     SCOPED_SUBJECT a = {0};
     SCOPED_SUBJECT b = {0};
     if (!read_subject(&setup, paths[0], SCBPF_ERROR, &a) ||
-        !read_subject(&setup, paths[1], SCBPF_ERROR, &b))
+        !read_subject(&setup, paths[1], SCBPF_ERROR, &b) || !has_known_capabilities(&a) ||
+        !has_known_capabilities(&b))
         return EXIT_TROUBLE;
     if (given(arguments, OPT_ALL_TARGETS) && (!a.filter || !b.filter))
         return misuse(arguments, "--all-targets needs two profiles, and %s is for one target",
