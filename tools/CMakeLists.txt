@@ -14,7 +14,8 @@ target_sources(scbpf_cli PRIVATE
 target_sources(scbpf_cli PRIVATE
   input/bases.c input/choose.c input/directory.c input/entry.c input/load.c input/merge.c
   input/node.c input/origin.c input/parse_yaml.c input/pool.c input/profiles.c input/scalar.c
-  input/scan_json.c input/source.c input/table.c input/unwrap.c input/write_json.c)
+  input/scan_json.c input/source.c input/strays.c input/table.c input/unwrap.c
+  input/write_json.c)
 # SARIF describes each code in the manual's words.
 set(codes ${CMAKE_CURRENT_SOURCE_DIR}/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
 add_custom_command(OUTPUT codes.inc COMMAND ${AWK} -f ${codes} > codes.inc DEPENDS ${codes} VERBATIM)

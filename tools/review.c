@@ -65,8 +65,9 @@ static void review_input(struct review *review, examine_function *examine,
     const size_t errors = review->counts[SCBPF_ERROR];
     start_review(review, input);
     review_diagnostics(review, input->findings);
+    const bool is_stray = !input->data && !input->failure && input->findings;
     /* A profile whose base is missing still has its own mistakes. */
-    const bool examined = (input->data || !input->failure) && examine(review, input);
+    const bool examined = is_stray || ((input->data || !input->failure) && examine(review, input));
     flush_printout(&review->printout);
     if (examined && !input->failure)
         return;
@@ -81,7 +82,7 @@ static void conclude(struct review *review)
 {
     const size_t errors = review->counts[SCBPF_ERROR];
     const size_t warnings = review->counts[SCBPF_WARNING];
-    report_unused_waivers(review->waivers);
+    report_waivers(review->waivers);
     if (review->style == STYLE_SARIF) {
         print_json(sarif_of(review->setup->arguments->command->name, review->files));
     } else if (review->style == STYLE_JSON) {
@@ -99,7 +100,7 @@ static void conclude(struct review *review)
 static void review_all(struct review *review, unsigned flags, examine_function *examine)
 {
     review->files = review->style == STYLE_TEXT ? NULL : new_array();
-    SCOPED_PROFILES profiles = open_profiles(review->setup->arguments, flags);
+    SCOPED_PROFILES profiles = open_profiles(review->setup->arguments, flags | PROFILES_AND_STRAYS);
     for (const struct input *input; (input = next_profile(profiles));)
         review_input(review, examine, input);
     conclude(review);

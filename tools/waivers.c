@@ -38,7 +38,7 @@ static int read_accepted(const struct arguments *arguments, json_object *accepte
             return misuse(arguments,
                           "--accept takes a code and a place, such as dead-rule:setns, not \"%s\"",
                           findings->items[i]);
-        put_flag(accepted, findings->items[i], false);
+        put_number(accepted, findings->items[i], 0);
     }
     return 0;
 }
@@ -59,9 +59,9 @@ void free_waivers(struct waivers *waivers)
 /* Takes over the spelling. */
 static bool use_if_given(struct waivers *waivers, char *spelling)
 {
-    json_object *used = json_object_object_get(waivers->accepted, spelling);
+    json_object *matches = json_object_object_get(waivers->accepted, spelling);
     free(spelling);
-    return used && json_object_set_boolean(used, true);
+    return matches && json_object_int_inc(matches, 1);
 }
 
 /* Files and keys may hold colons, so the finding is spelt in each way, and no value is parsed. */
@@ -82,7 +82,10 @@ static bool is_accepted(struct waivers *waivers, const struct input *input,
     if (!json_object_object_length(waivers->accepted))
         return false;
     const char *word = word_at(input, diagnostic);
-    const bool by_path = is_accepted_at(waivers, input, diagnostic->code, diagnostic->path);
+    /* The reader's findings all have the path $, so it would name them all. */
+    const bool has_path = !word || strcmp(diagnostic->path, "$") != 0;
+    const bool by_path =
+        has_path && is_accepted_at(waivers, input, diagnostic->code, diagnostic->path);
     const bool by_word = word && is_accepted_at(waivers, input, diagnostic->code, word);
     return by_path || by_word;
 }
@@ -96,10 +99,13 @@ bool is_waived(struct waivers *waivers, const struct input *input,
            json_object_object_get_ex(waivers->ignored, diagnostic->code, NULL);
 }
 
-void report_unused_waivers(const struct waivers *waivers)
+void report_waivers(const struct waivers *waivers)
 {
-    json_object_object_foreach (waivers->accepted, spelling, used) {
-        if (!json_object_get_boolean(used))
+    json_object_object_foreach (waivers->accepted, spelling, matches) {
+        const size_t count = (size_t)json_object_get_uint64(matches);
+        if (!count)
             complain("no warning or note matches --accept %s", spelling);
+        else if (count > 1)
+            complain("--accept %s silences %zu findings", spelling, count);
     }
 }

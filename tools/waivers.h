@@ -7,7 +7,7 @@
 
 struct waivers {
     json_object *ignored;  /* a set of codes */
-    json_object *accepted; /* for each value of --accept, whether a finding has matched it */
+    json_object *accepted; /* for each value of --accept, how many findings have matched it */
 };
 
 #define SCOPED_WAIVERS __attribute__((cleanup(free_waivers))) struct waivers
@@ -20,5 +20,6 @@ void free_waivers(struct waivers *waivers);
 bool is_waived(struct waivers *waivers, const struct input *input,
                const struct scbpf_diagnostic *diagnostic);
 
-/* Names each value of --accept that nothing matched: it is mistyped, or no longer needed. */
-void report_unused_waivers(const struct waivers *waivers);
+/* Names each value of --accept that matched nothing, or more than the one finding that it is for.
+ */
+void report_waivers(const struct waivers *waivers);

@@ -61,6 +61,11 @@ class Check(harness.Case):
         result = self.json("check", "map.json", "--accept", "map.json#a:unknown-syscall:opneat")
         self.assertEqual([len(each["diagnostics"]) for each in result["files"]], [0, 1])
 
+    def test_accepting_several_findings_at_once_is_pointed_out(self):
+        self.write("q.json", profile("ALLOW", rule("opneat", "TRAP"), rule("opneat", "LOG")))
+        said = self.scbpf("check", "--strict", "q.json", "--accept=unknown-syscall:opneat").stderr
+        self.assertEqual(said, "scbpf: --accept unknown-syscall:opneat silences 2 findings\n")
+
     def test_an_error_cannot_be_accepted(self):
         self.write("bad.json", profile("ALOW"))
         said = self.scbpf("check", "bad.json", "--accept=unknown-action:defaultAction", status=1)

@@ -230,6 +230,17 @@ class Wrappers(Case):
         self.assert_at(self.only("container-capabilities", path), '"CapAdd')
         self.assertEqual(self.found(path, "--caps", "CAP_BPF"), [])
 
+    def test_a_container_that_gains_a_capability_is_not_equivalent(self):
+        gated = profile("ERRNO", rule("bpf", "ALLOW", includes={"caps": ["CAP_BPF"]}))
+        option = "seccomp=" + json.dumps(gated)
+        self.write("old", [container("a", option)])
+        self.write("new", [container("a", option, CapAdd=["BPF"])])
+        for words in ("old", "new"), ("new", "old"), ("old", "new", "--all-targets"):
+            result = self.scbpf("diff", *words, status=2)
+            self.assertIn("new cannot be compared without --caps", result.stderr)
+            self.assertEqual(result.stdout, "")
+        self.scbpf("diff", "old", "new", "--caps", "BPF")
+
     def test_an_output_without_the_profile_says_where_to_look(self):
         podman = container("a", "seccomp=/etc/p.json") | {"OCIConfigPath": "/run/a/config.json"}
         error = self.only("no-profile", self.write("p", [podman]))
@@ -258,6 +269,53 @@ class Wrappers(Case):
             path.unlink()
         self.write("none/pod.yaml", "kind: Pod\n")
         self.assertIn("none holds no", self.scbpf("check", "none", status=1).stderr)
+
+
+class Strays(Case):
+    JSON = json.dumps(profile("LOG"))
+    GOOD = documents(resource("good"))
+
+    def test_a_profile_that_is_passed_over_is_pointed_out(self):
+        entry = f"  a.json: |\n    {self.JSON}\n"
+        config_map = "kind: ConfigMap\ndata:\n"
+        spec = "spec: {defaultAction: SCMP_ACT_LOG}\n"
+        for text, code, word in [
+            (f"kind: SeccompProfile\n{spec}kind: Pod\nspec: 1\n", "repeated-key", "spec"),
+            (config_map + entry + entry, "repeated-key", "a.json"),
+            (config_map + entry + config_map + entry, "repeated-key", "data"),
+            (f"{config_map}  a.json: {self.JSON}\n", "check-incomplete", "defaultAction"),
+            (f"{config_map}  a: 'defaultAction: SCMP_ACT_LOG'\n", "check-incomplete", "a"),
+            ("kind: Configmap\ndata:\n" + entry, "check-incomplete", "a.json"),
+            (f"kind: Job\nrun: |\n  echo '{self.JSON}' > p\n", "check-incomplete", "run"),
+            (f"kind: Template\nobjects:\n- {spec}", "check-incomplete", "defaultAction"),
+            (f"- {self.JSON}\n", "check-incomplete", "defaultAction"),
+        ]:
+            with self.subTest(text):
+                self.write("d/good.yaml", self.GOOD)
+                self.write("d/p.yaml", text)
+                self.assert_at(self.only(code, "d"), f'"{word}' if f'"{word}"' in text else word)
+                self.assertIn(f"[{code}]", self.scbpf("audit", "d", status=1).stderr)
+                self.scbpf("check", "d")
+                self.scbpf("check", "d", "--strict", status=1)
+                self.scbpf("check", "d", "--strict", f"--accept=d/p.yaml:{code}:{word}")
+
+    def test_it_is_no_profile(self):
+        stray = documents({"kind": "Job", "run": self.JSON})
+        path = self.write("p.yaml", stray + self.GOOD)
+        self.assert_means(profile("ERRNO"), path)
+        self.assertEqual(self.json("warm", path, "--system-dir", "store")["profiles"], 1)
+        self.write("d/p.yaml", stray)
+        self.assertIn("d holds no", self.scbpf("check", "d", status=1).stderr)
+
+    def test_copies_schemas_and_bases_are_none(self):
+        applied = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps([self.JSON])}
+        config_map = {"kind": "ConfigMap", "metadata": applied, "data": {"a": self.JSON}}
+        schema = {"kind": "CustomResourceDefinition", "defaultAction_": {"enum": ["SCMP_ACT_LOG"]}}
+        shared = "---\nkind: List\nx: &x {defaultAction: SCMP_ACT_LOG}\nitems:\n"
+        shared += "- {kind: SeccompProfile, spec: {<<: *x}}\n"
+        path = self.write("p.yaml", documents(config_map, schema) + shared)
+        base = self.write("base.yaml", documents({"kind": "Job", "run": self.JSON}) + self.GOOD)
+        self.assertEqual(self.found(path, "--base", base), [])
 
 
 def union(base, own):
@@ -326,6 +384,14 @@ class Bases(Case):
         self.scbpf("audit", path, status=2)
         self.assertFalse((self.dir / "out").exists())
 
+    def test_one_merged_rule_can_be_accepted(self):
+        base = resource("base", rule("mount ptrace", "ALLOW"))
+        app = resource("app", rule("mount ptrace", "TRAP"), base="base")
+        path = self.write("p.yaml", documents(base, app))
+        left = self.only("merged-rule", path, "--accept", "merged-rule:mount")
+        self.assert_at(left, '"ptrace')
+        self.assertEqual(len(self.found(path, "--accept", "merged-rule:$")), 2)
+
     def test_a_rule_that_loses_is_still_checked(self):
         base = resource("base", rule("write", "ALLOW"))
         for bad in rule("write", "ERRON"), rule("write", "ERRNO", errnoRet="1"):
@@ -373,6 +439,11 @@ class Advice(Case):
                 stderr = self.scbpf("check", self.write("p", content), status=1).stderr
                 self.assertIn(said, stderr)
                 self.assertNotIn("trailing commas", stderr)
+
+    def test_a_fence_is_named_in_a_file_called_json(self):
+        for content in TYPO, [container("a")]:
+            path = self.write("p.json", f"```json\n{json.dumps(content)}\n```\n")
+            self.assertIn("fence", self.only("not-json", path)["remedy"])
 
     def test_json_after_a_comment_is_yaml_unless_it_is_called_json(self):
         text = "# A comment\n" + json.dumps(TYPO)

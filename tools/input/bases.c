@@ -21,7 +21,7 @@ static void refuse(struct input *input, const struct entry *child, const char *m
                    const char *remedy)
 {
     const struct finding_kind kind = {SCBPF_ERROR, "base-profile", remedy};
-    add_finding(input, &kind, position_of(key_of(spec_of(child), base_key)), message);
+    add_finding(input, &kind, position_of(key_of(spec_of(child), base_key)), NULL, message);
 }
 
 static bool is_same_file(const struct file *a, const struct file *b)

@@ -14,13 +14,22 @@ struct entry *add_entry(struct entries *entries, struct file *file)
     return entry;
 }
 
+void set_finding(struct entry *entry, const struct finding_kind *kind, const struct node *node,
+                 const char *message)
+{
+    entry->finding = kind;
+    entry->position = position_of(node);
+    entry->word = string_of(node);
+    entry->message = message;
+}
+
 static void mention_overridden(void *input, const struct node *key)
 {
     static const struct finding_kind repeated = {
         SCBPF_WARNING, "repeated-key",
         "keep one of the two; put << first in its mapping, and --- between objects"};
     struct pool *pool = ((struct input *)input)->origin->pool;
-    add_finding(input, &repeated, position_of(key),
+    add_finding(input, &repeated, position_of(key), key->text,
                 take_text(pool,
                           "the key \"%.60s\" has no effect here: Kubernetes takes the one that "
                           "comes later in the mapping, even from a merge",
@@ -46,7 +55,7 @@ void make_input(struct input *input, struct pool *pool, struct entries *entries,
     const bool is_answered = entry->finding && given(arguments, OPT_CAPS) &&
                              strcmp(entry->finding->code, "container-capabilities") == 0;
     if (entry->finding && !is_answered)
-        add_finding(input, entry->finding, entry->position, entry->message);
+        add_finding(input, entry->finding, entry->position, entry->word, entry->message);
 
     const struct node *root = resolve_bases(entries, entry, input);
     input->origin->root = root;

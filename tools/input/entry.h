@@ -38,6 +38,7 @@ struct entry {
     const char *failure; /* why the file could not be read */
     const struct finding_kind *finding;
     struct position position;
+    const char *word; /* that stands there, or NULL */
     const char *message;
 };
 
@@ -45,6 +46,7 @@ struct entries {
     struct pool *pool;
     struct entry *first, *last;
     struct table resources; /* by name */
+    struct entries *strays; /* NULL unless they are wanted */
 };
 
 /* How readily a file without a profile is passed over. */
@@ -55,6 +57,8 @@ enum demand {
 };
 
 struct entry *add_entry(struct entries *entries, struct file *file);
+void set_finding(struct entry *entry, const struct finding_kind *kind, const struct node *node,
+                 const char *message);
 
 /* Whether a command reports on it. */
 bool is_shown(const struct entry *entry);
@@ -74,6 +78,10 @@ void add_bases(struct entries *entries, const struct arguments *arguments);
 
 /* Adds the profiles in one document. */
 void unwrap(struct entries *entries, struct file *file, const struct node *document);
+/* Adds a warning for what looks like a profile in the documents, and is in no entry from `taken`
+ * on. */
+void add_strays(struct entries *strays, const struct file *file, const struct node *documents,
+                const struct entry *taken);
 bool is_bare_profile(const struct node *node);
 /* Whether it is an object that holds profiles if it holds anything of interest. */
 bool is_wrapper(const struct node *node);

@@ -80,8 +80,13 @@ static void refuse_foreign(const struct loading *loading, const struct node *doc
 
 static void unwrap_all(const struct loading *loading, const struct node *documents)
 {
+    struct entries *entries = loading->entries;
+    const struct entry *before = entries->last;
     for (size_t i = 0; i < documents->size && loading->file->entries <= FILE_PROFILE_LIMIT; i++)
-        unwrap(loading->entries, loading->file, documents->items[i]);
+        unwrap(entries, loading->file, documents->items[i]);
+    if (entries->strays && loading->file->entries <= FILE_PROFILE_LIMIT)
+        add_strays(entries->strays, loading->file, documents,
+                   before ? before->next : entries->first);
     if (!loading->file->entries && loading->demand == DEMAND_PROFILE)
         refuse_foreign(loading, documents);
 }
@@ -109,6 +114,11 @@ static void load_yaml(const struct loading *loading)
     /* JSON after a comment is YAML too, but not to the runtime that gets a file of this name. */
     const bool has_brace =
         length_of(documents) && loading->source->text[documents->items[0]->offset] == '{';
+    if (loading->is_called_json && *opening_of(loading->source->text) == '`') {
+        refuse(loading, "not-json", flaw.offset, "not JSON: this is Markdown",
+               remedy_for(loading->source, &flaw));
+        return;
+    }
     if (loading->is_called_json && (has_brace || (!documents && !flaw.is_limit))) {
         hand_over(loading);
         return;

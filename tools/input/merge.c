@@ -191,7 +191,7 @@ static void mention_change(struct merger *merger, const struct rule *rule, const
                            winner.file, winner.line);
     else if (!outcome->conditions.count)
         change = "it loses these conditions, since another rule has none";
-    add_finding(merger->input, &merged, position_of(name),
+    add_finding(merger->input, &merged, position_of(name), name->text,
                 take_text(merger->pool,
                           "with a base profile, the operator merges all rules for \"%.60s\" into "
                           "one: %s",
@@ -270,7 +270,7 @@ static struct node *merge(struct merger *merger, const struct node *const *specs
         }
     }
     if (merger->work > MERGE_WORK_LIMIT) {
-        add_finding(merger->input, &too_much, position_of(specs[0]),
+        add_finding(merger->input, &too_much, position_of(specs[0]), NULL,
                     take_text(merger->pool,
                               "merging the base profiles takes more steps than the limit of %d",
                               MERGE_WORK_LIMIT));

@@ -11,6 +11,7 @@
 struct finding {
     struct scbpf_diagnostic diagnostic;
     struct position position;
+    const char *word;
     struct finding *next;
 };
 
@@ -33,7 +34,7 @@ bool read_input(struct input *input, const char *path)
 }
 
 void add_finding(struct input *input, const struct finding_kind *kind, struct position position,
-                 const char *message)
+                 const char *word, const char *message)
 {
     static const struct finding_kind too_many = {SCBPF_WARNING, "check-incomplete",
                                                  "fix the other warnings, and check again"};
@@ -42,10 +43,12 @@ void add_finding(struct input *input, const struct finding_kind *kind, struct po
         if (origin->warnings > FINDING_LIMIT + 1)
             return;
         kind = &too_many;
+        word = NULL;
         message = "further warnings about keys and merged rules are left out";
     }
     struct finding *finding = take(origin->pool, sizeof *finding);
     finding->position = position;
+    finding->word = word;
     finding->diagnostic = (struct scbpf_diagnostic){.severity = kind->severity,
                                                     .code = kind->code,
                                                     .path = "$",
@@ -74,12 +77,22 @@ static const struct node *root_of(struct origin *origin)
     return origin->root;
 }
 
+/* NULL for a diagnostic of the library. */
+static const struct finding *finding_of(const struct origin *origin,
+                                        const struct scbpf_diagnostic *diagnostic)
+{
+    const struct finding *each = origin ? origin->first : NULL;
+    while (each && &each->diagnostic != diagnostic)
+        each = each->next;
+    return each;
+}
+
 struct position locate(const struct input *input, const struct scbpf_diagnostic *diagnostic)
 {
     struct origin *origin = input->origin;
-    for (const struct finding *each = origin ? origin->first : NULL; each; each = each->next)
-        if (&each->diagnostic == diagnostic)
-            return each->position;
+    const struct finding *finding = finding_of(origin, diagnostic);
+    if (finding)
+        return finding->position;
     if (!origin || (!origin->source && !origin->root))
         return (struct position){input->name, diagnostic->line, diagnostic->column};
 
@@ -94,6 +107,9 @@ struct position locate(const struct input *input, const struct scbpf_diagnostic 
 const char *word_at(const struct input *input, const struct scbpf_diagnostic *diagnostic)
 {
     struct origin *origin = input->origin;
+    const struct finding *finding = finding_of(origin, diagnostic);
+    if (finding)
+        return finding->word;
     if (!origin || (!origin->source && !origin->root) || !root_of(origin))
         return NULL;
     return string_of(follow_path(origin->root, diagnostic->path));

@@ -22,9 +22,9 @@ struct finding_kind {
 /* The input's memory comes from the pool. */
 void start_input(struct input *input, struct pool *pool, const char *file);
 
-/* An error also becomes the input's failure. */
+/* An error also becomes the input's failure. --accept knows a warning by the word, or NULL. */
 void add_finding(struct input *input, const struct finding_kind *kind, struct position position,
-                 const char *message);
+                 const char *word, const char *message);
 
 /* Turns the input's warnings into errors, for --strict. */
 void fail_on_findings(struct input *input);

@@ -8,7 +8,7 @@
 struct profiles {
     const struct arguments *arguments;
     struct pool pool;
-    struct entries entries;
+    struct entries entries, strays;
     const struct entry *next;
     struct pool pool_of_input;
     struct input input;
@@ -19,7 +19,8 @@ struct profiles *open_profiles(const struct arguments *arguments, unsigned flags
     struct profiles *profiles = need(calloc(1, sizeof *profiles));
     struct entries *entries = &profiles->entries;
     profiles->arguments = arguments;
-    entries->pool = &profiles->pool;
+    entries->pool = profiles->strays.pool = &profiles->pool;
+    entries->strays = flags & PROFILES_AND_STRAYS ? &profiles->strays : NULL;
     for (size_t i = 0; i < arguments->operands.count; i++) {
         const char *operand = arguments->operands.items[i];
         if (flags & PROFILES_AND_PROCESSES && names_process(operand))
@@ -29,7 +30,10 @@ struct profiles *open_profiles(const struct arguments *arguments, unsigned flags
             add_path(entries, operand, RANK_OF_OPERAND,
                      flags & PROFILES_EVERY_JSON ? DEMAND_IN_JSON : DEMAND_NOTHING);
     }
+    entries->strays = NULL;
     add_bases(entries, arguments);
+    if (entries->last)
+        entries->last->next = profiles->strays.first;
     profiles->next = entries->first;
     return profiles;
 }

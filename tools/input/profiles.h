@@ -15,7 +15,7 @@ bool read_input(struct input *input, const char *path);
 /* Where a diagnostic of this input stands: for a rule that was merged in, in its base's file. */
 struct position locate(const struct input *input, const struct scbpf_diagnostic *diagnostic);
 
-/* The key or string that a diagnostic's path names, such as a syscall; NULL if there is none. */
+/* The key or string that a diagnostic points at, such as a syscall; NULL if there is none. */
 const char *word_at(const struct input *input, const struct scbpf_diagnostic *diagnostic);
 
 enum profiles_flag {
@@ -23,6 +23,9 @@ enum profiles_flag {
     PROFILES_EVERY_JSON = 1,
     /* An operand pid:N comes through as an input of that name, without data or a failure. */
     PROFILES_AND_PROCESSES = 2,
+    /* What looks like a profile, but is passed over, comes last, as an input with only a warning.
+     */
+    PROFILES_AND_STRAYS = 4,
 };
 
 #define SCOPED_PROFILES __attribute__((cleanup(close_profiles))) struct profiles *

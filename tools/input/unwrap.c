@@ -115,14 +115,6 @@ static void add_config_map(struct entries *entries, struct file *file, const str
     }
 }
 
-static void set_finding(struct entry *entry, const struct finding_kind *kind,
-                        const struct node *node, const char *message)
-{
-    entry->finding = kind;
-    entry->position = position_of(node);
-    entry->message = message;
-}
-
 static void lack_profile(struct entry *entry, const struct node *node, const char *message,
                          const char *remedy)
 {
