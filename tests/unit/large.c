@@ -181,7 +181,7 @@ static const struct sock_fprog *right_program(const struct scbpf_profile *profil
 
 static const char *const syscalls[] = {"ioctl", "prctl", "fcntl", "read", "kill", "futex"};
 
-/* Each syscall has the same pairs, and one rule of its own on the argument `_i`. */
+/* Each syscall has the same pairs, and one rule of its own on some argument. */
 START_TEST(syscalls_share_the_code_of_the_rules_that_they_have_in_common)
 {
     enum { PAIRS = 40, FOR_AN_OWN_RULE = 16 };
@@ -192,7 +192,7 @@ START_TEST(syscalls_share_the_code_of_the_rules_that_they_have_in_common)
             rules = and_rule(
                 rules, syscalls[i],
                 format("%s,%s", condition(pair % 5, "EQ", 7 * pair), condition(5, "EQ", pair)));
-        rules = and_rule(rules, syscalls[i], condition(_i, "EQ", 1000 + i));
+        rules = and_rule(rules, syscalls[i], condition((_i + i) % 6, "EQ", 1000 + i));
         if (i == 0)
             for_one_syscall = right_program(profile_of(rules, ""))->len;
     }

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/sort.h"
+#include "policy/order.h"
 
 static int by_contents(const void *first, const void *second)
 {
@@ -24,9 +25,7 @@ static int by_sharers(const void *first, const void *second)
 {
     const struct rule *a = first;
     const struct rule *b = second;
-    if (a->sharers != b->sharers)
-        return ORDER(a->sharers, b->sharers);
-    return by_place(a, b);
+    return ORDER(a->sharers, b->sharers);
 }
 
 /* No syscall has a rule twice, so equal rules are those of different syscalls. */
@@ -44,15 +43,32 @@ static void count_sharers(struct rule *rules, size_t count)
     SORT(rules, count, by_place);
 }
 
-/* Among neighbours with one verdict, it makes no difference which matches first. */
-static void put_shared_last(struct rule *rules, size_t count)
+/* Takes rules of one verdict. Those with equally many sharers are put in order as a list of their
+ * own, so that no other rule of the syscall has a say in it. */
+static int arrange_alike(struct rule *rules, size_t count, uint64_t width, struct arena *arena)
 {
+    SORT(rules, count, by_sharers);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && rules[end].sharers == rules[first].sharers)
+            end++;
+        size_t length = end - first;
+        TRY(scb_order_rules(rules + first, &length, width, arena));
+    }
+    return 0;
+}
+
+/* Among neighbours with one verdict, it makes no difference which matches first. */
+static int put_shared_last(struct abi_policy *part, struct arena *arena)
+{
+    struct rule *rules = part->rules.items;
+    const size_t count = part->rules.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && rules[end].syscall == rules[first].syscall &&
                rules[end].verdict == rules[first].verdict)
             end++;
-        SORT(rules + first, end - first, by_sharers);
+        TRY(arrange_alike(rules + first, end - first, abi_width(part->abi), arena));
     }
+    return 0;
 }
 
 size_t scb_shared_end(struct rule_list list)
@@ -88,10 +104,10 @@ int scb_policy_with_shared_ends(const struct policy *policy, struct arena *arena
         struct rule *rules = scb_copy(arena, part->rules.items, count * sizeof *rules);
         if (!rules)
             return -ENOMEM;
-        count_sharers(rules, count);
-        put_shared_last(rules, count);
         part->rules.items = rules;
         part->rules.capacity = count;
+        count_sharers(rules, count);
+        TRY(put_shared_last(part, arena));
         if (has_shared_end(part))
             *arranged = copy;
     }
