@@ -2,16 +2,17 @@ add_subdirectory(core)
 add_subdirectory(dropin)
 
 add_library(scbpf_objects OBJECT
-  inspect/diff.c inspect/explain.c inspect/lint.c inspect/syscalls.c api/inspect.c api/names.c
-  inspect/alike.c inspect/constants.c inspect/pairs.c inspect/run.c inspect/stack.c
+  api/audit.c api/flatten.c api/inspect.c api/names.c api/stores.c api/warm.c
   audit/arguments.c audit/audit.c audit/diagrams.c audit/exposure.c audit/findings.c audit/kinds.c
-  audit/needs.c audit/routes.c audit/sets.c audit/siblings.c audit/survey.c api/audit.c
-  inspect/coverage.c inspect/factors.c inspect/terms.c inspect/values.c json/gates.c
-  store/batch.c store/item.c store/lock.c store/manage.c store/space.c api/stores.c api/warm.c
+  audit/needs.c audit/routes.c audit/sets.c audit/siblings.c audit/survey.c
+  inspect/alike.c inspect/constants.c inspect/coverage.c inspect/diff.c inspect/elsewhere.c
+  inspect/explain.c inspect/factors.c inspect/lint.c inspect/pairs.c inspect/run.c inspect/stack.c
+  inspect/syscalls.c inspect/terms.c inspect/values.c
+  store/batch.c store/item.c store/lock.c store/manage.c store/space.c
   engine/checked.c engine/compare.c engine/cost.c engine/engine.c engine/offer.c engine/tree.c
   engine/verbatim.c engine/whole.c
   json/advice.c json/document.c json/ignored.c json/kubernetes.c json/lax.c json/parse.c json/read.c
-  json/reception.c json/refused.c json/template.c json/value.c json/write.c api/flatten.c)
+  json/reception.c json/refused.c json/template.c json/value.c json/write.c)
 # What a hit runs is linked first, and the core next, so that it lies on few pages.
 add_library(scbpf_hit_objects OBJECT
   api/compile.c api/context.c api/filter.c api/job.c api/load.c engine/libseccomp.c

@@ -238,6 +238,7 @@ int scb_read_json(struct profile *profile, struct span json, const struct target
     TRY(scb_document_open(&document, root, &reader.target, report));
     profile->root = document.path;
     profile->in_config = document.kind == DOCUMENT_CONFIG;
+    profile->capabilities = reader.target.capabilities;
     profile->no_new_privs = document.no_new_privs;
     if (!target->receivers.engine && !target->receivers.runtime)
         return read_profile(&reader, &document);

@@ -79,13 +79,36 @@ static int read_selector(struct selector *selector, const struct value *object)
     return 0;
 }
 
+static bool is_for_other_arch(const struct selector *needs, const struct selector *bans)
+{
+    return bans->lists_target || (needs->lists_arches && !needs->lists_target);
+}
+
+static bool asks_something(const struct selector *selector)
+{
+    return selector->lists_arches || selector->capabilities || selector->lists_unknown_capability ||
+           selector->kernel_text;
+}
+
+static int keep_gates(struct entry *entry, const struct selector *needs,
+                      const struct selector *bans)
+{
+    const bool bans_every_kernel = bans->kernel_text && bans->kernel == 0;
+    const struct gates gates = {.includes = {needs->capabilities, needs->kernel},
+                                .excludes = {bans->capabilities, bans->kernel},
+                                .never = is_for_other_arch(needs, bans) ||
+                                         needs->lists_unknown_capability || bans_every_kernel};
+    entry->gates = scb_copy(needs->report->arena, &gates, sizeof gates);
+    return entry->gates ? 0 : -ENOMEM;
+}
+
 static struct text why_left_out(const struct selector *needs, const struct selector *bans)
 {
     const struct target *target = needs->target;
     const uint64_t missing = needs->capabilities & ~target->capabilities;
     const uint64_t banned = bans->capabilities & target->capabilities;
     struct text why = {0};
-    if (bans->lists_target || (needs->lists_arches && !needs->lists_target))
+    if (is_for_other_arch(needs, bans))
         scb_append(&why, "it is not for the architecture %s", target->abi->selector.docker);
     else if (missing)
         scb_append(&why, "it needs the capability %s", scb_capability_name(missing));
@@ -110,6 +133,8 @@ int scb_template_select(const struct value *includes, const struct value *exclud
     struct selector bans = needs;
     TRY(read_selector(&needs, includes));
     TRY(read_selector(&bans, excludes));
+    if (asks_something(&needs) || asks_something(&bans))
+        TRY(keep_gates(entry, &needs, &bans));
     const uint32_t kernel = needs.kernel > bans.kernel ? needs.kernel : bans.kernel;
     if (kernel > profile->min_kernel)
         profile->min_kernel = kernel;

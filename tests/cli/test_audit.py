@@ -149,7 +149,10 @@ class Audit(Case):
         self.assertEqual(found["path"], "$.syscalls[1].names[0]")
 
     def test_the_enosys_stub_does_not_make_omissions_look_chosen(self):
-        self.assertEqual(self.findings(self.raw(allow(rule("fchmod", "ALLOW")), "--enosys")), [])
+        self.assertEqual(
+            self.findings(self.raw(allow(rule("fchmod", "ALLOW")), "--enosys", "--arch", "x86_64")),
+            [],
+        )
 
     def test_paths(self):
         document = profile("ALLOW", NO_RING, rule("acct chmod", "ERRNO"))

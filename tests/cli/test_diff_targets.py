@@ -54,6 +54,27 @@ class Targets(harness.Case):
         self.assertEqual((result["target"]["abi"], result["target"]["kernel"]), ("x86_64", "6.1"))
         self.assertNotIn("Not compared", self.diff(b, b, *target, status=0).stdout)
 
+    def test_what_differs_only_on_another_architecture_is_owned_up_to(self):
+        log, allow = rule("sync_file_range2", "LOG"), rule("arm_sync_file_range", "ALLOW")
+        by_name, by_number = {"errno": "ENOSYS"}, {"errnoRet": 38}
+        on_arm64 = rule("bpf", "ALLOW", includes={"arches": ["arm64"]})
+        for a, b, arch, more in [
+            (allowing(log, allow), allowing(allow, log), "arm", ()),
+            (*(allowing(rule("bpf", "ERRNO", **e)) for e in (by_name, by_number)), "mips", ()),
+            (allowing(defaultErrno="ENOSYS"), allowing(defaultErrnoRet=38), "mips", ()),
+            (allowing(on_arm64 | {"excludes": {"minKernel": ""}}), allowing(on_arm64), "arm64",
+             ("--for", "docker")),
+        ]:  # fmt: skip
+            with self.subTest(a=a):
+                self.diff(a, b, "--arch", arch, *more, status=1)
+                said = self.diff(a, b, "--arch", "x86_64", *more, status=0).stdout
+                self.assertIn("Not compared: other targets, whose rules differ for ", said)
+
+    def test_a_change_for_every_target_hides_nothing(self):
+        for b in allowing(rule("bpf", "ALLOW")), allowing(defaultErrnoRet=13):
+            said = self.diff(allowing(), b, "--arch", "x86_64", status=1).stdout
+            self.assertNotIn("Not compared", said)
+
     def test_each_change_has_its_condition(self):
         for gates, expected in [
             ({"includes": {"caps": CAPS[:2]}}, f"{EVERY} with CAP_BPF and CAP_SYS_ADMIN"),

@@ -26,17 +26,35 @@ struct name {
     int index;        /* in the table of names; -1 if no ABI has it */
 };
 
+/* What an "includes" or "excludes" asks of the container and the kernel. */
+struct gate {
+    uint64_t capabilities;
+    uint32_t kernel; /* 0 if it asks nothing */
+};
+
+struct gates {
+    struct gate includes, excludes;
+    bool never; /* on this architecture, neither of those can select the rule */
+};
+
 /* An element of "syscalls". */
 struct entry {
     struct name *names;
     struct condition *conditions; /* sorted by index, unless any_of */
     const char *left_out;         /* why a template does not select it, or NULL */
+    const struct gates *gates;    /* NULL if it is for every target */
     uint32_t name_count;
     uint32_t condition_count;
     uint32_t verdict;
     bool any_of;   /* an index is repeated, so each condition stands alone */
     bool singular; /* the last name came from "name" */
 };
+
+static inline const struct gates *gates_of(const struct entry *entry)
+{
+    static const struct gates none;
+    return entry->gates ? entry->gates : &none;
+}
 
 /* What loading needs beside the program. No part of the key. */
 struct loading {
@@ -53,10 +71,11 @@ struct profile {
     struct entry *entries;
     uint32_t entry_count;
     struct loading loading;
-    uint32_t min_kernel; /* the newest that a template mentions */
-    bool in_config;      /* read from a bundle's config.json */
-    bool narrow;         /* the target's option */
-    bool no_new_privs;   /* which sets noNewPrivileges */
+    uint64_t capabilities; /* that selected a template's rules */
+    uint32_t min_kernel;   /* the newest that a template mentions */
+    bool in_config;        /* read from a bundle's config.json */
+    bool narrow;           /* the target's option */
+    bool no_new_privs;     /* which sets noNewPrivileges */
 };
 
 /* Allocates from the report's arena, and keeps no pointer into the input. */
