@@ -11,7 +11,7 @@ static const struct {
     int generator;
     const char *table, *digest;
 } outputs[] = {
-    {2, "0a41b199f65d", "74721eeebef01c9b"},
+    {2, "0a41b199f65d", "33c9b648ac9f0cda"},
 };
 
 /* Each has something that only the reader or the linter sees. */

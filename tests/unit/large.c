@@ -221,8 +221,21 @@ START_TEST(rules_that_cover_each_other_compile_though_their_chains_are_too_long)
 }
 END_TEST
 
+START_TEST(an_empty_mask_leaves_the_other_rules_no_code)
+{
+    static const char masked[] = "{'index':%d,'op':'SCMP_CMP_MASKED_EQ','value':%llu}";
+    uint64_t seed = 0;
+    const char *rules = "";
+    for (int i = 0; i < 60; i++)
+        rules = and_rule(rules, "ioctl", format(masked, i % 6, 1ULL | random_next(&seed)));
+    rules = and_rule(rules, "ioctl", format(masked, _i, 0ULL));
+    ck_assert_uint_lt(right_program(profile_of(rules, ""))->len, 12);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, an_empty_mask_leaves_the_other_rules_no_code, 0, 6);
     tcase_add_loop_test(tests, syscalls_share_the_code_of_the_rules_that_they_have_in_common, 0, 6);
     tcase_add_test(tests, rules_that_cover_each_other_compile_though_their_chains_are_too_long);
     tcase_add_loop_test(tests, what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer,

@@ -32,7 +32,8 @@ node_id scb_lower_condition(struct graph *graph, const struct condition *conditi
         mask = condition->value;
         value = condition->expected;
     }
-    const unsigned arg = condition->index + (group.deferred >> condition->index & 1U) * DEFERRED;
+    const bool is_deferred = group.deferred >> condition->index & 1;
+    const unsigned arg = condition->index + (is_deferred ? DEFERRED : 0U);
 
     /* The tests start out with holes, since filling one puts the variables in order. */
     const node_id hole = scb_graph_leaf(graph, HOLE_PASS);

@@ -137,6 +137,20 @@ static void end_with_longest_list(struct rule *rules, size_t count)
     reverse(rules + first, count - first);
 }
 
+/* Such a rule matches every call. Ahead of the others of its verdict, it makes them needless. */
+static void start_with_empty_masks(struct rule *rules, size_t count, uint64_t width)
+{
+    for (size_t first = 0, i = 0; i < count; i++) {
+        if (rules[i].verdict != rules[first].verdict)
+            first = i;
+        if (scb_rule_has_only_empty_masks(&rules[i], width)) {
+            const struct rule held = rules[first];
+            rules[first] = rules[i];
+            rules[i] = held;
+        }
+    }
+}
+
 /* Between two of a kind the first wins, so their order counts where a call can match both. */
 static bool must_precede(const struct rule *a, const struct rule *b, uint64_t width)
 {
@@ -179,6 +193,7 @@ int scb_order_rules(struct rule *rules, size_t *count, uint64_t width, struct ar
             rules[kept++] = rules[i];
     *count = kept;
     end_with_longest_list(rules, kept);
+    start_with_empty_masks(rules, kept, width);
 
     for (size_t first = 0, end = 0; first < kept; first = end) {
         while (end < kept && compare_kinds(&rules[first], &rules[end]) == 0)

@@ -32,10 +32,14 @@ static int add_ruling(struct abi_policy *part, uint32_t slot, const struct ruleb
     if (ruling.unconditional)
         part->verdicts[slot] = ruling.unconditional->verdict;
     TRY(RESERVE(book->arena, &part->rules, ruling.rules.count));
+    bool all_decided = false;
     for (size_t i = 0; i < ruling.rules.count; i++) {
-        struct rule *rule = &part->rules.items[part->rules.count++];
-        *rule = ruling.rules.rules[i];
-        rule->syscall = slot;
+        struct rule rule = ruling.rules.rules[i];
+        rule.syscall = slot;
+        /* A rule that no call reaches still asks for a listener. */
+        if (!all_decided || rule.verdict == SECCOMP_RET_USER_NOTIF)
+            part->rules.items[part->rules.count++] = rule;
+        all_decided |= scb_rule_has_only_empty_masks(&rule, abi_width(part->abi));
     }
     return 0;
 }

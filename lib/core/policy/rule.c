@@ -115,6 +115,16 @@ bool scb_rule_matches(const struct rule *rule, const uint64_t args[ARG_COUNT], u
     return true;
 }
 
+bool scb_rule_has_only_empty_masks(const struct rule *rule, uint64_t width)
+{
+    for (uint32_t i = 0; i < rule->count; i++) {
+        const struct condition *condition = &rule->conditions[i];
+        if (condition->op != OP_MASKED_EQ || (condition->value | condition->expected) & width)
+            return false;
+    }
+    return true;
+}
+
 static bool conditions_overlap(const struct condition *a, const struct condition *b, uint64_t width)
 {
     /* Long lists are of this kind, and each of their pairs comes here. */

@@ -48,6 +48,7 @@ int scb_rule_multiplex(struct rule *rule, const struct multiplexed *call, uint32
 
 /* `width` masks the bits that the ABI compares. */
 bool scb_rule_matches(const struct rule *rule, const uint64_t args[ARG_COUNT], uint64_t width);
+bool scb_rule_has_only_empty_masks(const struct rule *rule, uint64_t width);
 bool scb_rules_overlap(const struct rule *a, const struct rule *b, uint64_t width);
 
 /* Total orders; the second looks at a rule's conditions alone. */
