@@ -1,11 +1,9 @@
 /* Makes one syscall, so that a container needs no more than its runtime does. */
-#include <sys/syscall.h>
 #include <unistd.h>
 
 _Noreturn void exit_at_once(void);
 
 _Noreturn void exit_at_once(void)
 {
-    for (;;)
-        syscall(SYS_exit_group, 42);
+    _exit(42);
 }

@@ -39,12 +39,18 @@ class DropIn(Case):
         ours = run("pkg-config", "--modversion", self.folder / "pkgconfig/libseccomp.pc")
         self.assertEqual(ours, min(theirs, "2.6.1\n"))
 
+    def test_in_a_static_pie(self):
+        empty = self.write("empty.c", "int main(void) {}")
+        run(CC, empty, "-o", self.dir / "empty", "-fPIE", "-static-pie")
+        if "INTERP" in run("readelf", "--segments", self.dir / "empty"):
+            self.skipTest("this compiler makes no static PIE")
+        link = "cc program.c -o pie -fPIE -static-pie $(pkg-config --cflags --libs libseccomp)"
+        self.follow("With pkg-config", then=link)
+        self.assertRegex(self.version_in("pie"), DROP_IN_VERSION)
+
     def test_with_pkg_config(self):
-        static_pie = (
-            "cc program.c -o pie -fPIE -static-pie $(pkg-config --cflags --libs libseccomp)"
-        )
-        self.follow("With pkg-config", then=static_pie)
-        for program in ("dynamic", "static", "pie"):
+        self.follow("With pkg-config")
+        for program in ("dynamic", "static"):
             self.assertRegex(self.version_in(program), DROP_IN_VERSION, program)
         run("strip", self.dir / "static")
         self.assertIn(b"scbpf", (self.dir / "static").read_bytes())

@@ -92,9 +92,12 @@ class Installed(Case):
             self.assertEqual(Path(found).resolve(), directory.resolve())
 
     def test_no_installed_text_names_the_source_or_the_build(self):
+        # The drop-in must name the folder of seccomp.h, wherever that was unpacked.
+        theirs = run("pkg-config", "--variable=includedir", "libseccomp")
         for file in [*self.root.rglob("*.pc"), *self.root.rglob("*.cmake")]:
+            text = file.read_text().replace(f"includedir={theirs}", "")
             for path in SOURCE, BUILD:
-                self.assertNotIn(f"{path}/", file.read_text(), file)
+                self.assertNotIn(f"{path}/", text, file)
 
     def test_header_stands_alone(self):
         for compiler, language, standard in (CC, "c", "c11"), ("c++", "c++", "c++11"):
