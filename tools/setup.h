@@ -30,6 +30,10 @@ void free_filter(struct scbpf_filter **filter);
 /* Prints why the context's last call failed; with --json, as an object too. */
 void report_failure(const struct setup *setup, const struct input *input);
 
+/* Prints nothing. NULL if it fails, and the context then says why. */
+struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input,
+                                 bool with_notes);
+
 /* Prints diagnostics from `least` up, or all with --verbose. NULL after report_failure(). */
 struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,
                                    enum scbpf_severity least);

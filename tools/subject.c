@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "printout.h"
 #include "terminal.h"
 
 static bool take_process(const struct setup *setup, struct subject *subject)
@@ -78,7 +79,12 @@ bool fetch_subject(const struct setup *setup, const char *operand, struct subjec
 bool read_subject(const struct setup *setup, const char *operand, enum scbpf_severity least,
                   struct subject *subject)
 {
-    return fetch_subject(setup, operand, subject) && retarget_subject(setup, least, subject);
+    if (!fetch_subject(setup, operand, subject) || !retarget_subject(setup, least, subject))
+        return false;
+    /* The reader's warnings say that the question may be about another profile than was meant. */
+    if (least == SCBPF_ERROR)
+        print_diagnostics(&subject->input, NULL, SCBPF_WARNING);
+    return true;
 }
 
 void free_subject(struct subject *subject)

@@ -43,8 +43,9 @@ static int fall_back(const struct policy *policy, struct arena *arena, struct re
                       refusal->last->message);
 }
 
-int scb_generate_checked(const struct policy *policy, struct arena *arena, struct report *findings,
-                         struct report *mishaps, struct program *program)
+int scb_generate_checked(const struct policy *policy, const struct target *target,
+                         struct arena *arena, struct report *findings, struct report *mishaps,
+                         struct program *program)
 {
     struct report own = {.arena = findings->arena};
     const int result = scb_generate_direct(policy, arena, &own, program);
@@ -52,5 +53,5 @@ int scb_generate_checked(const struct policy *policy, struct arena *arena, struc
         return fall_back(policy, arena, &own, findings, program);
     scb_report_move(findings, &own);
     TRY(result);
-    return scb_compare_with_libseccomp(policy, findings, mishaps);
+    return target->notes_unread ? 0 : scb_compare_with_libseccomp(policy, findings, mishaps);
 }

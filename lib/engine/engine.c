@@ -9,5 +9,5 @@ int scb_generate(const struct policy *policy, const struct target *target, struc
         return scb_generate_verbatim(policy, target, arena, findings, program);
     if (target->engine == SCBPF_ENGINE_DIRECT)
         return scb_generate_direct(policy, arena, findings, program);
-    return scb_generate_checked(policy, arena, findings, mishaps, program);
+    return scb_generate_checked(policy, target, arena, findings, mishaps, program);
 }

@@ -10,8 +10,9 @@ int scb_generate(const struct policy *policy, const struct target *target, struc
                  struct report *findings, struct report *mishaps, struct program *program);
 
 /* Engine checked. */
-int scb_generate_checked(const struct policy *policy, struct arena *arena, struct report *findings,
-                         struct report *mishaps, struct program *program);
+int scb_generate_checked(const struct policy *policy, const struct target *target,
+                         struct arena *arena, struct report *findings, struct report *mishaps,
+                         struct program *program);
 
 /* Its notes on the syscalls that libseccomp gets wrong, and on those that were not compared. */
 int scb_compare_with_libseccomp(const struct policy *policy, struct report *findings,

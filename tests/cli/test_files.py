@@ -229,6 +229,7 @@ class Wrappers(Case):
         path = self.write("p", [container("a", "seccomp=" + json.dumps(gated), CapAdd=["BPF"])])
         self.assert_at(self.only("container-capabilities", path), '"CapAdd')
         self.assertEqual(self.found(path, "--caps", "CAP_BPF"), [])
+        self.assertIn("[container-capabilities]", self.scbpf("explain", path, "bpf").stderr)
 
     def test_a_container_that_gains_a_capability_is_not_equivalent(self):
         gated = profile("ERRNO", rule("bpf", "ALLOW", includes={"caps": ["CAP_BPF"]}))

@@ -3,26 +3,10 @@
 #include "diagnostics.h"
 #include "review.h"
 
-/* To direct's result, engine checked adds only notes, and those take most of its time. */
-static struct scbpf_filter *compile_without_notes(const struct review *review,
-                                                  const struct input *input)
-{
-    const struct setup *setup = review->setup;
-    struct scbpf_target target = setup->target;
-    struct scbpf_filter *filter = NULL;
-    if (target.engine != SCBPF_ENGINE_CHECKED || shows_notes(review))
-        return NULL;
-    target.engine = SCBPF_ENGINE_DIRECT;
-    scbpf_compile_json(setup->context, input->data, input->size, &target, &filter);
-    return filter;
-}
-
 static bool check_input(struct review *review, const struct input *input)
 {
     struct scbpf_context *context = review->setup->context;
-    SCOPED_FILTER filter = compile_without_notes(review, input);
-    if (!filter)
-        scbpf_compile_json(context, input->data, input->size, &review->setup->target, &filter);
+    SCOPED_FILTER filter = try_compile(review->setup, input, shows_notes(review));
     review_diagnostics(review,
                        filter ? diagnostics_of(filter) : scbpf_context_diagnostics(context));
     return filter != NULL;

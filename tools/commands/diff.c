@@ -3,7 +3,6 @@
 
 #include "diff/report.h"
 #include "drift.h"
-#include "printout.h"
 #include "terminal.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
@@ -49,7 +48,6 @@ static bool has_known_capabilities(const struct subject *side)
 {
     for (const struct scbpf_diagnostic *each = side->input.findings; each; each = each->next) {
         if (strcmp(each->code, "container-capabilities") == 0) {
-            print_diagnostics(&side->input, NULL, SCBPF_WARNING);
             complain("%s cannot be compared without --caps", side->name);
             return false;
         }
