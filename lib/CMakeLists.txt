@@ -27,8 +27,13 @@ foreach(part scbpf_hit_objects scbpf_objects)
   target_link_libraries(${part} PRIVATE scbpf_core_objects PkgConfig::DEPS scbpf_warnings)
 endforeach()
 
-set(objects $<TARGET_OBJECTS:scbpf_hit_objects> $<TARGET_OBJECTS:scbpf_core_objects>
-  $<TARGET_OBJECTS:scbpf_table> $<TARGET_OBJECTS:scbpf_objects>)
+# The hashes of names go between the core's part of a hit and its compiler.
+set(on_a_miss "/(compiler|emit|graph|proof)/|validate|arguments|narrow|sharing")
+set(objects $<TARGET_OBJECTS:scbpf_hit_objects>
+  $<FILTER:$<TARGET_OBJECTS:scbpf_core_objects>,EXCLUDE,${on_a_miss}>
+  $<TARGET_OBJECTS:scbpf_table>
+  $<FILTER:$<TARGET_OBJECTS:scbpf_core_objects>,INCLUDE,${on_a_miss}>
+  $<TARGET_OBJECTS:scbpf_objects>)
 add_library(scbpf SHARED ${objects})
 add_library(scbpf_static STATIC ${objects})
 foreach(library scbpf scbpf_static)

@@ -11,8 +11,10 @@ const char *scbpf_version(void)
 
 /* A store's path is `base` and then `suffix`; an empty base turns the store off. */
 struct location {
-    const char *base, *suffix;
-    bool named; /* by the caller or the environment */
+    const char *base;
+    char
+        suffix[8]; /* no pointer: the linker may put "" on a page that a hit has no other use for */
+    bool named;    /* by the caller or the environment */
 };
 
 static struct location locate(const char *given, const char *variable, const char *built_in)

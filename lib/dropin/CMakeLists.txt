@@ -17,3 +17,7 @@ set_target_properties(scbpf_seccomp PROPERTIES SOVERSION 2)
 # libseccomp's symbols have no versions, so these have none.
 target_link_options(scbpf_seccomp PRIVATE
   LINKER:-z,relro,-z,now LINKER:-Bsymbolic-functions LINKER:--as-needed LINKER:--gc-sections)
+# It has no constructors. Without the empty ones, a process that makes no filter touches none of its code.
+if(NOT SCBPF_SANITIZE)
+  target_link_options(scbpf_seccomp PRIVATE -nostartfiles)
+endif()

@@ -5,12 +5,13 @@ import json
 import sys
 from pathlib import Path
 
+# A label, the row for getting the program, and the row for loading it.
 BARS = [
-    ("libseccomp, as runc calls it", "libseccomp, as runc calls it", "runc's tree"),
-    ("libseccomp, as crun calls it", "libseccomp, as crun calls it", "crun's list"),
-    ("scbpf, miss (checked)", "miss from structs, checked", "scbpf"),
-    ("scbpf, miss (direct)", "miss from structs, direct", "scbpf"),
-    ("scbpf, hit", "hit from structs", "scbpf"),
+    ("libseccomp, as runc calls it", ("compile", "libseccomp, as runc calls it"), "runc's tree"),
+    ("libseccomp, as crun calls it", ("compile", "libseccomp, as crun calls it"), "crun's list"),
+    ("scbpf, miss (direct)", ("compile", "miss from structs, direct"), "scbpf"),
+    ("scbpf, drop-in", ("drop-in", "as crun calls it, drop-in"), "scbpf"),
+    ("scbpf, hit", ("compile", "hit from structs"), "scbpf"),
 ]
 PARTS = [("getting the program", "#3b6ea5"), ("loading it into the kernel", "#e09f3e")]
 LEFT, WIDTH, TOP, PITCH = 205, 440, 62, 30
@@ -26,7 +27,7 @@ def box(x, y, width, height, colour):
 
 def draw(report):
     ms = {(row["section"], row["name"]): row["median"] / 1000 for row in report["rows"]}
-    bars = [(label, (ms["compile", get], ms["load", load])) for label, get, load in BARS]
+    bars = [(label, (ms[get], ms["load", load])) for label, get, load in BARS]
     scale = WIDTH / max(sum(parts) for _, parts in bars)
     height = TOP + PITCH * len(bars) + 4
     yield (

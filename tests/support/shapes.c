@@ -85,7 +85,7 @@ static struct pattern random_pattern(struct shaper *shaper, unsigned number)
         column->constant = 1 + random_below(seed, 10);
     }
     if (shaper->keyed)
-        pattern.args[0] = (struct column){"EQ", ONE_VALUE, ONE_MASK, 3 * number};
+        pattern.args[0] = (struct column){"EQ", ONE_VALUE, ONE_MASK, UINT64_C(3) * number};
     return pattern;
 }
 

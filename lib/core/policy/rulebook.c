@@ -88,8 +88,8 @@ static int gather(const struct rulebook *book, uint32_t name, rule_vector *rules
         return 0;
     const struct rule_list own = scb_rules_for(book->rules.items, book->rules.count, name);
     TRY(RESERVE(book->arena, rules, own.count));
-    memcpy(rules->items + rules->count, own.rules, own.count * sizeof *own.rules);
-    rules->count += own.count;
+    for (size_t i = 0; i < own.count; i++)
+        rules->items[rules->count++] = own.rules[i];
     return 0;
 }
 
