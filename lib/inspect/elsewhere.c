@@ -2,6 +2,7 @@
 #include "inspect/elsewhere.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "json/read.h"
 
@@ -121,6 +122,8 @@ int scb_differences_elsewhere(struct elsewhere *found, const struct span texts[2
     struct comparison there;
     struct target other = *target;
     *found = (struct elsewhere){0};
+    if (texts[0].size == texts[1].size && memcmp(texts[0].data, texts[1].data, texts[0].size) == 0)
+        return 0;
     TRY(compare_for(&here, texts, target));
     for (other.abi = scb_abis; other.abi < scb_abis + ABI_COUNT; other.abi++) {
         TRY(compare_for(&there, texts, &other));
