@@ -1,5 +1,6 @@
 """Profiles as people keep them: YAML, Kubernetes objects, inspect outputs and directories."""
 
+import base64
 import gzip
 import json
 import random
@@ -94,6 +95,7 @@ class Yaml(Case):
             text.encode(),
             text.replace("\n", "\r\n").encode("utf-8-sig"),
             text.replace("\n", "\r\n").encode("utf-16"),
+            text.replace("\n", "\r").encode(),
             ("\ufeff" + text).encode("utf-16-be"),
         ]:
             path = self.write("p.yml", saved)
@@ -176,6 +178,12 @@ class Wrappers(Case):
     def test_broken_json_in_a_string_is_located(self):
         text = 'kind: ConfigMap\ndata:\n  p.json: |\n    {"defaultAction":\n     "SCMP_ACT_LOG",}\n'
         self.assert_at(self.only("not-json", self.write("p.yaml", text)), "}")
+
+    def test_broken_json_is_located_with_every_line_ending(self):
+        for ending in "\n", "\r\n", "\r":
+            text = ending.join(["{", '"defaultAction": "SCMP_ACT_LOG",', " }"])
+            error = self.only("not-json", self.write("p.json", text.encode()))
+            self.assertEqual((error["line"], error["column"]), (3, 2))
 
     def test_plain_json_is_located(self):
         rules = [{"Names": ["opneat"], "action": "SCMP_ACT_LOG", 'é."\n' + "x" * 99: 1}]
@@ -299,6 +307,20 @@ class Strays(Case):
                 self.scbpf("check", "d")
                 self.scbpf("check", "d", "--strict", status=1)
                 self.scbpf("check", "d", "--strict", f"--accept=d/p.yaml:{code}:{word}")
+
+    def test_so_is_one_in_base64(self):
+        for padding in "", " ", "  ":
+            encoded = base64.b64encode((padding + self.JSON).encode()).decode()
+            for text in [
+                f"kind: ConfigMap\nbinaryData:\n  held: {encoded}\n",
+                f"kind: MachineConfig\nfiles:\n- held: data:text/plain;base64,{encoded}\n",
+            ]:
+                with self.subTest(text):
+                    path = self.write("p.yaml", text + self.GOOD)
+                    self.assert_at(self.only("check-incomplete", path), "held")
+        other = base64.b64encode(b"no action here").decode()
+        path = self.write("p.yaml", f"kind: Secret\ndata:\n  held: {other}\n" + self.GOOD)
+        self.assertEqual(self.found(path), [])
 
     def test_it_is_no_profile(self):
         stray = documents({"kind": "Job", "run": self.JSON})

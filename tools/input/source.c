@@ -30,10 +30,20 @@ static bool continues_character(char byte)
     return (byte & 0xc0) == 0x80;
 }
 
+/* As the library counts: only a line feed ends a line. */
 static void pass_byte(struct position *position, char byte)
 {
     position->line += byte == '\n';
     position->column = byte == '\n' ? 1 : position->column + !continues_character(byte);
+}
+
+/* As YAML and editors count: a carriage return alone ends a line too. */
+static void pass_shown_byte(struct position *position, const char *at)
+{
+    if (at[0] == '\r' && at[1] != '\n')
+        pass_byte(position, '\n');
+    else
+        pass_byte(position, at[0]);
 }
 
 /* Without these, each diagnostic of a file of one line would count from its start. */
@@ -45,7 +55,7 @@ static void set_milestones(struct source *source)
     for (size_t i = 0; i <= source->size; i++) {
         if (i % MILESTONE_DISTANCE == 0)
             source->milestones[i / MILESTONE_DISTANCE] = position;
-        pass_byte(&position, source->text[i]);
+        pass_shown_byte(&position, &source->text[i]);
     }
 }
 
@@ -124,7 +134,7 @@ struct position position_at(struct source *source, size_t offset)
         set_milestones(source);
     struct position position = source->milestones[offset / MILESTONE_DISTANCE];
     for (size_t i = offset - offset % MILESTONE_DISTANCE; i < offset; i++)
-        pass_byte(&position, source->text[i]);
+        pass_shown_byte(&position, &source->text[i]);
     return position;
 }
 

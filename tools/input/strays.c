@@ -42,6 +42,13 @@ static bool sets_default_action(const char *text)
     return false;
 }
 
+/* As in binaryData, a Secret or a MachineConfig. These are "SCMP_ACT_" at each alignment. */
+static bool has_action_in_base64(const char *text)
+{
+    return strstr(text, "U0NNUF9BQ1Rf") || strstr(text, "NDTVBfQUNUX") ||
+           strstr(text, "TQ01QX0FDVF");
+}
+
 static bool shows_profile(const struct node *key, const struct node *string)
 {
     if (key && strcasecmp(key->text, "defaultAction") == 0)
@@ -49,7 +56,7 @@ static bool shows_profile(const struct node *key, const struct node *string)
     /* kubectl keeps a copy of the object here. */
     if (key && strcmp(key->text, "kubectl.kubernetes.io/last-applied-configuration") == 0)
         return false;
-    return sets_default_action(string->text);
+    return sets_default_action(string->text) || has_action_in_base64(string->text);
 }
 
 static void add_stray(struct search *search, const struct node *place, const struct node *replaced)
