@@ -27,6 +27,26 @@ struct node *new_node(struct source *source, enum node_kind kind, size_t offset)
     return node;
 }
 
+/* By key in any letter case. Of two members with one key the last counts, so it comes first. */
+static int compare_members(const void *a, const void *b)
+{
+    struct node **left = *(struct node * *const *)a;
+    struct node **right = *(struct node * *const *)b;
+    const int order = strcasecmp(left[0]->text, right[0]->text);
+    return order ? order : (left < right) - (left > right);
+}
+
+/* Without this, each of thousands of diagnostics would go through all the keys of an object. */
+static void sort_members(struct pool *pool, struct node *object)
+{
+    const size_t count = object->size / 2;
+    object->by_key = take(pool, count * sizeof(struct node **));
+    for (size_t i = 0; i < count; i++)
+        object->by_key[i] = &object->items[2 * i];
+    if (count > 1)
+        qsort(object->by_key, count, sizeof(struct node **), compare_members);
+}
+
 void set_items(struct pool *pool, struct node *node, struct nodes *nodes, size_t first)
 {
     node->size = (uint32_t)(nodes->count - first);
@@ -34,6 +54,8 @@ void set_items(struct pool *pool, struct node *node, struct nodes *nodes, size_t
     for (size_t i = 0; i < node->size; i++)
         node->items[i] = nodes->items[first + i];
     nodes->count = first;
+    if (node->kind == NODE_OBJECT)
+        sort_members(pool, node);
 }
 
 static bool is_key(const struct node *node, const char *key)
@@ -67,14 +89,40 @@ struct node *with_member(struct pool *pool, const struct node *object, const cha
     return copy;
 }
 
-/* Of two members with one key, the last counts. */
+/* Gives the first place in `by_key` whose key is not below the first `length` bytes of this one. */
+static size_t lower_bound(const struct node *object, const char *key, size_t length)
+{
+    size_t low = 0;
+    for (size_t high = object->size / 2; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (strncasecmp(object->by_key[middle][0]->text, key, length) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Looks among the members whose keys share `length` bytes with this one, in any letter case. */
+static struct node **find_among(const struct node *object, const char *key, size_t length,
+                                bool (*matches)(const struct node *node, const char *key))
+{
+    if (!is_kind(object, NODE_OBJECT))
+        return NULL;
+    for (size_t i = lower_bound(object, key, length); i < object->size / 2; i++) {
+        struct node **member = object->by_key[i];
+        if (strncasecmp(member[0]->text, key, length) != 0)
+            break;
+        if (matches(member[0], key))
+            return member;
+    }
+    return NULL;
+}
+
 static struct node **find(const struct node *object, const char *key,
                           bool (*matches)(const struct node *node, const char *key))
 {
-    for (size_t i = is_kind(object, NODE_OBJECT) ? object->size : 0; i; i -= 2)
-        if (matches(object->items[i - 2], key))
-            return &object->items[i - 2];
-    return NULL;
+    return find_among(object, key, strlen(key) + 1, matches);
 }
 
 struct node *key_of(const struct node *object, const char *key)
@@ -95,12 +143,21 @@ static bool is_key_in_any_case(const struct node *node, const char *key)
     return strcasecmp(node->text, key) == 0;
 }
 
-/* A path cuts a long key short. */
-static bool starts_like(const struct node *node, const char *key)
+static const char ellipsis[] = "...";
+
+/* A path cuts a long key short. Gives how much of it is left, or 0 if it is whole. */
+static size_t length_before_cut(const char *key)
 {
     const size_t length = strlen(key);
-    return length > 3 && strcmp(key + length - 3, "...") == 0 &&
-           strncmp(node->text, key, length - 3) == 0;
+    if (length <= strlen(ellipsis))
+        return 0;
+    const size_t kept = length - strlen(ellipsis);
+    return strcmp(key + kept, ellipsis) == 0 ? kept : 0;
+}
+
+static bool starts_like(const struct node *node, const char *key)
+{
+    return strncmp(node->text, key, length_before_cut(key)) == 0;
 }
 
 /* Reads .key or ["key"], and advances. The caller frees the key. */
@@ -131,8 +188,8 @@ static struct node **follow_key(const struct node *object, const char **path)
     struct node **member = find(object, key, is_key);
     if (!member)
         member = find(object, key, is_key_in_any_case);
-    if (!member)
-        member = find(object, key, starts_like);
+    if (!member && length_before_cut(key))
+        member = find_among(object, key, length_before_cut(key), starts_like);
     free(key);
     return member;
 }

@@ -8,9 +8,10 @@ enum node_kind { NODE_NULL, NODE_LITERAL, NODE_STRING, NODE_ARRAY, NODE_OBJECT }
 /* An alias is its anchor's node, so nodes are shared, and do not change once they are read. */
 struct node {
     struct source *source;
-    const char *text;    /* a string's content; for a literal or null, its JSON; otherwise "" */
-    struct node **items; /* an object has a key and then a value for each member */
-    uint32_t size;       /* of the text or the items */
+    const char *text;      /* a string's content; for a literal or null, its JSON; otherwise "" */
+    struct node **items;   /* an object has a key and then a value for each member */
+    struct node ***by_key; /* an object's members in `items`, sorted for look-ups */
+    uint32_t size;         /* of the text or the items */
     uint32_t offset;
     uint32_t weight; /* in YAML, about the size of its JSON */
     uint8_t kind;    /* an enum node_kind */
