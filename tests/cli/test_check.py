@@ -72,7 +72,7 @@ class Check(harness.Case):
         self.assertIn("[unknown-action]", said.stderr)
 
     def test_repeats_are_folded_in_text_alone(self):
-        rules = [rule("read", "LOG", priority=1) for _ in range(308)] + [rule("kill", "LOG", x=1)]
+        rules = [rule("read", "TRAP", priority=1) for _ in range(308)] + [rule("kill", "TRAP", x=1)]
         self.write("p.json", profile("ALLOW", *rules))
         for command in ("check",), ("compile",), ("warm", "--system-dir", "store"):
             lines = self.scbpf(*command, "p.json").stderr.splitlines()
