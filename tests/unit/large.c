@@ -191,7 +191,7 @@ START_TEST(syscalls_share_the_code_of_the_rules_that_they_have_in_common)
         for (int pair = 0; pair < PAIRS; pair++)
             rules = and_rule(
                 rules, syscalls[i],
-                format("%s,%s", condition(pair % 5, "EQ", 7 * pair), condition(5, "EQ", pair)));
+                format("%s,%s", condition(pair % 5, "EQ", 7ULL * pair), condition(5, "EQ", pair)));
         rules = and_rule(rules, syscalls[i], condition((_i + i) % 6, "EQ", 1000 + i));
         if (i == 0)
             for_one_syscall = right_program(profile_of(rules, ""))->len;
