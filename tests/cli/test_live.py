@@ -5,6 +5,7 @@ import errno
 import os
 import platform
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -267,6 +268,23 @@ class Processes(Case):
         self.assertIn("has one itself", says(*harness.SCBPF, "run", "c.json", "--"))
         self.assertEqual(child.ask("call('ptrace', 0, 0, 0, 0)"), 0)
         self.assertIn(f"process {os.getpid()} is tracing it", says())
+
+    def test_a_kernel_that_shows_no_filters_is_named(self):
+        if not shutil.which("strace"):
+            self.skipTest("strace is not installed")
+        child, log = self.child(denying()), self.dir / "strace.log"
+        # Before Linux 4.4 the request is unknown; since then the feature may be left out.
+        for error in "EIO", "EINVAL":
+            strace = ["strace", "-o", log, "-e", f"inject=ptrace:error={error}:when=3"]
+            # LeakSanitizer cannot run under a tracer.
+            command = [*strace, "-E", "ASAN_OPTIONS=detect_leaks=0", *harness.SCBPF]
+            result = subprocess.run(
+                [*command, "disasm", child.operand], capture_output=True, text=True
+            )
+            self.assertRegex(log.read_text(), r"PTRACE_SECCOMP_GET_FILTER.*INJECTED")
+            self.assertEqual((result.returncode, result.stdout), (1, ""))
+            self.assertIn("CONFIG_CHECKPOINT_RESTORE", result.stderr)
+            self.assertEqual(child.ask("7"), 7)
 
 
 harness.main()
