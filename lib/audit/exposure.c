@@ -120,7 +120,7 @@ int scb_note_unfiltered(struct auditor *auditor)
             TRY(scb_find(auditor,
                          (struct finding){CODE_UNFILTERED_CALL, SCBPF_NOTE,
                                           scb_blame(auditor, each, each->denied.args), ""},
-                         "%s is denied in vain: since Linux 6.14 it gets past every filter",
+                         "%s is denied in vain: recent kernels let it past every filter",
                          each->name));
     return 0;
 }

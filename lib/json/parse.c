@@ -1,4 +1,4 @@
-/* Turns text into json-c's tree, with the same result from each version of json-c. */
+/* Turns text into json-c's tree. Valid JSON gives the same result with each version of json-c. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
