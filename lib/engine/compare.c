@@ -5,6 +5,7 @@
 #include "engine/cost.h"
 #include "engine/engine.h"
 #include "engine/libseccomp.h"
+#include "engine/portions.h"
 #include "proof/machine.h"
 #include "proof/meaning.h"
 
@@ -76,7 +77,7 @@ static bool ignores_bits(const struct abi_policy *part, uint32_t slot)
     return false;
 }
 
-static int compare_syscalls(struct comparison *comparison, const struct offers *offers,
+static int compare_syscalls(struct comparison *comparison, const struct portion *portion,
                             const struct program *program)
 {
     static const uint8_t if_withheld[] = {[WITHHELD_UNKNOWN] = UNKNOWN,
@@ -86,8 +87,11 @@ static int compare_syscalls(struct comparison *comparison, const struct offers *
     SCOPED_ARENA arena = {0};
     struct prover prover = {.arena = &arena, .policy = comparison->policy, .program = program};
     TRY(start_afresh(&prover));
+    const struct offers *offers = &portion->offers;
     const struct abi_policy *part = offers->part;
-    for (uint32_t slot = 0; slot < part->table.count; slot++) {
+    for (const uint32_t *at = portion->slots.items;
+         at < portion->slots.items + portion->slots.count; at++) {
+        const uint32_t slot = *at;
         const struct table_row *row = &part->table.rows[slot];
         /* libseccomp knows nothing of the options enosys and narrow. */
         if (scb_unmatched(part, row->number, 0) || ignores_bits(part, slot))
@@ -129,10 +133,16 @@ static int compare_abi(struct comparison *comparison, size_t index, struct expor
     SCOPED_ARENA arena = {0};
     struct offers offers;
     TRY(offer_affordable(comparison, index, &arena, &offers));
-    TRY(scb_libseccomp_export(&offers, 1, policy->default_verdict, &arena, export));
-    if (!scb_analysable(&export->program, &export->trouble))
-        return -EOPNOTSUPP;
-    return compare_syscalls(comparison, &offers, &export->program);
+    portion_list portions = {0};
+    TRY(scb_cut_into_portions(&offers, &arena, &portions));
+    for (struct portion *portion = portions.items; portion < portions.items + portions.count;
+         portion++) {
+        TRY(scb_libseccomp_export(&portion->offers, 1, policy->default_verdict, &arena, export));
+        if (!scb_analysable(&export->program, &export->trouble))
+            return -EOPNOTSUPP;
+        TRY(compare_syscalls(comparison, portion, &export->program));
+    }
+    return 0;
 }
 
 static int note(const struct comparison *comparison, enum outcome outcome, struct report *findings)

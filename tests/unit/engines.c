@@ -15,6 +15,7 @@ static const char *forgotten = "";
 static bool export_fails, emitter_is_broken, swapoff_is_new;
 static size_t longest_program = BPF_MAXINSNS;
 static int rules_added;
+static int loses_rules_of = __NR_SCMP_ERROR;
 
 WRAP(int, seccomp_export_bpf, scmp_filter_ctx filter, int fd)
 {
@@ -25,6 +26,8 @@ WRAP(int, seccomp_rule_add_array, scmp_filter_ctx filter, uint32_t action, int s
      unsigned count, const struct scmp_arg_cmp *args)
 {
     rules_added++;
+    if (syscall == loses_rules_of && syscall != __NR_SCMP_ERROR)
+        return 0;
     return real_seccomp_rule_add_array(filter, action, syscall, count, args);
 }
 
@@ -228,6 +231,27 @@ static const char *message_of(struct scbpf_filter *filter, const char *code)
 
 #define ASSERT_SAYS(text, part) ck_assert_msg(strstr(text, part), "%s", text)
 
+/* libseccomp gets a long list in portions. */
+START_TEST(checked_finds_a_lost_rule_anywhere_in_a_long_list)
+{
+    enum { SYSCALLS = 100 };
+    const struct scbpf_abi *abi = scbpf_abi_find("x86_64");
+    const char *names = "";
+    for (uint32_t number = 0; number < SYSCALLS; number++)
+        names = format("%s%s'%s'", names, number ? "," : "", scbpf_syscall_name(abi, number));
+    const char *text =
+        json(format(PROFILE(TRAP, "{'names':[%s],'action':'SCMP_ACT_ALLOW'}"), names));
+    ck_assert(!diagnostic_of(compile(text, X86_64), "libseccomp-corrected"));
+    ck_assert_int_eq(rules_added, SYSCALLS);
+    for (uint32_t number = 0; number < SYSCALLS; number++) {
+        const char *name = scbpf_syscall_name(abi, number);
+        loses_rules_of = real_seccomp_syscall_resolve_name(name);
+        const char *message = message_of(compile(text, X86_64), "libseccomp-corrected");
+        ck_assert_str_eq(strrchr(message, ':'), format(": %s", name));
+    }
+}
+END_TEST
+
 START_TEST(checked_leaves_out_a_slow_syscall_and_compares_the_rest)
 {
     struct scbpf_filter *filter = compile(many("LE", 190, WRONG_ON_KILL), X86_64);
@@ -361,6 +385,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, libseccomp_gives_the_bytes_that_crun_gets, 0, 2);
     tcase_add_test(tests, libseccomp_warns_where_its_bytes_are_wrong);
     tcase_add_test(tests, libseccomp_refuses_what_it_cannot_withhold);
+    tcase_add_test(tests, checked_finds_a_lost_rule_anywhere_in_a_long_list);
     tcase_add_test(tests, checked_leaves_out_a_slow_syscall_and_compares_the_rest);
     tcase_add_test(tests, checked_leaves_out_what_libseccomp_would_repeat_too_often);
     tcase_add_test(tests, a_tangled_syscall_does_not_hide_a_wrong_one);
