@@ -2,6 +2,7 @@
 
 import ast
 import errno
+import functools
 import os
 import platform
 import random
@@ -254,15 +255,16 @@ class Processes(Case):
         self.scbpf("disasm", child.operand)
         self.assertEqual(child.answer(), -errno.EINTR)
 
+    def refusal(self, child, *prefix):
+        """What the command says when, started through `prefix`, it cannot read the child."""
+        command = [*prefix, *harness.SCBPF, "disasm", child.operand]
+        result = subprocess.run(command, capture_output=True, text=True, cwd=self.dir)
+        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        return result.stderr
+
     def test_obstacles_are_named(self):
         child = self.child(denying())
-
-        def says(*prefix):
-            command = [*prefix, *harness.SCBPF, "disasm", child.operand]
-            result = subprocess.run(command, capture_output=True, text=True, cwd=self.dir)
-            self.assertEqual(result.returncode, 1)
-            return result.stderr
-
+        says = functools.partial(self.refusal, child)
         self.assertIn("CAP_SYS_ADMIN", says("setpriv", "--bounding-set", "-sys_admin"))
         self.assertIn("CAP_SYS_PTRACE", says("setpriv", "--bounding-set", "-sys_ptrace"))
         self.assertIn("has one itself", says(*harness.SCBPF, "run", "c.json", "--"))
@@ -277,13 +279,9 @@ class Processes(Case):
         for error in "EIO", "EINVAL":
             strace = ["strace", "-o", log, "-e", f"inject=ptrace:error={error}:when=3"]
             # LeakSanitizer cannot run under a tracer.
-            command = [*strace, "-E", "ASAN_OPTIONS=detect_leaks=0", *harness.SCBPF]
-            result = subprocess.run(
-                [*command, "disasm", child.operand], capture_output=True, text=True
-            )
+            said = self.refusal(child, *strace, "-E", "ASAN_OPTIONS=detect_leaks=0")
             self.assertRegex(log.read_text(), r"PTRACE_SECCOMP_GET_FILTER.*INJECTED")
-            self.assertEqual((result.returncode, result.stdout), (1, ""))
-            self.assertIn("CONFIG_CHECKPOINT_RESTORE", result.stderr)
+            self.assertIn("CONFIG_CHECKPOINT_RESTORE", said)
             self.assertEqual(child.ask("7"), 7)
 
 
