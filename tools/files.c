@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output.h"
 #include "terminal.h"
 
 const char *name_of_file(const char *path)
@@ -33,6 +34,8 @@ char *read_file(struct pool *pool, const char *path, size_t limit, size_t *size)
 {
     const bool piped = strcmp(path, "-") == 0;
     FILE *stream = piped ? stdin : fopen(path, "rbe");
+    if (stream)
+        protect_input(stream, name_of_file(path));
     char *data = stream ? read_stream(pool, stream, limit, size) : NULL;
     if (!data)
         complain("cannot read %s: %s", name_of_file(path), strerror(errno));

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output.h"
 #include "terminal.h"
 
 enum { FIRST_LONG_OPTION = 256 };
@@ -165,6 +166,7 @@ static int dispatch(const struct arguments *arguments)
     if (arguments->operands.count < command->least_operands ||
         arguments->operands.count > command->most_operands)
         return misuse(arguments, "%s takes %s", command->name, command->operands);
+    note_outputs(arguments);
     return command->run(arguments);
 }
 

@@ -13,6 +13,38 @@
 
 #include "terminal.h"
 
+static const struct arguments *command_line;
+/* All zero where there is no such file. */
+static struct stat named_output, standard_output, standard_error;
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+void note_outputs(const struct arguments *arguments)
+{
+    command_line = arguments;
+    const char *path = value_of(arguments, OPT_OUTPUT);
+    if (path && strcmp(path, "-") != 0)
+        stat(path, &named_output);
+    fstat(STDOUT_FILENO, &standard_output);
+    fstat(STDERR_FILENO, &standard_error);
+}
+
+void protect_input(FILE *input, const char *name)
+{
+    /* A terminal, a pipe and an empty file have nothing to lose. */
+    struct stat file;
+    if (fstat(fileno(input), &file) < 0 || !S_ISREG(file.st_mode) || !file.st_size)
+        return;
+    if (is_same_file(&file, &standard_error))
+        close(STDERR_FILENO); /* or the complaint itself would land in the input */
+    else if (!is_same_file(&file, &named_output) && !is_same_file(&file, &standard_output))
+        return;
+    exit(misuse(command_line, "%s is both an input and the output: write to another file", name));
+}
+
 static const char *last_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -117,7 +149,7 @@ static int descriptor_to_continue(const char *link, const struct stat *file)
         return -1;
     const int fd = (int)number;
     struct stat ours;
-    if (fstat(fd, &ours) < 0 || ours.st_dev != file->st_dev || ours.st_ino != file->st_ino)
+    if (fstat(fd, &ours) < 0 || !is_same_file(&ours, file))
         return -1;
     return fd == STDOUT_FILENO || fd == STDERR_FILENO || fcntl(fd, F_GETFL) & O_APPEND ? fd : -1;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "calls.h"
+#include "output.h"
 #include "setup.h"
 #include "terminal.h"
 
@@ -137,6 +138,7 @@ static bool read_log(struct records *records)
 {
     static char line[LINE_SIZE];
     size_t bad = 0;
+    protect_input(stdin, "<stdin>");
     for (size_t number = 1; fgets(line, sizeof line, stdin); number++) {
         if (!is_seccomp_record(line))
             continue;

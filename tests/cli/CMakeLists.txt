@@ -7,6 +7,7 @@ scbpf_python_test(memory LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITI
 scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 
 scbpf_python_test(files)
+scbpf_python_test(overwrite)
 scbpf_python_test(sarif)
 scbpf_python_test(records)
 scbpf_python_test(live LABELS kernel)

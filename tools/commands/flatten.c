@@ -1,36 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "diagnostics.h"
 #include "output.h"
 #include "printout.h"
 #include "setup.h"
 #include "terminal.h"
-
-static bool is_same_file(const char *input, const char *output)
-{
-    struct stat a;
-    struct stat b;
-    return strcmp(input, "-") != 0 && strcmp(output, "-") != 0 && stat(input, &a) == 0 &&
-           stat(output, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-static int check_output(const struct arguments *arguments, const char *output)
-{
-    if (!output)
-        return 0;
-    if (given(arguments, OPT_JSON) && strcmp(output, "-") == 0)
-        return misuse(arguments, "--json and -o - cannot share standard output");
-    const struct words *bases = &arguments->options[OPT_BASE];
-    bool is_input = is_same_file(arguments->operands.items[0], output);
-    for (size_t i = 0; i < bases->count; i++)
-        is_input |= is_same_file(bases->items[i], output);
-    if (is_input)
-        return misuse(arguments, "the output would replace an input, and lose the rest of it");
-    return 0;
-}
 
 static void print_result_json(const struct setup *setup, const struct input *input,
                               struct scbpf_filter *filter, const char *flat)
@@ -47,8 +22,10 @@ static int flatten(const struct arguments *arguments)
     const char *output = value_of(arguments, OPT_OUTPUT);
     SCOPED_SETUP setup;
     int status = open_setup(&setup, arguments);
-    if (status || (status = check_output(arguments, output)))
+    if (status)
         return status;
+    if (output && given(arguments, OPT_JSON) && strcmp(output, "-") == 0)
+        return misuse(arguments, "--json and -o - cannot share standard output");
     SCOPED_INPUT input;
     if (!read_profile(&input, arguments, arguments->operands.items[0]))
         return EXIT_FAILURE;

@@ -3,6 +3,7 @@
 
 #include "calls.h"
 #include "json.h"
+#include "output.h"
 #include "setup.h"
 #include "terminal.h"
 
@@ -72,11 +73,13 @@ static int resolve(const struct arguments *arguments)
     struct resolver resolver = {given(arguments, OPT_ALL) ? NULL : setup.abi,
                                 result ? put(result, "matches", new_array()) : NULL};
     for (const char **operand = arguments->operands.items; *operand; operand++) {
-        if (strcmp(*operand, "-") != 0)
+        if (strcmp(*operand, "-") != 0) {
             status |= take_word(&resolver, *operand);
-        else
-            for (char word[128]; scanf("%127s", word) == 1;)
-                status |= take_word(&resolver, word);
+            continue;
+        }
+        protect_input(stdin, "<stdin>");
+        for (char word[128]; scanf("%127s", word) == 1;)
+            status |= take_word(&resolver, word);
     }
     if (result)
         print_json(result);
