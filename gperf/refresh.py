@@ -136,7 +136,10 @@ def main() -> None:
 
     tables = merged_tables(ctypes.CDLL(options.libseccomp))
     pseudo = pseudo_numbers(tables, options.header, HERE / "pseudo.csv")
-    arguments = argument_rows(tables, options.linux)
+    try:
+        arguments = argument_rows(tables, options.linux)
+    except declarations.UnreadableError as error:
+        sys.exit(f"{error}; teach it to {declarations.__file__}")
     linux = importlib.import_module("system_calls.linux_version").linux_version
     numbers = [[name, *(table.get(name, "") for table in tables)] for name in all_names(tables)]
     write_csv(
