@@ -4,6 +4,7 @@
 
 #include "diagnostics.h"
 #include "sarif.h"
+#include "stale.h"
 #include "terminal.h"
 
 static int read_style(const struct arguments *arguments, enum report_style *style)
@@ -65,6 +66,7 @@ static void review_input(struct review *review, examine_function *examine,
     const size_t errors = review->counts[SCBPF_ERROR];
     start_review(review, input);
     review_diagnostics(review, input->findings);
+    review_diagnostics(review, find_stale_annotation(review->setup, input));
     const bool is_stray = !input->data && !input->failure && input->findings;
     /* A profile whose base is missing still has its own mistakes. */
     const bool examined = is_stray || ((input->data || !input->failure) && examine(review, input));

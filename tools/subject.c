@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "printout.h"
+#include "stale.h"
 #include "terminal.h"
 
 static bool take_process(const struct setup *setup, struct subject *subject)
@@ -76,6 +77,21 @@ bool fetch_subject(const struct setup *setup, const char *operand, struct subjec
     return true;
 }
 
+/* Returns whether the command may go on. */
+static bool mention_stale_annotation(const struct setup *setup, const struct input *input)
+{
+    const struct scbpf_diagnostic *found = find_stale_annotation(setup, input);
+    if (!found)
+        return true;
+    struct scbpf_diagnostic stale = *found;
+    if (setup->target.strict)
+        stale.severity = SCBPF_ERROR;
+    struct printout printout = {.input = input};
+    add_to_printout(&printout, &stale);
+    flush_printout(&printout);
+    return !setup->target.strict;
+}
+
 bool read_subject(const struct setup *setup, const char *operand, enum scbpf_severity least,
                   struct subject *subject)
 {
@@ -84,7 +100,7 @@ bool read_subject(const struct setup *setup, const char *operand, enum scbpf_sev
     /* The reader's warnings say that the question may be about another profile than was meant. */
     if (least == SCBPF_ERROR)
         print_diagnostics(&subject->input, NULL, SCBPF_WARNING);
-    return true;
+    return mention_stale_annotation(setup, &subject->input);
 }
 
 void free_subject(struct subject *subject)

@@ -181,6 +181,48 @@ class Annotate(Case):
         self.assertEqual(self.state("--check", "--enosys"), "current")
         self.assertEqual(self.state("--check", status=1), "stale")
 
+    def stale(self, command, *words):
+        (file,) = self.json(command, *words, status=None)["files"]
+        return [each for each in file["diagnostics"] if each["code"] == "stale-annotation"]
+
+    def test_readers_report_a_stale_annotation(self):
+        self.annotate()
+        self.assertEqual(self.scbpf("explain", self.config, "read").stderr, "")
+        self.assertEqual(self.stale("check", self.config) + self.stale("audit", self.config), [])
+        self.put(config_with(profile("LOG"), annotations=self.annotations()))
+        before = self.config.read_text().partition(f'"{ANNOTATION}"')[0].split("\n")
+        line, column = len(before), len(before[-1]) + 1
+        for words in ("check", self.config), ("check", "bundle"), ("audit", self.config):
+            (found,) = self.stale(*words)
+            self.assertEqual((found["line"], found["column"]), (line, column))
+        for words in ("explain", self.config, "read"), ("disasm", self.config):
+            said = rf"config.json:{line}:{column}: %s: .*\[stale-annotation\]"
+            self.assertRegex(self.scbpf(*words).stderr, said % "warning")
+            self.assertRegex(self.scbpf(*words, "--strict", status=1).stderr, said % "error")
+        self.scbpf("check", "--strict", self.config, status=1)
+        self.scbpf("check", "--strict", "--ignore", "stale-annotation", self.config)
+
+    def test_the_options_of_annotate_do_not_make_it_stale(self):
+        self.put(config_with(profile("ERRNO", rule("socket", "ALLOW", (0, "EQ", 1)))))
+        programs = set()
+        for words in [], ["--enosys"], ["--narrow"], ["--enosys", "--narrow"]:
+            self.annotate(*words)
+            programs.add(self.annotations()[ANNOTATION])
+            self.assertEqual(self.stale("check", "--for", "crun", self.config), [])
+        self.assertEqual(len(programs), 4)
+        self.annotate("--arch", "m68k")
+        self.assertTrue(self.stale("check", self.config))
+        self.assertFalse(self.stale("check", "--arch", "m68k", self.config))
+
+    def test_a_stale_annotation_is_found_beside_any_profile(self):
+        for seccomp in SECCOMP, profile("PERMIT"), None:
+            self.put(config_with(seccomp, annotations={ANNOTATION: "old"}))
+            self.assertTrue(self.stale("check", self.config))
+        inspected = {"info": {"runtimeSpec": config_with(annotations={ANNOTATION: "old"})}}
+        self.assertTrue(self.stale("check", self.write("crictl.json", inspected)))
+        for annotations in None, [], {}, {ANNOTATION: None}, {"a": ANNOTATION}:
+            self.assertFalse(self.stale("check", self.put(config_with(annotations=annotations))))
+
     def test_refuses_template_keys(self):
         for key, seccomp in {
             "archMap": {**SECCOMP, "archMap": [{"architecture": "SCMP_ARCH_X86_64"}]},

@@ -30,17 +30,26 @@ class Crun(Comparisons, RuntimeCase):
         config["linux"]["seccomp"] = seccomp
         self.write(bundle / "config.json", config)
 
+    def assert_stale(self, bundle, expected):
+        for command, *call in ["check"], ["audit"], ["explain", "mkdirat"]:
+            said = self.scbpf(command, bundle / "config.json", *call, status=None).stderr
+            self.assertEqual("[stale-annotation]" in said, expected, said)
+
     def test_the_annotation_wins_until_it_is_renewed_or_removed(self):
         bundle = self.annotated(mkdir_fails(errno.ENOSPC), "mkdir", "/tmp/new")
         self.assertIn("No space left", self.start(bundle).stderr)
         self.change_profile(bundle, mkdir_fails(errno.EMLINK))
         self.assertIn("No space left", self.start(bundle).stderr)
         self.scbpf("annotate", "--check", bundle, status=1)
+        self.assert_stale(bundle, True)
         self.scbpf("annotate", bundle)
+        self.assert_stale(bundle, False)
         self.assertIn("Too many links", self.start(bundle).stderr)
         # A new rule, because crun's own cache does not tell errnos apart.
         self.change_profile(bundle, mkdir_fails(errno.EDQUOT, rule("rename", "LOG")))
+        self.assert_stale(bundle, True)
         self.scbpf("annotate", "--remove", bundle)
+        self.assert_stale(bundle, False)
         self.assertIn("quota exceeded", self.start(bundle).stderr)
 
     def test_exec_gets_the_annotated_program(self):

@@ -5,9 +5,9 @@
 #include "diagnostics.h"
 #include "edit.h"
 #include "setup.h"
+#include "stale.h"
 #include "terminal.h"
 
-#define ANNOTATION "run.oci.seccomp_bpf_data"
 #define FAIL_UNKNOWN "run.oci.seccomp_fail_unknown_syscall"
 
 struct bundle {

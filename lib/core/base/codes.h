@@ -42,6 +42,7 @@
     X(REPEATED_KEY, "repeated-key", WARNING, EINVAL, "") \
     X(MERGED_RULE, "merged-rule", WARNING, EINVAL, "") \
     X(CONTAINER_CAPABILITIES, "container-capabilities", WARNING, EINVAL, "") \
+    X(STALE_ANNOTATION, "stale-annotation", WARNING, EINVAL, "") \
     X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "use SCMP_ACT_ERRNO if the call should fail with it; if the action is right, remove the errno") \
     X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "to test bits, use SCMP_CMP_MASKED_EQ with the mask in value and the expected bits in valueTwo; to compare with value alone, remove valueTwo") \
     X(VALUE_TRUNCATED, "value-truncated", WARNING, EINVAL, "use a value that fits 32 bits, or leave the 32-bit architectures out") \
