@@ -9,8 +9,7 @@ add_library(scbpf_objects OBJECT
   inspect/explain.c inspect/factors.c inspect/lint.c inspect/pairs.c inspect/run.c inspect/stack.c
   inspect/syscalls.c inspect/terms.c inspect/values.c
   store/batch.c store/item.c store/lock.c store/manage.c store/space.c
-  engine/checked.c engine/compare.c engine/cost.c engine/engine.c engine/offer.c engine/portions.c
-  engine/tree.c engine/verbatim.c engine/whole.c
+  engine/checked.c engine/engine.c engine/export.c engine/guard.c engine/verbatim.c
   json/advice.c json/document.c json/ignored.c json/kubernetes.c json/lax.c json/parse.c json/read.c
   json/reception.c json/refused.c json/template.c json/value.c json/write.c)
 # What a hit runs is linked first, and the core next, so that it lies on few pages.

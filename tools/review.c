@@ -35,7 +35,8 @@ static void start_review(struct review *review, const struct input *input)
     review->diagnostics = put(review->file, "diagnostics", new_array());
 }
 
-bool shows_notes(const struct review *review)
+/* Notes leave nothing to fix, so people see them only when they ask. */
+static bool shows_notes(const struct review *review)
 {
     return review->style == STYLE_JSON || given(review->setup->arguments, OPT_VERBOSE);
 }

@@ -25,9 +25,6 @@ struct review {
     struct printout printout;
 };
 
-/* Notes leave nothing to fix, so people see them only when they ask. */
-bool shows_notes(const struct review *review);
-
 /* Reports an input's diagnostics, after the reader's. Returns whether it is valid; if not, it has
  * said why. An input without data is a process. */
 typedef bool examine_function(struct review *review, const struct input *input);

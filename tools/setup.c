@@ -130,20 +130,10 @@ void report_failure(const struct setup *setup, const struct input *input)
     print_json(object);
 }
 
-struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input,
-                                 bool with_notes)
+struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input)
 {
-    struct scbpf_filter *filter = NULL;
-    struct scbpf_target target = setup->target;
-    /* To direct's result, engine checked adds only notes, and those take most of its time. But a
-     * store keeps the engines' entries apart. */
-    const bool has_stores = setup->arguments->command->options & WITH_STORES;
-    if (target.engine == SCBPF_ENGINE_CHECKED && !with_notes && !has_stores) {
-        target.engine = SCBPF_ENGINE_DIRECT;
-        scbpf_compile_json(setup->context, input->data, input->size, &target, &filter);
-    }
-    if (!filter)
-        scbpf_compile_json(setup->context, input->data, input->size, &setup->target, &filter);
+    struct scbpf_filter *filter;
+    scbpf_compile_json(setup->context, input->data, input->size, &setup->target, &filter);
     return filter;
 }
 
@@ -152,7 +142,7 @@ struct scbpf_filter *compile_input(const struct setup *setup, const struct input
 {
     if (given(setup->arguments, OPT_VERBOSE))
         least = SCBPF_NOTE;
-    struct scbpf_filter *filter = try_compile(setup, input, least == SCBPF_NOTE);
+    struct scbpf_filter *filter = try_compile(setup, input);
     if (!filter) {
         report_failure(setup, input);
         return NULL;

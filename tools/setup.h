@@ -31,8 +31,7 @@ void free_filter(struct scbpf_filter **filter);
 void report_failure(const struct setup *setup, const struct input *input);
 
 /* Prints nothing. NULL if it fails, and the context then says why. */
-struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input,
-                                 bool with_notes);
+struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input);
 
 /* Prints diagnostics from `least` up, or all with --verbose. NULL after report_failure(). */
 struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,

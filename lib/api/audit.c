@@ -31,7 +31,6 @@ static int compile_and_audit(struct job *job, void *listener)
     const struct software *runtime = job->target.receivers.runtime;
     if (runtime && runtime->adds_enosys && job->target.engine != SCBPF_ENGINE_LIBSECCOMP)
         job->target.enosys = true;
-    job->target.notes_unread = true;
     TRY(scb_job_read(job));
     TRY(scb_job_make_policy(job));
     TRY(scb_job_generate(job));

@@ -53,8 +53,7 @@ int scb_job_generate(struct job *job)
 {
     struct scbpf_filter *filter = job->filter;
     struct program program;
-    TRY(scb_generate(&job->policy, &job->target, job->scratch, &filter->of_engine, &filter->of_call,
-                     &program));
+    TRY(scb_generate(&job->policy, &job->target, job->scratch, &filter->of_engine, &program));
     return scb_filter_set_program(
         filter, (struct span){program.code, program.length * sizeof(struct sock_filter)});
 }

@@ -5,18 +5,13 @@
 #include "policy/policy.h"
 
 /* The program lives in `arena`. `findings` gets the error, or what the engine has to say, which
- * depends on the policy alone and may be stored. `mishaps` gets what holds only for this call. */
+ * depends on the policy alone and may be stored. */
 int scb_generate(const struct policy *policy, const struct target *target, struct arena *arena,
-                 struct report *findings, struct report *mishaps, struct program *program);
+                 struct report *findings, struct program *program);
 
 /* Engine checked. */
-int scb_generate_checked(const struct policy *policy, const struct target *target,
-                         struct arena *arena, struct report *findings, struct report *mishaps,
+int scb_generate_checked(const struct policy *policy, struct arena *arena, struct report *findings,
                          struct program *program);
-
-/* Its notes on the syscalls that libseccomp gets wrong, and on those that were not compared. */
-int scb_compare_with_libseccomp(const struct policy *policy, struct report *findings,
-                                struct report *mishaps);
 
 /* Engine libseccomp. */
 int scb_generate_verbatim(const struct policy *policy, const struct target *target,

@@ -1,14 +1,12 @@
-/* Hands out libseccomp's own bytes, and says where they contradict the profile. */
+/* Engine libseccomp: hands out libseccomp's own bytes, and says where they contradict the profile.
+ */
 #include <errno.h>
 
 #include "base/limits.h"
 #include "compiler/direct.h"
 #include "engine/engine.h"
-#include "engine/whole.h"
+#include "engine/export.h"
 #include "proof/prove.h"
-
-/* What libseccomp does in 5 s must pass, and the estimate can be over twice the truth. */
-#define MOST_TIME MILLISECONDS(12000)
 
 struct warner {
     struct report *findings;
@@ -39,9 +37,9 @@ static int refuse(const struct policy *policy, enum code code, const char *reaso
                   struct report *findings)
 {
     SCOPED_ARENA arena = {0};
-    struct report unheard = {.arena = &arena};
+    struct report ignored = {.arena = &arena};
     struct program program;
-    const int result = scb_generate_direct(policy, &arena, &unheard, &program);
+    const int result = scb_generate_direct(policy, &arena, &ignored, &program);
     if (result == -ENOMEM)
         return result;
     return FAIL(findings, code, NULL, "libseccomp cannot be used: %s; %s", reason,
@@ -56,13 +54,12 @@ int scb_generate_verbatim(const struct policy *policy, const struct target *targ
         return refuse(policy, CODE_ENGINE_REFUSED, "it has no enosys option", findings);
     if (target->narrow)
         return refuse(policy, CODE_ENGINE_REFUSED, "it has no narrow option", findings);
-    struct export export;
-    int result = scb_export_whole(policy, MOST_TIME, arena, &export);
+    struct text reason = {0};
+    int result = scb_libseccomp_export(policy, arena, program, &reason);
     if (result == -EOPNOTSUPP || result == -E2BIG)
         return refuse(policy, result == -E2BIG ? CODE_PROGRAM_TOO_LONG : CODE_ENGINE_REFUSED,
-                      export.trouble.chars, findings);
+                      reason.chars, findings);
     TRY(result);
-    *program = export.program;
 
     struct warner warner = {findings, target->abi, {0}};
     result = scb_find_counterexamples(program, policy, LIMIT_WORK, warn, &warner);

@@ -18,12 +18,6 @@ add_probe(time meter_time.c)
 add_probe(cpu meter_time.c)
 target_compile_definitions(probe_cpu PRIVATE METER_CLOCK=CLOCK_THREAD_CPUTIME_ID)
 
-add_executable(estimate estimate.c meter_time.c)
-target_compile_definitions(estimate PRIVATE METER_CLOCK=CLOCK_THREAD_CPUTIME_ID)
-target_include_directories(estimate PRIVATE ${SCBPF_PRIVATE_HEADERS})
-target_link_libraries(estimate PRIVATE scbpf_static scbpf_fixtures scbpf_warnings)
-target_link_options(estimate PRIVATE LINKER:--wrap=scb_libseccomp_export)
-
 add_executable(peak peak.c)
 target_link_libraries(peak PRIVATE scbpf_warnings)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure what engine checked adds to a miss of engine direct, on large rule sets."""
+"""Measure a miss of the default engine and of engine libseccomp, on large rule sets."""
 
 import argparse
 import json
@@ -10,19 +10,14 @@ from pathlib import Path
 
 from bench import output
 
-ENGINES = ("direct", "checked")
+ENGINES = ("checked", "libseccomp")
 
 
 @dataclass
 class Row:
     name: str
-    direct: float  # milliseconds of CPU time
-    checked: float
-    outcome: str  # of checked: compiled, fallback or refused
-
-    @property
-    def added(self) -> float:
-        return self.checked - self.direct
+    ms: dict[str, float]  # CPU time, by engine
+    outcomes: dict[str, str]  # compiled or refused, by engine
 
 
 def measure(probe: Path, profile: Path, abi: str, runs: int) -> Row:
@@ -31,13 +26,10 @@ def measure(probe: Path, profile: Path, abi: str, runs: int) -> Row:
     outcomes = {}
     for _ in range(runs):
         for engine in ENGINES:
-            nanoseconds, outcomes[engine] = output(probe, "miss", profile, abi, engine).split()
+            line = output(probe, "miss", profile, abi, engine).decode()
+            nanoseconds, outcomes[engine] = line.split()
             samples[engine].append(float(nanoseconds) / 1e6)
-    direct, checked = (statistics.median(samples[engine]) for engine in ENGINES)
-    outcome = (
-        outcomes["checked"].decode() if outcomes["checked"] == outcomes["direct"] else "fallback"
-    )
-    return Row(profile.name, direct, checked, outcome)
+    return Row(profile.name, {e: statistics.median(samples[e]) for e in ENGINES}, outcomes)
 
 
 def write_shape(probe: Path, seed: int, folder: Path) -> tuple[Path, str]:
@@ -48,33 +40,23 @@ def write_shape(probe: Path, seed: int, folder: Path) -> tuple[Path, str]:
     return profile, target.removeprefix("SCMP_ARCH_").lower()
 
 
-def print_estimates(program: Path, inputs: list[tuple[Path, str]]) -> None:
-    lines = [output(program, *each).split() for each in inputs]
-    times = [(float(line[0]) / 1e6, float(line[1]) / 1e6) for line in lines if line]
-    for floor in (1, 10, 100, 1000):
-        ratios = sorted(real / guess for guess, real in times if max(guess, real) >= floor)
-        if ratios:
-            print(
-                f"libseccomp's time over its estimate, {len(ratios)} inputs from {floor} ms: "
-                f"{ratios[0]:.2f} to {ratios[-1]:.2f}, median {statistics.median(ratios):.2f}"
-            )
-
-
 def print_rows(rows: list[Row]) -> None:
-    print(f"  {'':<32}{'direct':>9}{'checked':>9}{'added':>9}")
+    print(f"{'':<32}" + "".join(f"{engine:>22}" for engine in ENGINES))
     for row in rows:
-        times = "".join(f"{time:>9.1f}" for time in (row.direct, row.checked, row.added))
-        print(f"  {row.name:<32}{times} ms  {row.outcome}")
+        cells = (f"{row.ms[engine]:>10.1f} ms {row.outcomes[engine]:<8}" for engine in ENGINES)
+        print(f"{row.name:<32}" + "".join(cells))
 
 
 def print_shapes(rows: list[Row]) -> None:
-    for outcome in sorted({row.outcome for row in rows}):
-        alike = sorted((row for row in rows if row.outcome == outcome), key=lambda row: -row.added)
-        median = statistics.median(row.added for row in alike)
+    for engine in ENGINES:
+        compiled = sum(row.outcomes[engine] == "compiled" for row in rows)
+        times = [(row.ms[engine], row.name) for row in rows]
+        median = statistics.median(ms for ms, _ in times)
+        most, slowest = max(times)
         print(
-            f"\n{len(alike)} shapes, {outcome}: checked adds {median:.1f} ms at the median; most:"
+            f"{engine} compiles {compiled} of {len(rows)} shapes: {median:.1f} ms at the median, "
+            f"and {most:.0f} ms for {slowest}"
         )
-        print_rows(alike[:5])
 
 
 def main() -> None:
@@ -84,19 +66,16 @@ def main() -> None:
     parser.add_argument("--shapes", type=int, default=500, help="how many seeded shapes")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--json", type=Path, help="also write the results here")
-    parser.add_argument("--estimates", action="store_true", help="judge the estimate instead")
     options = parser.parse_args()
 
     probe = options.build / "tests/bench/probe_cpu"
     with tempfile.TemporaryDirectory(prefix="scbpf-") as scratch:
         inputs = [(path, "x86_64") for path in options.profiles]
         inputs += [write_shape(probe, seed, Path(scratch)) for seed in range(options.shapes)]
-        if options.estimates:
-            print_estimates(probe.with_name("estimate"), inputs)
-            return
         rows = [measure(probe, profile, abi, options.runs) for profile, abi in inputs]
     print_rows(rows[: len(options.profiles)])
-    print_shapes(rows[len(options.profiles) :])
+    if options.shapes:
+        print_shapes(rows[len(options.profiles) :])
     if options.json:
         options.json.write_text(json.dumps([asdict(row) for row in rows], indent=1) + "\n")
 

@@ -67,6 +67,8 @@ static void drop_in(char **words)
 
 static enum scbpf_engine engine_named(const char *name)
 {
+    if (strcmp(name, "libseccomp") == 0)
+        return SCBPF_ENGINE_LIBSECCOMP;
     return strcmp(name, "direct") == 0 ? SCBPF_ENGINE_DIRECT : SCBPF_ENGINE_CHECKED;
 }
 
@@ -98,7 +100,7 @@ static void scbpf(char **words)
     printf("%f\n", cost);
 }
 
-/* miss PROFILE ABI checked|direct: without stores. It also prints how that ended. */
+/* miss PROFILE ABI ENGINE: without stores. It also prints how that ended. */
 static void miss(char **words)
 {
     size_t size;
@@ -112,7 +114,7 @@ static void miss(char **words)
     meter_start();
     const int result = scbpf_compile_json(context, json, size, &target, &filter);
     const double cost = meter_stop();
-    require(result == 0 || result == -E2BIG, scbpf_context_error(context));
+    require(result == 0 || result == -E2BIG || result == -EOPNOTSUPP, scbpf_context_error(context));
     printf("%f %s\n", cost, filter ? "compiled" : "refused");
 }
 

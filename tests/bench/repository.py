@@ -16,7 +16,6 @@ JOBS = {
     "check": (["check"], "json"),
     "check, YAML": (["check"], "yaml"),
     "check --format sarif": (["check", "--format", "sarif"], "json"),
-    "check --json --engine direct": (["check", "--json", "--engine", "direct"], "json"),
     "check --json": (["check", "--json"], "json"),
     "audit": (["audit"], "json"),
 }

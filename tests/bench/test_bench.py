@@ -34,10 +34,10 @@ class Bench(harness.Case):
     def test_the_engines_are_compared(self):
         results = self.dir / "results.json"
         more = ("--shapes", "2", "--runs", "1", "--json", results)
-        self.assertIn("checked adds", run("engines.py", EXAMPLE, "--build", BUILD, *more))
+        self.assertIn("of 2 shapes", run("engines.py", EXAMPLE, "--build", BUILD, *more))
         rows = json.loads(results.read_text())
         self.assertEqual([row["name"] for row in rows], [EXAMPLE.name, "shape 0", "shape 1"])
-        self.assertEqual(rows[0]["outcome"], "compiled")
+        self.assertEqual(rows[0]["outcomes"], {"checked": "compiled", "libseccomp": "compiled"})
 
     def test_the_commands_are_measured(self):
         results = self.dir / "results.json"
@@ -53,12 +53,6 @@ class Bench(harness.Case):
         rows = json.loads(results.read_text())
         self.assertEqual(list(rows["check, YAML"]), ["2", "4"])
         self.assertTrue(all(ms > 0 for row in rows.values() for ms in row.values()))
-
-    def test_the_estimate_is_compared_with_libseccomp(self):
-        rules = [harness.rule("ioctl", "ALLOW", (1, "EQ", 2 * i)) for i in range(500)]
-        profile = self.write("profile.json", json.dumps(harness.profile("ERRNO", *rules)))
-        report = run("engines.py", profile, "--build", BUILD, "--shapes", "2", "--estimates")
-        self.assertIn("time over its estimate", report)
 
 
 harness.main()

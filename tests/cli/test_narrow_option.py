@@ -43,12 +43,10 @@ class Narrow(harness.Case):
         self.assertIn("dead-rule", result.stdout + result.stderr)
         self.assertIn("never-matches", result.stdout + result.stderr)
 
-    def test_libseccomp_is_neither_used_nor_blamed(self):
+    def test_libseccomp_refuses_the_option(self):
         path = self.write("mode.json", MODE)
         refused = self.scbpf("compile", "--narrow", "--engine", "libseccomp", path, status=1)
         self.assertIn("no narrow option", refused.stderr)
-        checked = self.scbpf("check", "--json", "--narrow", "--engine", "checked", path)
-        self.assertNotIn("libseccomp-corrected", checked.stdout)
 
     def no_longer(self, path):
         for arch in ("x86_64", "aarch64", "s390x", "ppc64le", "riscv64", "x86", "arm", "mips64"):

@@ -15,7 +15,6 @@ static const char *forgotten = "";
 static bool export_fails, emitter_is_broken, swapoff_is_new;
 static size_t longest_program = BPF_MAXINSNS;
 static int rules_added;
-static int loses_rules_of = __NR_SCMP_ERROR;
 
 WRAP(int, seccomp_export_bpf, scmp_filter_ctx filter, int fd)
 {
@@ -26,8 +25,6 @@ WRAP(int, seccomp_rule_add_array, scmp_filter_ctx filter, uint32_t action, int s
      unsigned count, const struct scmp_arg_cmp *args)
 {
     rules_added++;
-    if (syscall == loses_rules_of && syscall != __NR_SCMP_ERROR)
-        return 0;
     return real_seccomp_rule_add_array(filter, action, syscall, count, args);
 }
 
@@ -89,52 +86,12 @@ static const char *refusal(const char *text, const struct scbpf_target *target, 
     return scbpf_context_error(context);
 }
 
-static const struct {
-    const char *profile, *abi, *code, *says;
-} notes[] = {
-    {MISCOMPILED, "x86_64", "libseccomp-corrected", ": kill"},
-    {UNSAFE(kill, ""), "x86_64", "libseccomp-withheld", ": kill"},
-    {UNSAFE(recv, ""), "x86", "libseccomp-withheld", ": socketcall"},
-    {PROFILE(ALLOW, RULE(swapoff, KILL)), "x86_64", "libseccomp-unknown", ": swapoff"},
-    {PROFILE(ALLOW, RULE(kill, KILL)), "s390x", "libseccomp-unused", "s390x"},
-};
-
-START_TEST(checked_says_what_it_found_on_a_hit_too)
+START_TEST(checked_gives_the_program_of_direct_and_leaves_libseccomp_alone)
 {
-    swapoff_is_new = true;
-    const char *text = json(notes[_i].profile);
-    struct scbpf_context *context = context_with(scratch("cache"), "");
-    const struct scbpf_filter *direct =
-        compile(text, TARGET(.abi = notes[_i].abi, .engine = SCBPF_ENGINE_DIRECT));
-    for (int round = 0; round < 3; round++) {
-        struct scbpf_filter *filter =
-            compile_in(context, format("%*s%s", round / 2, "", text), TARGET(.abi = notes[_i].abi));
-        const struct scbpf_diagnostic *note = diagnostic_of(filter, notes[_i].code);
-        ck_assert(note && note->severity == SCBPF_NOTE && strstr(note->message, notes[_i].says));
-        ck_assert(same_program(filter, direct));
-    }
-}
-END_TEST
-
-START_TEST(checked_has_nothing_to_say_where_libseccomp_is_right)
-{
-    const struct scbpf_diagnostic *first;
-    ck_assert_int_eq(
-        scbpf_filter_diagnostics(compile(read_file(EXAMPLE_PROFILE, NULL), X86_64), &first), 0);
-    ck_assert_ptr_null(first);
-    ck_assert_int_gt(libseccomp_calls, 100);
-}
-END_TEST
-
-START_TEST(a_mishap_with_libseccomp_is_not_stored)
-{
-    const char *text = read_file(EXAMPLE_PROFILE, NULL);
-    struct scbpf_context *context = context_with(scratch("cache"), "");
-    export_fails = true;
-    ck_assert_ptr_nonnull(diagnostic_of(compile_in(context, text, NULL), "libseccomp-unused"));
-    struct scbpf_filter *hit = compile_in(context, text, NULL);
-    ck_assert_int_eq(scbpf_filter_source(hit), SCBPF_SOURCE_CACHE);
-    ck_assert_ptr_null(diagnostic_of(hit, "libseccomp-unused"));
+    const char *text = json(_i ? MISCOMPILED : UNSAFE(kill, ""));
+    struct scbpf_filter *filter = compile(text, X86_64);
+    ck_assert(same_program(filter, compile(text, ENGINE(DIRECT))));
+    ck_assert_int_eq(libseccomp_calls, 1); /* for its version, which the key holds */
 }
 END_TEST
 
@@ -188,7 +145,7 @@ START_TEST(libseccomp_warns_where_its_bytes_are_wrong)
 }
 END_TEST
 
-START_TEST(libseccomp_refuses_what_it_cannot_withhold)
+START_TEST(libseccomp_is_kept_from_what_it_cannot_do)
 {
     ck_assert(strstr(refusal(json(UNSAFE(kill, "")), ENGINE(LIBSECCOMP), -EOPNOTSUPP), "checked"));
     ck_assert(strstr(refusal(json(UNSAFE(recv, X86_FAMILY)), ENGINE(LIBSECCOMP), -EOPNOTSUPP),
@@ -199,27 +156,15 @@ START_TEST(libseccomp_refuses_what_it_cannot_withhold)
 }
 END_TEST
 
-/* `count` rules that allow ioctl, each with one condition on a 64-bit value, and then `more`. */
-static const char *many(const char *op, unsigned count, const char *more)
+/* `count` rules that allow ioctl, each with a multiple of `step` in one condition, and `more`. */
+static const char *many(unsigned count, const char *op, unsigned long long step, const char *more)
 {
     const char *rules = "";
-    for (unsigned long long i = 1; i <= count; i++)
-        rules = format("%s{'names':['ioctl'],'action':'SCMP_ACT_ALLOW','args':[{'index':1,"
-                       "'op':'SCMP_CMP_%s','value':%llu}]},",
-                       rules, op, i << 32 | i);
-    return json(format(PROFILE(TRAP, "%s%s"), rules, more));
-}
-
-/* One rule with six bounds, for each of the first `count` syscalls. */
-static const char *six_bounds(uint32_t count)
-{
-    const char *names = "'getpid'";
-    for (uint32_t number = 0; number < count; number++)
-        names = format("%s,'%s'", names, scbpf_syscall_name(scbpf_abi_find("x86_64"), number));
-    const char *args = ARG(0, GT, 1) "," ARG(1, GT, 2) "," ARG(2, GT, 3) "," ARG(3, GT, 4) "," ARG(
-        4, GT, 5) "," ARG(5, GT, 6);
-    return json(
-        format(PROFILE(TRAP, "{'names':[%s],'action':'SCMP_ACT_ALLOW','args':[%s]}"), names, args));
+    for (unsigned i = 1; i <= count; i++)
+        rules = format("%s%s{'names':['ioctl'],'action':'SCMP_ACT_ALLOW','args':[{'index':1,"
+                       "'op':'SCMP_CMP_%s','value':%llu}%s]}",
+                       rules, i > 1 ? "," : "", op, i * step, more);
+    return json(format(PROFILE(TRAP, "%s"), rules));
 }
 
 static const char *message_of(struct scbpf_filter *filter, const char *code)
@@ -231,80 +176,46 @@ static const char *message_of(struct scbpf_filter *filter, const char *code)
 
 #define ASSERT_SAYS(text, part) ck_assert_msg(strstr(text, part), "%s", text)
 
-/* libseccomp gets a long list in portions. */
-START_TEST(checked_finds_a_lost_rule_anywhere_in_a_long_list)
-{
-    enum { SYSCALLS = 100 };
-    const struct scbpf_abi *abi = scbpf_abi_find("x86_64");
-    const char *names = "";
-    for (uint32_t number = 0; number < SYSCALLS; number++)
-        names = format("%s%s'%s'", names, number ? "," : "", scbpf_syscall_name(abi, number));
-    const char *text =
-        json(format(PROFILE(TRAP, "{'names':[%s],'action':'SCMP_ACT_ALLOW'}"), names));
-    ck_assert(!diagnostic_of(compile(text, X86_64), "libseccomp-corrected"));
-    ck_assert_int_eq(rules_added, SYSCALLS);
-    for (uint32_t number = 0; number < SYSCALLS; number++) {
-        const char *name = scbpf_syscall_name(abi, number);
-        loses_rules_of = real_seccomp_syscall_resolve_name(name);
-        const char *message = message_of(compile(text, X86_64), "libseccomp-corrected");
-        ck_assert_str_eq(strrchr(message, ':'), format(": %s", name));
-    }
-}
-END_TEST
+/* The most rules of each kind that libseccomp gets. */
+#define AND_2 "," ARG(2, EQ, 1)
+#define AND_2_3 AND_2 "," ARG(3, EQ, 1)
+static const struct {
+    const char *abi;
+    unsigned count;
+    const char *op;
+    unsigned long long step;
+    const char *more, *says;
+} caps[] = {
+    {"x86_64", 2048, "EQ", 2, "", "2048 conditions, counting ioctl on x86_64"},
+    {"x86", 2048, "LE", 2, "", "2048 conditions, counting ioctl on x86"},
+    {"x86_64", 64, "LE", 2, "", "64 wide rules, counting ioctl"},
+    {"x86_64", 64, "EQ", 1ULL << 32, "", "64 wide rules, counting ioctl"},
+    {"x86_64", 64, "MASKED_EQ", 1ULL << 32, "", "64 wide rules, counting ioctl"},
+    {"x86_64", 32, "EQ", 1ULL << 32, AND_2, "32 wide rules for ioctl"},
+    {"x86_64", 8, "EQ", 1ULL << 32, AND_2_3, "8 wide rules for ioctl"},
+    {"x86", 512, "EQ", 2, AND_2, "512 rules for ioctl"},
+    {"x86", 128, "EQ", 2, AND_2_3, "128 rules for ioctl"},
+};
 
-START_TEST(checked_leaves_out_a_slow_syscall_and_compares_the_rest)
+START_TEST(libseccomp_gets_rules_up_to_a_cap_and_none_past_it)
 {
-    struct scbpf_filter *filter = compile(many("LE", 190, WRONG_ON_KILL), X86_64);
-    ck_assert_int_eq(rules_added, 2);
-    ASSERT_SAYS(message_of(filter, "libseccomp-withheld"), "too long");
-    ASSERT_SAYS(message_of(filter, "libseccomp-withheld"), ": ioctl");
-    ASSERT_SAYS(message_of(filter, "libseccomp-corrected"), ": kill");
-}
-END_TEST
-
-START_TEST(checked_leaves_out_what_libseccomp_would_repeat_too_often)
-{
-    struct scbpf_filter *filter = compile(six_bounds(300), X86_64);
-    ck_assert(rules_added > 0 && rules_added < 50);
-    ASSERT_SAYS(message_of(filter, "libseccomp-withheld"), "too long");
-}
-END_TEST
-
-/* Masks with a bit in each half of an argument make one diagram grow exponentially. */
-static const char *tangled(const char *more)
-{
-    const char *rules = "";
-    for (unsigned i = 0; i < 24; i++)
-        rules = format("%s{'names':['ioctl'],'action':'SCMP_ACT_ALLOW','args':[{'index':1,"
-                       "'op':'SCMP_CMP_MASKED_EQ','value':%llu,'valueTwo':0}]},",
-                       rules, 0x100000001ULL << i);
-    return json(format(PROFILE(TRAP, "%s%s"), rules, more));
-}
-
-START_TEST(a_tangled_syscall_does_not_hide_a_wrong_one)
-{
-    struct scbpf_filter *filter = compile(tangled(WRONG_ON_KILL), X86_64);
-    ASSERT_SAYS(message_of(filter, "libseccomp-withheld"), "too complex to compare: ioctl");
-    ASSERT_SAYS(message_of(filter, "libseccomp-corrected"), ": kill");
-}
-END_TEST
-
-START_TEST(libseccomp_is_not_called_for_what_would_take_it_minutes)
-{
-    const char *text = _i ? six_bounds(270) : many("LE", 600, RULE(kill, ALLOW));
-    const char *error = refusal(text, ENGINE(LIBSECCOMP), -EOPNOTSUPP);
+    const unsigned count = caps[_i].count;
+    const struct scbpf_target *target =
+        TARGET(.abi = caps[_i].abi, .engine = SCBPF_ENGINE_LIBSECCOMP);
+    const char *past = many(count + 1, caps[_i].op, caps[_i].step, caps[_i].more);
+    const char *error = refusal(past, target, -EOPNOTSUPP);
     ck_assert_int_eq(rules_added, 0);
-    ASSERT_SAYS(error, "too long");
+    ASSERT_SAYS(error, caps[_i].says);
     ASSERT_SAYS(error, "checked and direct compile this");
+    compile(many(count, caps[_i].op, caps[_i].step, caps[_i].more), target);
+    ck_assert_int_eq(rules_added, (int)count);
 }
 END_TEST
 
-/* More rules than the slow ones above, but libseccomp is quick with these. */
-START_TEST(libseccomp_gets_what_it_does_quickly)
+START_TEST(a_failed_export_is_an_error)
 {
-    const char *text = many("LE", 1000, RULE(kill, ALLOW));
-    compile(text, TARGET(.abi = "x86", .engine = SCBPF_ENGINE_LIBSECCOMP));
-    ck_assert_int_eq(rules_added, 1001);
+    export_fails = true;
+    ASSERT_SAYS(refusal(json(MISCOMPILED), ENGINE(LIBSECCOMP), -EOPNOTSUPP), "cannot export");
 }
 END_TEST
 
@@ -377,20 +288,15 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, checked_says_what_it_found_on_a_hit_too, 0, LENGTH(notes));
-    tcase_add_test(tests, checked_has_nothing_to_say_where_libseccomp_is_right);
-    tcase_add_test(tests, a_mishap_with_libseccomp_is_not_stored);
+    tcase_add_loop_test(tests, checked_gives_the_program_of_direct_and_leaves_libseccomp_alone, 0,
+                        2);
     tcase_add_test(tests, direct_never_calls_libseccomp);
     tcase_add_loop_test(tests, keys_follow_the_libseccomp_that_matters_to_them, 0, 3);
     tcase_add_loop_test(tests, libseccomp_gives_the_bytes_that_crun_gets, 0, 2);
     tcase_add_test(tests, libseccomp_warns_where_its_bytes_are_wrong);
-    tcase_add_test(tests, libseccomp_refuses_what_it_cannot_withhold);
-    tcase_add_test(tests, checked_finds_a_lost_rule_anywhere_in_a_long_list);
-    tcase_add_test(tests, checked_leaves_out_a_slow_syscall_and_compares_the_rest);
-    tcase_add_test(tests, checked_leaves_out_what_libseccomp_would_repeat_too_often);
-    tcase_add_test(tests, a_tangled_syscall_does_not_hide_a_wrong_one);
-    tcase_add_loop_test(tests, libseccomp_is_not_called_for_what_would_take_it_minutes, 0, 2);
-    tcase_add_test(tests, libseccomp_gets_what_it_does_quickly);
+    tcase_add_test(tests, libseccomp_is_kept_from_what_it_cannot_do);
+    tcase_add_loop_test(tests, libseccomp_gets_rules_up_to_a_cap_and_none_past_it, 0, LENGTH(caps));
+    tcase_add_test(tests, a_failed_export_is_an_error);
     tcase_add_test(tests, no_engine_is_recommended_that_would_refuse);
     tcase_add_test(tests, past_its_limits_checked_returns_the_program_of_libseccomp);
     tcase_add_loop_test(tests, the_fall_back_is_never_a_wrong_program, 0, LENGTH(no_fall_back));

@@ -188,17 +188,10 @@ static bool compare_stacks(struct comparison *comparison, const struct setup *se
     return true;
 }
 
-/* The checked engine gives the direct one's program where there is one, only more slowly. */
 static struct scbpf_filter *compile_side(const struct setup *setup, struct scbpf_target target,
                                          const struct input *input)
 {
     struct scbpf_filter *filter = NULL;
-    if (target.engine == SCBPF_ENGINE_CHECKED) {
-        struct scbpf_target direct = target;
-        direct.engine = SCBPF_ENGINE_DIRECT;
-        if (scbpf_compile_json(setup->context, input->data, input->size, &direct, &filter) == 0)
-            return filter;
-    }
     if (scbpf_compile_json(setup->context, input->data, input->size, &target, &filter) < 0)
         report_failure(setup, input);
     return filter;

@@ -66,9 +66,6 @@
     X(EXPOSURE, "exposure", NOTE, EINVAL, "") \
     X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
     X(OLDER_REFUSES, "older-refuses", NOTE, EINVAL, "") \
-    X(LIBSECCOMP_CORRECTED, "libseccomp-corrected", NOTE, EINVAL, "") \
-    X(LIBSECCOMP_UNKNOWN, "libseccomp-unknown", NOTE, EINVAL, "") \
-    X(LIBSECCOMP_WITHHELD, "libseccomp-withheld", NOTE, EINVAL, "") \
     X(LIBSECCOMP_UNUSED, "libseccomp-unused", NOTE, EINVAL, "") \
     X(LIBSECCOMP_FALLBACK, "libseccomp-fallback", NOTE, EINVAL, "") \
     X(CACHE_TROUBLE, "cache-trouble", NOTE, EINVAL, "")

@@ -2,4 +2,4 @@
 
 /* Raise this with any change to the programs or diagnostics that an input gives, or to the
  * policy's encoding: what another generator stored is never served. */
-enum { GENERATOR_VERSION = 2 };
+enum { GENERATOR_VERSION = 3 };

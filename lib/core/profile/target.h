@@ -15,8 +15,7 @@ struct target {
     bool enosys;
     bool narrow;
     bool strict;
-    bool notes_unread; /* so engine checked need not compare; its result must not be stored */
-    bool flattening;   /* the receivers will get what scbpf writes, not the text that it reads */
+    bool flattening; /* the receivers will get what scbpf writes, not the text that it reads */
 };
 
 /* `for_template` says whether the kernel's version can matter, which costs a syscall to learn. */
