@@ -20,10 +20,12 @@ static int make_program(struct filter *filter)
         return 0;
     SCOPED_ARENA arena = {0};
     struct report report = {.arena = &arena};
-    struct policy policy;
+    struct policy *policy = NEW(&arena, struct policy, 1);
+    if (!policy)
+        return -ENOMEM;
     struct program program;
-    TRY(scb_filter_policy(filter, &policy, &report));
-    TRY(scb_generate_direct(&policy, &arena, &report, &program));
+    TRY(scb_filter_policy(filter, policy, &report));
+    TRY(scb_generate_direct(policy, &arena, &report, &program));
 
     struct sock_fprog kept = {(unsigned short)program.length, NULL};
     kept.filter = malloc(size_of(&kept));

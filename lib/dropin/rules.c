@@ -74,42 +74,69 @@ static bool same_syscall(const struct added_rule *a, const struct added_rule *b)
     return a->syscall == b->syscall && a->is_number == b->is_number;
 }
 
-/* The ABIs on which an earlier rule has the very same conditions and another action. */
-static uint32_t contradicted_abis(const struct contents *contents, const struct draft *draft)
+/* Whether two rules are EQ conditions alone, on the same arguments. Neither can cover the other. */
+static bool differ_only_in_values(const struct rule *a, const struct rule *b)
 {
-    const struct rule own = {.conditions = draft->conditions, .count = draft->rule.condition_count};
-    uint32_t abis = 0;
-    size_t first_condition = contents->conditions.count;
-    for (size_t i = contents->rules.count; own.count && first_condition;) {
-        const struct added_rule *added = &contents->rules.items[--i];
-        first_condition -= added->condition_count;
-        const struct rule other = {.conditions = &contents->conditions.items[first_condition],
-                                   .count = added->condition_count};
-        if (same_syscall(added, &draft->rule) && added->verdict != draft->rule.verdict &&
-            scb_compare_conditions(&own, &other) == 0)
-            abis |= added->abis;
-    }
-    return abis;
+    bool alike = a->count == b->count;
+    for (uint32_t i = 0; alike && i < a->count; i++)
+        alike = a->conditions[i].index == b->conditions[i].index && a->conditions[i].op == OP_EQ &&
+                b->conditions[i].op == OP_EQ;
+    return alike;
 }
 
-/* Where a rule without conditions decides the syscall, others have no effect. libseccomp accepts
- * them all there, and profiles rely on that. */
+/* Whether libseccomp keeps the rule's conditions on the ABI, and away from other names' rules. */
+static bool stands_alone(const struct draft *draft, const struct abi *abi)
+{
+    for (unsigned i = 0; i < draft->rule.condition_count; i++)
+        if (draft->conditions[i].op == OP_MASKED_EQ &&
+            !(draft->conditions[i].value & abi_width(abi)))
+            return false;
+    if (draft->rule.is_number)
+        return true;
+    const int name = (int)draft->rule.syscall;
+    const int slot = slot_of_index(abi, name);
+    if (slot < 0 || is_multiplexer(draft->rule.syscall) || scb_multiplexed_on(abi, name))
+        return false;
+    const struct table_row *row = &table_of(abi).rows[slot];
+    return row->name == row->other_name;
+}
+
+/*
+ * Whether libseccomp is sure to refuse the rule: an earlier one has the very same conditions and
+ * another action. If any other rule may cover the two, it may accept both, and profiles rely on
+ * that.
+ */
 static bool contradicts(const struct contents *contents, const struct draft *draft)
 {
-    uint32_t abis = contradicted_abis(contents, draft);
-    for (size_t i = 0; abis && i < contents->rules.count; i++) {
+    const struct rule own = {.conditions = draft->conditions, .count = draft->rule.condition_count};
+    uint32_t contradicted = 0;
+    uint32_t in_doubt = 0;
+    size_t next_condition = 0;
+    for (size_t i = 0; own.count && i < contents->rules.count; i++) {
         const struct added_rule *added = &contents->rules.items[i];
-        if (!added->condition_count && same_syscall(added, &draft->rule))
-            abis &= ~added->abis;
+        struct rule other = {.count = added->condition_count};
+        next_condition += other.count;
+        if (!same_syscall(added, &draft->rule))
+            continue;
+        if (other.count)
+            other.conditions = &contents->conditions.items[next_condition - other.count];
+        if (scb_compare_conditions(&own, &other) == 0)
+            contradicted |= added->verdict != draft->rule.verdict ? added->abis : 0;
+        else if (!differ_only_in_values(&own, &other))
+            in_doubt |= added->abis;
     }
-    return abis;
+    for (uint32_t abis = contradicted & ~in_doubt; abis; abis &= abis - 1)
+        if (stands_alone(draft, &scb_abis[__builtin_ctz(abis)]))
+            return true;
+    return false;
 }
 
 static int keep(struct filter *filter, const struct draft *draft)
 {
     struct contents *contents = &filter->contents;
-    TRY(RESERVE(&filter->arena, &contents->rules, contents->rules.capacity ? 1 : USUAL_RULES));
-    TRY(RESERVE(&filter->arena, &contents->conditions, draft->rule.condition_count));
+    TRY(RESERVE_AND_FREE(&filter->arena, &contents->rules,
+                         contents->rules.capacity ? 1 : USUAL_RULES));
+    TRY(RESERVE_AND_FREE(&filter->arena, &contents->conditions, draft->rule.condition_count));
     contents->rules.items[contents->rules.count++] = draft->rule;
     for (unsigned i = 0; i < draft->rule.condition_count; i++)
         contents->conditions.items[contents->conditions.count++] = draft->conditions[i];

@@ -109,6 +109,31 @@ int scb_grow(struct arena *arena, void *items, size_t *capacity, size_t needed, 
     return 0;
 }
 
+int scb_regrow(struct arena *arena, void *items, size_t *capacity, size_t needed, size_t size)
+{
+    void *old;
+    memcpy(&old, items, sizeof old);
+    const size_t old_size = *capacity * size;
+    TRY(scb_grow(arena, items, capacity, needed, size));
+    scb_release(arena, old, old_size);
+    return 0;
+}
+
+/* A large block that starts a chunk has it to itself. */
+void scb_release(struct arena *arena, const void *block, size_t size)
+{
+    if (size <= ARENA_CHUNK_SIZE / 2)
+        return;
+    for (struct chunk **link = &arena->chunks; *link; link = &(*link)->previous) {
+        struct chunk *chunk = *link;
+        if (chunk->bytes == block) {
+            *link = chunk->previous;
+            free(chunk);
+            return;
+        }
+    }
+}
+
 void scb_arena_free(struct arena *arena)
 {
     while (arena->chunks) {

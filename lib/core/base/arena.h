@@ -18,6 +18,10 @@ char *scb_copy_text(struct arena *arena, const char *text, size_t length);
 char *scb_vformat(struct arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 char *scb_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 int scb_grow(struct arena *arena, void *items, size_t *capacity, size_t needed, size_t size);
+int scb_regrow(struct arena *arena, void *items, size_t *capacity, size_t needed, size_t size);
+
+/* Frees a block of this size ahead of the rest, if it is large. */
+void scb_release(struct arena *arena, const void *block, size_t size);
 
 void scb_arena_free(struct arena *arena);
 
@@ -30,12 +34,17 @@ void scb_arena_free(struct arena *arena);
         size_t count, capacity;                                                                    \
     }
 
-/* Makes room for `more` items in a VECTOR, which may move them. */
-#define RESERVE(arena, vector, more)                                                               \
+#define RESERVE_WITH(grow, arena, vector, more)                                                    \
     ((vector)->count + (more) <= (vector)->capacity                                                \
          ? 0                                                                                       \
-         : scb_grow(arena, &(vector)->items, &(vector)->capacity, (vector)->count + (more),        \
-                    sizeof(*(vector)->items)))
+         : grow(arena, &(vector)->items, &(vector)->capacity, (vector)->count + (more),            \
+                sizeof(*(vector)->items)))
+
+/* Makes room for `more` items in a VECTOR, which may move them. */
+#define RESERVE(arena, vector, more) RESERVE_WITH(scb_grow, arena, vector, more)
+
+/* The same, and frees their old place: no pointer to an item may be in use. */
+#define RESERVE_AND_FREE(arena, vector, more) RESERVE_WITH(scb_regrow, arena, vector, more)
 
 /* Appends to a VECTOR: 0 or -ENOMEM. */
 #define PUSH(arena, vector, item)                                                                  \

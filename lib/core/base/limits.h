@@ -8,7 +8,7 @@ enum {
     LIMIT_NAMES = 65536,            /* in all entries together */
     LIMIT_ENTRY_CONDITIONS = 256,   /* elements of one "args" */
     LIMIT_CONDITIONAL_RULES = 8192, /* one for each name, and each alternative of its conditions */
-    LIMIT_DEPTH = 160,              /* words and masks tested on one path; bounds recursion */
+    LIMIT_DEPTH = 32,               /* words and masks tested on one path; bounds recursion */
     LIMIT_RIVALS = 4096,            /* one syscall's rules of one action with different errnos */
     LIMIT_GRAPH_EDGES = 2000000,
     LIMIT_WORK = 8000000,       /* steps of one proof or comparison */

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* Keeps a function's large variables out of its caller's frame: a thread may have little stack. */
+#define OWN_FRAME __attribute__((noinline))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 /* Returns a negative result to the caller. Cleanup is scoped, so nothing is skipped. */

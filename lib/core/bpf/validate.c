@@ -66,7 +66,7 @@ static const char *check_instruction(struct sock_filter step, size_t rest)
 }
 
 /* The first instruction that may read a scratch word before any store to it, or the length. */
-static size_t first_unset_read(const struct program *program)
+OWN_FRAME static size_t first_unset_read(const struct program *program)
 {
     uint16_t unset_at[BPF_MAXINSNS + 1];
     memset(unset_at, 0, program->length * sizeof *unset_at);

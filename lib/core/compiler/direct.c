@@ -23,6 +23,23 @@ struct draft {
     struct report report;
 };
 
+OWN_FRAME static int too_complex(struct report *report, struct culprit longest)
+{
+    return FAIL(report, CODE_TOO_COMPLEX, NULL,
+                "the conditions on %s are too many to compile within the work limit",
+                scb_culprit_text(longest).chars);
+}
+
+OWN_FRAME static int too_long(struct report *report, struct culprit longest)
+{
+    struct text blame = {0};
+    if (longest.abi)
+        scb_append(&blame, "; the conditions on %s take the most", scb_culprit_text(longest).chars);
+    return FAIL(report, CODE_PROGRAM_TOO_LONG, NULL,
+                "the program needs more than the kernel's limit of %d instructions%s", BPF_MAXINSNS,
+                blame.chars);
+}
+
 static int build(struct draft *draft, struct arena *arena)
 {
     /* Freed before the proof, which then finds its pages mapped. */
@@ -39,23 +56,13 @@ static int build(struct draft *draft, struct arena *arena)
         result = graph.error;
     }
     if (result == -E2BIG)
-        return FAIL(&draft->report, CODE_TOO_COMPLEX, NULL,
-                    "the conditions on %s are too many to compile within the work limit",
-                    scb_culprit_text(bodies.longest).chars);
+        return too_complex(&draft->report, bodies.longest);
     TRY(result);
 
     draft->outline = bodies.outline;
     draft->on_conditions = bodies.length;
     result = scb_emit(&graph, root, policy->abis[0].abi, &draft->program);
-    if (result != -E2BIG)
-        return result;
-    struct text blame = {0};
-    if (bodies.longest.abi)
-        scb_append(&blame, "; the conditions on %s take the most",
-                   scb_culprit_text(bodies.longest).chars);
-    return FAIL(&draft->report, CODE_PROGRAM_TOO_LONG, NULL,
-                "the program needs more than the kernel's limit of %d instructions%s", BPF_MAXINSNS,
-                blame.chars);
+    return result == -E2BIG ? too_long(&draft->report, bodies.longest) : result;
 }
 
 /* Builds the draft, and replaces it if sharing rules between syscalls gives a shorter one. */

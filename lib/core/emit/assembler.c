@@ -15,7 +15,8 @@ static int make_room(struct assembler *assembler)
 {
     if (assembler->lines.count == BPF_MAXINSNS)
         return -E2BIG;
-    return RESERVE(assembler->arena, &assembler->lines, assembler->lines.count ? 1 : USUAL_LENGTH);
+    return RESERVE_AND_FREE(assembler->arena, &assembler->lines,
+                            assembler->lines.count ? 1 : USUAL_LENGTH);
 }
 
 static label append(struct assembler *assembler, struct sock_filter instruction)

@@ -11,6 +11,7 @@ enum { DEEPEST_IN_LINE = 12 };
 struct emitter {
     const struct graph *graph;
     const struct abi *abi;
+    uint32_t longest_chain;
     struct assembler assembler;
     label *labels; /* by node, plus one; 0 until it is emitted */
 };
@@ -97,7 +98,8 @@ static label emit_tests(struct emitter *emitter, const struct node *node)
         return scb_asm_branch(assembler, JSET, node->mask, if_set, emit_node(emitter, edges[0].to));
     }
     size_t count;
-    const struct run *runs = scb_plan_runs(emitter->graph, node, &count);
+    const struct run *runs =
+        scb_plan_runs(emitter->graph, node, emitter->longest_chain, assembler->arena, &count);
     if (!runs) {
         assembler->error = -ENOMEM;
         return 0;
@@ -138,23 +140,38 @@ static label emit_node(struct emitter *emitter, node_id id)
     return start;
 }
 
-int scb_emit(const struct graph *graph, node_id root, const struct abi *abi,
-             struct program *program)
+static int emit_graph(const struct graph *graph, node_id root, const struct abi *abi,
+                      uint32_t longest_chain, struct program *program)
 {
-    struct emitter emitter = {.graph = graph,
-                              .abi = abi,
-                              .assembler.arena = graph->arena,
-                              .labels = NEW(graph->arena, label, graph->nodes.count)};
-    if (!emitter.labels)
+    SCOPED_ARENA scratch = {0};
+    struct emitter *emitter = NEW(&scratch, struct emitter, 1);
+    label *labels = NEW(&scratch, label, graph->nodes.count);
+    if (!emitter || !labels)
         return -ENOMEM;
+    *emitter = (struct emitter){.graph = graph,
+                                .abi = abi,
+                                .longest_chain = longest_chain,
+                                .assembler.arena = &scratch,
+                                .labels = labels};
     /* Each link finds its successors emitted, so a long chain causes no deep recursion. */
     for (size_t i = 0; i < graph->links.count; i++)
-        emit_node(&emitter, graph->links.items[i].node);
-    TRY(scb_asm_finish(&emitter.assembler, emit_node(&emitter, root), abi, graph->results,
+        emit_node(emitter, graph->links.items[i].node);
+    TRY(scb_asm_finish(&emitter->assembler, emit_node(emitter, root), abi, graph->results,
                        program));
     for (size_t i = 0; i < graph->links.count; i++) {
         const struct graph_link *link = &graph->links.items[i];
-        link->outline->pc = (uint32_t)program->length - emitter.labels[link->node];
+        link->outline->pc = (uint32_t)program->length - labels[link->node];
     }
     return 0;
+}
+
+int scb_emit(const struct graph *graph, node_id root, const struct abi *abi,
+             struct program *program)
+{
+    /* A program that does not fit gives up speed for room. */
+    static const uint16_t longest_chains[] = {USUAL_CHAIN, 24, 96, 1024};
+    int result = -E2BIG;
+    for (size_t i = 0; result == -E2BIG && i < COUNT_OF(longest_chains); i++)
+        result = emit_graph(graph, root, abi, longest_chains[i], program);
+    return result;
 }

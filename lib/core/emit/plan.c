@@ -1,15 +1,13 @@
 #include "emit/plan.h"
 
 enum {
-    LONGEST_CHAIN = 6,   /* of jeq in a run, which are tried one after another */
-    INSTRUCTION = 64,    /* its cost, against 1 for each step down a chain */
     WIDEST_TRIED = 512,  /* loading tries each number once, but none far past an ABI's last */
     URGENT_WEIGHT = 128, /* a syscall whose arguments are tested walks its path on every call */
 };
 
 /* The cheapest way found to cover the edges before this one: its cost, and its last run. */
 struct cut {
-    uint32_t cost; /* 0 until one is found */
+    uint64_t cost; /* 0 until one is found */
     uint32_t first;
     node_id target;
     bool single; /* this edge holds one value */
@@ -17,15 +15,17 @@ struct cut {
 
 /* Offers each run that starts at `first` and has this target. */
 static void extend(const struct node *node, const struct edge *edges, struct cut *cuts,
-                   uint32_t first, node_id target)
+                   uint32_t first, node_id target, uint32_t longest_chain)
 {
-    uint32_t cost = cuts[first].cost + INSTRUCTION;
+    /* Against 1 for each step down a chain, an instruction costs more than the longest. */
+    const uint64_t instruction = (uint64_t)(longest_chain + 2) * (longest_chain + 2);
+    uint64_t cost = cuts[first].cost + instruction;
     uint32_t chain = 0;
     for (uint32_t i = first; i < node->edge_count; i++) {
         if (edges[i].to != target) {
-            if (++chain > LONGEST_CHAIN || !cuts[i].single)
+            if (++chain > longest_chain || !cuts[i].single)
                 return;
-            cost += INSTRUCTION + chain;
+            cost += instruction + chain;
         }
         if (!cuts[i + 1].cost || cost < cuts[i + 1].cost)
             cuts[i + 1] = (struct cut){cost, first, target, cuts[i + 1].single};
@@ -49,20 +49,21 @@ static void weigh(struct run *run, const struct graph *graph, const struct node 
     }
 }
 
-struct run *scb_plan_runs(const struct graph *graph, const struct node *node, size_t *count)
+struct run *scb_plan_runs(const struct graph *graph, const struct node *node,
+                          uint32_t longest_chain, struct arena *arena, size_t *count)
 {
     const struct edge *edges = edges_of(graph, node);
-    struct cut *cuts = NEW(graph->arena, struct cut, node->edge_count + 1);
+    struct cut *cuts = NEW(arena, struct cut, node->edge_count + 1);
     if (!cuts)
         return NULL;
     for (uint32_t i = 0; i < node->edge_count; i++)
         cuts[i].single = holds_one_value(node, edges, i);
     for (uint32_t first = 0; first < node->edge_count; first++) {
         /* A run's target is that of one of its edges, with only single values before it. */
-        for (uint32_t i = first; i < node->edge_count && i <= first + LONGEST_CHAIN; i++) {
+        for (uint32_t i = first; i < node->edge_count && i <= first + USUAL_CHAIN; i++) {
             const bool tried = i >= first + 2 && edges[i].to == edges[i - 2].to;
             if (!tried)
-                extend(node, edges, cuts, first, edges[i].to);
+                extend(node, edges, cuts, first, edges[i].to, longest_chain);
             if (!cuts[i].single)
                 break;
         }
@@ -72,7 +73,7 @@ struct run *scb_plan_runs(const struct graph *graph, const struct node *node, si
     *count = 0;
     for (uint32_t end = node->edge_count; end; end = cuts[end].first)
         ++*count;
-    struct run *runs = NEW(graph->arena, struct run, *count);
+    struct run *runs = NEW(arena, struct run, *count);
     size_t at = *count;
     for (uint32_t end = node->edge_count; runs && end; end = cuts[end].first) {
         runs[--at] = (struct run){cuts[end].first, end, cuts[end].target, 0, 0};

@@ -6,6 +6,9 @@
 
 #include "graph/graph.h"
 
+/* A run's jeq are a chain, which a call goes down one by one. Longer chains save boundaries. */
+enum { USUAL_CHAIN = 6 };
+
 struct run {
     uint32_t first, end; /* edges of the node */
     node_id target;
@@ -14,4 +17,5 @@ struct run {
 };
 
 /* Gives the runs that need the fewest instructions, or NULL when memory runs out. */
-struct run *scb_plan_runs(const struct graph *graph, const struct node *node, size_t *count);
+struct run *scb_plan_runs(const struct graph *graph, const struct node *node,
+                          uint32_t longest_chain, struct arena *arena, size_t *count);

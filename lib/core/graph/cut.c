@@ -58,14 +58,16 @@ static bool join(struct graph *graph, const struct piece *first, struct piece *s
 
     const size_t apart = first->length + second->length;
     const node_id miss = scb_graph_leaf(graph, HOLE_FAIL);
+    const size_t mark = graph->nodes.count;
     scb_graph_begin_attempt(graph, STEPS_TO_JOIN * (apart + 1));
     const node_id diagram = scb_graph_fill(graph, first->diagram, miss, second->diagram);
-    if (!scb_graph_end_attempt(graph))
-        return false;
-    const size_t length = scb_graph_length(graph, diagram);
+    const bool made = scb_graph_end_attempt(graph);
+    const size_t length = made ? scb_graph_length(graph, diagram) : 0;
     const bool one_is_a_leaf = !first->length || !second->length;
-    if (length >= apart && !one_is_a_leaf)
+    if (!made || (length >= apart && !one_is_a_leaf)) {
+        scb_graph_collect(graph, mark, 0);
         return false;
+    }
     *second = (struct piece){both, diagram, length, NULL, first->previous};
     return true;
 }
@@ -90,9 +92,11 @@ static struct piece *collapse(struct cutter *cutter, struct group group, struct 
 {
     struct graph *graph = cutter->graph;
     node_id diagram;
-    if (!try_whole(cutter, group, most, &diagram) || scb_graph_length(graph, diagram) > most)
-        return graph->error ? NULL : chain;
-    return new_piece(graph, group, diagram);
+    const size_t mark = graph->nodes.count;
+    if (try_whole(cutter, group, most, &diagram) && scb_graph_length(graph, diagram) <= most)
+        return new_piece(graph, group, diagram);
+    scb_graph_collect(graph, mark, 0);
+    return graph->error ? NULL : chain;
 }
 
 /* Whether the rule at `i` has the same next condition as the one before it. */
@@ -153,6 +157,7 @@ static struct piece *cut_group(struct cutter *cutter, struct group group)
     if (!middle)
         return cut_block(cutter, group);
 
+    const size_t mark = graph->nodes.count;
     struct piece *before = cut_group(cutter, part_of_group(group, 0, middle));
     struct piece *last =
         before ? cut_group(cutter, part_of_group(group, middle, group.count)) : NULL;
@@ -163,6 +168,8 @@ static struct piece *cut_group(struct cutter *cutter, struct group group)
         after = after->previous;
     if (!join(graph, before, after))
         after->previous = before;
+    else if (is_one_diagram(last))
+        last->diagram = scb_graph_collect(graph, mark, last->diagram);
     return graph->error ? NULL : last;
 }
 

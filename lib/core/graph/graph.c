@@ -5,6 +5,9 @@
 
 #include "base/limits.h"
 
+/* Many times what the longest program takes. It bounds the memory that an attempt wastes. */
+enum { EDGES_IN_AN_ATTEMPT = 40000 };
+
 /* A remembered result of scb_graph_fill(). */
 struct filled {
     node_id outer, hole, inner, result;
@@ -36,6 +39,8 @@ static int resize_index(struct graph *graph, size_t size)
             at = (at + 1) & (size - 1);
         index[at] = id;
     }
+    scb_release(graph->arena, graph->index, graph->index_size * sizeof *index);
+    scb_release(graph->arena, graph->filled, graph->index_size / 4 * sizeof *filled);
     graph->index = index;
     graph->filled = filled;
     graph->index_size = size;
@@ -44,7 +49,10 @@ static int resize_index(struct graph *graph, size_t size)
 
 int scb_graph_init(struct graph *graph, struct arena *arena, struct arena *results)
 {
-    *graph = (struct graph){.arena = arena, .results = results, .step_limit = LIMIT_GRAPH_EDGES};
+    *graph = (struct graph){.arena = arena,
+                            .results = results,
+                            .step_limit = LIMIT_GRAPH_EDGES,
+                            .edge_limit = LIMIT_GRAPH_EDGES};
     /* Room for a runtime's default profile: growing would touch more pages. */
     TRY(RESERVE(arena, &graph->nodes, 128));
     TRY(RESERVE(arena, &graph->edges, 1024));
@@ -55,6 +63,7 @@ int scb_graph_init(struct graph *graph, struct arena *arena, struct arena *resul
 
 void scb_graph_begin_attempt(struct graph *graph, size_t steps)
 {
+    graph->edge_limit = graph->edges.count + EDGES_IN_AN_ATTEMPT;
     if (graph->steps + steps < graph->step_limit)
         graph->step_limit = graph->steps + steps;
 }
@@ -62,7 +71,7 @@ void scb_graph_begin_attempt(struct graph *graph, size_t steps)
 bool scb_graph_end_attempt(struct graph *graph)
 {
     const bool made = !graph->error;
-    graph->step_limit = LIMIT_GRAPH_EDGES;
+    graph->step_limit = graph->edge_limit = LIMIT_GRAPH_EDGES;
     if (graph->error == -E2BIG && graph->steps < graph->step_limit)
         graph->error = 0;
     return made;
@@ -89,12 +98,67 @@ static node_id intern(struct graph *graph, struct node node, const struct edge *
     }
 
     node.first_edge = (uint32_t)graph->edges.count;
-    if (RESERVE(graph->arena, &graph->edges, node.edge_count) < 0 ||
-        PUSH(graph->arena, &graph->nodes, node) < 0)
+    if (RESERVE_AND_FREE(graph->arena, &graph->edges, node.edge_count) < 0 ||
+        RESERVE_AND_FREE(graph->arena, &graph->nodes, 1) < 0)
         return scb_graph_fail(graph, -ENOMEM);
-    memcpy(graph->edges.items + graph->edges.count, edges, bytes);
+    graph->nodes.items[graph->nodes.count++] = node;
+    memmove(graph->edges.items + graph->edges.count, edges, bytes);
     graph->edges.count += node.edge_count;
     return graph->index[at] = (node_id)graph->nodes.count - 1;
+}
+
+/* Newest first, this leaves no gap in a run of probes. */
+static void take_out_of_index(struct graph *graph, node_id id)
+{
+    size_t at = graph->nodes.items[id].hash & (graph->index_size - 1);
+    while (graph->index[at] != id)
+        at = (at + 1) & (graph->index_size - 1);
+    graph->index[at] = 0;
+}
+
+/* `moved` has an entry for each node from `mark` on: 0 if it is not needed, and in the end its new
+ * id. A node is newer than those below it. */
+static node_id compact(struct graph *graph, size_t mark, node_id kept, node_id *moved)
+{
+    const size_t end = graph->nodes.count;
+    if (kept >= mark)
+        moved[kept - mark] = kept;
+    for (size_t id = end; id-- > mark;) {
+        take_out_of_index(graph, (node_id)id);
+        const struct node *node = &graph->nodes.items[id];
+        const struct edge *edges = edges_of(graph, node);
+        for (uint32_t i = 0; moved[id - mark] && i < node->edge_count; i++)
+            if (edges[i].to >= mark)
+                moved[edges[i].to - mark] = edges[i].to;
+    }
+    graph->edges.count = graph->nodes.items[mark].first_edge;
+    graph->nodes.count = mark;
+    for (size_t id = mark; id < end; id++) {
+        if (!moved[id - mark])
+            continue;
+        const struct node node = graph->nodes.items[id];
+        struct edge *edges = graph->edges.items + node.first_edge;
+        for (uint32_t i = 0; i < node.edge_count; i++)
+            if (edges[i].to >= mark)
+                edges[i].to = moved[edges[i].to - mark];
+        moved[id - mark] = intern(graph, node, edges);
+    }
+    return kept >= mark ? moved[kept - mark] : kept;
+}
+
+node_id scb_graph_collect(struct graph *graph, size_t mark, node_id kept)
+{
+    /* Less is not worth forgetting the results of filling for. */
+    const size_t made = graph->nodes.count - mark;
+    if (graph->error || !made ||
+        graph->edges.count - graph->nodes.items[mark].first_edge < graph->index_size / 4)
+        return kept;
+    SCOPED_ARENA scratch = {0};
+    node_id *moved = NEW(&scratch, node_id, made);
+    if (!moved)
+        return scb_graph_fail(graph, -ENOMEM);
+    memset(graph->filled, 0, graph->index_size / 4 * sizeof *graph->filled);
+    return compact(graph, mark, kept, moved);
 }
 
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
@@ -158,7 +222,8 @@ node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32
         if (next->depth >= node.depth)
             node.depth = (uint8_t)(next->depth + 1);
     }
-    if (node.depth > LIMIT_DEPTH)
+    const bool too_deep = word >= WORD_ARGS && node.depth > LIMIT_DEPTH;
+    if (too_deep || graph->edges.count > graph->edge_limit)
         return scb_graph_fail(graph, -E2BIG);
     return intern(graph, node, edges);
 }

@@ -63,6 +63,7 @@ struct graph {
     struct filled *filled;
     size_t index_size;
     size_t steps, step_limit; /* a step is an edge */
+    size_t edge_limit;        /* on those that are held at one time */
     uint32_t visits;
     bool without_jset; /* as in the policy */
     int error;         /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
@@ -73,9 +74,13 @@ int scb_graph_init(struct graph *graph, struct arena *arena, struct arena *resul
 /* Sets the error unless there is one, and gives a node that means nothing. */
 node_id scb_graph_fail(struct graph *graph, int error);
 
-/* Between these, running past `steps` or the limit of depth only fails the attempt. */
+/* Between these, running past `steps`, or a limit of depth or size, only fails the attempt. */
 void scb_graph_begin_attempt(struct graph *graph, size_t steps);
 bool scb_graph_end_attempt(struct graph *graph);
+
+/* May free the nodes that were made since nodes.count was `mark`, but for the diagram `kept`, whose
+ * new id it gives. None of them may be a link. */
+node_id scb_graph_collect(struct graph *graph, size_t mark, node_id kept);
 
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict);
 node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outline);

@@ -56,9 +56,11 @@ node_id scb_lower_group(struct graph *graph, struct group group)
     /* Merging halves keeps long lists from going quadratic. */
     if (group.count > 1) {
         const size_t middle = group.count / 2;
+        const size_t mark = graph->nodes.count;
         const node_id first = scb_lower_group(graph, part_of_group(group, 0, middle));
         const node_id rest = scb_lower_group(graph, part_of_group(group, middle, group.count));
-        return scb_graph_fill(graph, first, scb_graph_leaf(graph, HOLE_FAIL), rest);
+        const node_id both = scb_graph_fill(graph, first, scb_graph_leaf(graph, HOLE_FAIL), rest);
+        return scb_graph_collect(graph, mark, both);
     }
     node_id node = scb_graph_leaf(graph, group.rules->verdict);
     for (uint32_t i = group.rules->count; i-- > group.assumed;)

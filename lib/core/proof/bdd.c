@@ -16,9 +16,24 @@ enum end_kind { END_VALUE, END_STOP, END_OPEN };
 #define FILL (UINT32_MAX - 1)
 #define STRICTER (UINT32_MAX - 2)
 
+/* No diagram has this number. */
+#define UNKNOWN UINT32_MAX
+
+struct operation {
+    bdd set, a, b;
+};
+
 /* A remembered result. */
 struct bdd_result {
-    bdd set, a, b, result;
+    struct operation operation;
+    bdd result;
+};
+
+/* An operation that waits for the results of its two halves. */
+struct bdd_split {
+    struct operation operation;
+    uint32_t variable;
+    bdd if_clear; /* UNKNOWN at first */
 };
 
 static size_t hash(uint32_t a, uint32_t b, uint32_t c)
@@ -38,14 +53,21 @@ static bdd *place_of(const struct bdds *bdds, struct bdd_node node)
     }
 }
 
+static size_t result_count(const struct bdds *bdds)
+{
+    return bdds->index_size / 8;
+}
+
 static int resize(struct bdds *bdds, size_t size)
 {
+    scb_release(bdds->arena, bdds->results, result_count(bdds) * sizeof *bdds->results);
+    bdds->results = NULL;
+    TRY(RESERVE_AND_FREE(bdds->arena, &bdds->nodes, size / 2 - bdds->nodes.count));
     bdd *index = NEW(bdds->arena, bdd, size);
     if (!index)
         return -ENOMEM;
-    TRY(RESERVE(bdds->arena, &bdds->nodes, size / 2 - bdds->nodes.count));
+    scb_release(bdds->arena, bdds->index, bdds->index_size * sizeof *index);
     bdds->index = index;
-    bdds->results = NULL;
     bdds->index_size = size;
     for (bdd id = BDD_OPEN + 1; id < bdds->nodes.count; id++)
         *place_of(bdds, bdds->nodes.items[id]) = id;
@@ -100,6 +122,53 @@ static bdd branch(struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set
 {
     return if_clear == if_set ? if_set
                               : intern(bdds, (struct bdd_node){variable, if_clear, if_set});
+}
+
+/* Takes the nodes from `mark` on out of the index, and makes anew those that `kept` leads to.
+ * `moved` has an entry for each: 0 if it is not needed, and in the end its new number. */
+static bdd compact(struct bdds *bdds, size_t mark, bdd kept, bdd *moved)
+{
+    const struct bdd_node *nodes = bdds->nodes.items;
+    const size_t end = bdds->nodes.count;
+    if (kept >= mark)
+        moved[kept - mark] = UNKNOWN;
+    /* A node is newer than those below it. Newest first also leaves no gap in a run of probes. */
+    for (size_t id = end; id-- > mark;) {
+        *place_of(bdds, nodes[id]) = 0;
+        const bdd below[] = {nodes[id].if_clear, nodes[id].if_set};
+        for (size_t i = 0; i < 2 && moved[id - mark] && nodes[id].variable != END; i++)
+            if (below[i] >= mark)
+                moved[below[i] - mark] = UNKNOWN;
+    }
+    bdds->nodes.count = mark;
+    for (size_t id = mark; id < end; id++) {
+        if (!moved[id - mark])
+            continue;
+        struct bdd_node node = nodes[id];
+        bdd *below[] = {&node.if_clear, &node.if_set};
+        for (size_t i = 0; i < 2 && node.variable != END; i++)
+            if (*below[i] >= mark)
+                *below[i] = moved[*below[i] - mark];
+        moved[id - mark] = intern(bdds, node);
+    }
+    return kept >= mark ? moved[kept - mark] : kept;
+}
+
+bdd scb_bdds_collect(struct bdds *bdds, size_t mark, bdd kept)
+{
+    /* Fewer are not worth forgetting the results for. */
+    const size_t made = bdds->nodes.count - mark;
+    if (bdds->error || made < bdds->index_size / 16)
+        return kept;
+    SCOPED_ARENA scratch = {0};
+    bdd *moved = NEW(&scratch, bdd, made);
+    if (!moved) {
+        bdds->error = -ENOMEM;
+        return BDD_NONE;
+    }
+    if (bdds->results)
+        memset(bdds->results, 0, result_count(bdds) * sizeof *bdds->results);
+    return compact(bdds, mark, kept, moved);
 }
 
 bdd scb_bdd_value(struct bdds *bdds, uint32_t value)
@@ -162,56 +231,107 @@ static bdd given(const struct bdds *bdds, bdd diagram, uint32_t variable, bool s
 }
 
 /* Many proofs never come here, so the table is made on demand. NULL if memory runs out. */
-static struct bdd_result *result_of(struct bdds *bdds, bdd set, bdd a, bdd b)
+static struct bdd_result *result_of(struct bdds *bdds, struct operation operation)
 {
-    const size_t count = bdds->index_size / 8;
+    const size_t count = result_count(bdds);
     if (!bdds->results && !bdds->error)
         bdds->results = NEW(bdds->arena, struct bdd_result, count);
     if (bdds->results)
-        return &bdds->results[hash(set, a, b) & (count - 1)];
+        return &bdds->results[hash(operation.set, operation.a, operation.b) & (count - 1)];
     if (!bdds->error)
         bdds->error = -ENOMEM;
     return NULL;
 }
 
-/* All operations split on the first variable and remember what they find. */
-static bdd split(struct bdds *bdds, bdd set, bdd a, bdd b)
+/* The result where it takes no splitting, or UNKNOWN. */
+static bdd plain_result(const struct bdds *bdds, bdd set, bdd a, bdd b)
 {
-    const struct bdd_result *known = result_of(bdds, set, a, b);
-    if (known && known->set == set && known->a == a && known->b == b)
+    if (a == b)
+        return set == DIFFER ? BDD_NONE : a;
+    switch (set) {
+    case BDD_ALL:
+        return a;
+    case BDD_NONE:
+        return b;
+    case FILL:
+        if (a == BDD_OPEN)
+            return b;
+        return b == BDD_OPEN || scb_bdd_is_end(bdds, a) ? a : UNKNOWN;
+    case DIFFER:
+        return scb_bdd_is_end(bdds, a) && scb_bdd_is_end(bdds, b) ? BDD_ALL : UNKNOWN;
+    case STRICTER:
+        if (!scb_bdd_is_end(bdds, a) || !scb_bdd_is_end(bdds, b))
+            return UNKNOWN;
+        return leniency(bdds->nodes.items[b].if_set) < leniency(bdds->nodes.items[a].if_set) ? b
+                                                                                             : a;
+    default:
+        return a == BDD_ALL && b == BDD_NONE ? set : UNKNOWN;
+    }
+}
+
+/* Gives the result if it is at hand. Otherwise the operation goes on the stack: UNKNOWN. */
+static bdd begin(struct bdds *bdds, struct operation operation)
+{
+    const bdd plain = plain_result(bdds, operation.set, operation.a, operation.b);
+    if (plain != UNKNOWN)
+        return plain;
+    const struct bdd_result *known = result_of(bdds, operation);
+    if (known && memcmp(&known->operation, &operation, sizeof operation) == 0)
         return known->result;
     if (!scb_bdds_work(bdds, 1))
         return BDD_NONE;
-    uint32_t variable = first_variable(bdds, a, first_variable(bdds, b, END));
-    if (set < STRICTER)
-        variable = first_variable(bdds, set, variable);
-    bdd halves[2];
-    for (int bit = 0; bit <= 1; bit++) {
-        const bdd a_half = given(bdds, a, variable, bit);
-        const bdd b_half = given(bdds, b, variable, bit);
-        if (set == DIFFER)
-            halves[bit] = scb_bdd_differ(bdds, a_half, b_half);
-        else if (set == FILL)
-            halves[bit] = scb_bdd_fill(bdds, a_half, b_half);
-        else if (set == STRICTER)
-            halves[bit] = scb_bdd_stricter(bdds, a_half, b_half);
-        else
-            halves[bit] = scb_bdd_choose(bdds, given(bdds, set, variable, bit), a_half, b_half);
-    }
-    const bdd result = branch(bdds, variable, halves[0], halves[1]);
-    struct bdd_result *place = result_of(bdds, set, a, b);
+    uint32_t variable = first_variable(bdds, operation.a, first_variable(bdds, operation.b, END));
+    if (operation.set < STRICTER)
+        variable = first_variable(bdds, operation.set, variable);
+    bdds->error =
+        PUSH(bdds->arena, &bdds->splits, ((struct bdd_split){operation, variable, UNKNOWN}));
+    return bdds->error ? BDD_NONE : UNKNOWN;
+}
+
+/* The half of a split that comes next. */
+static struct operation next_half(const struct bdds *bdds, const struct bdd_split *split)
+{
+    const struct operation whole = split->operation;
+    const bool bit = split->if_clear != UNKNOWN;
+    return (struct operation){
+        whole.set < STRICTER ? given(bdds, whole.set, split->variable, bit) : whole.set,
+        given(bdds, whole.a, split->variable, bit), given(bdds, whole.b, split->variable, bit)};
+}
+
+/* Takes the latest split off the stack. */
+static bdd finish(struct bdds *bdds, bdd if_set)
+{
+    const struct bdd_split *split = &bdds->splits.items[--bdds->splits.count];
+    const bdd result = branch(bdds, split->variable, split->if_clear, if_set);
+    struct bdd_result *place = result_of(bdds, split->operation);
     if (place && !bdds->error)
-        *place = (struct bdd_result){set, a, b, result};
+        *place = (struct bdd_result){split->operation, result};
     return result;
+}
+
+/* All operations split on the first variable and remember what they find. With hundreds of
+ * variables, recursion would overflow a small thread's stack. */
+static bdd apply(struct bdds *bdds, struct operation operation)
+{
+    for (;;) {
+        bdd result = begin(bdds, operation);
+        while (result != UNKNOWN) {
+            if (!bdds->splits.count)
+                return result;
+            struct bdd_split *split = &bdds->splits.items[bdds->splits.count - 1];
+            if (split->if_clear == UNKNOWN) {
+                split->if_clear = result;
+                break;
+            }
+            result = finish(bdds, result);
+        }
+        operation = next_half(bdds, &bdds->splits.items[bdds->splits.count - 1]);
+    }
 }
 
 bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside)
 {
-    if (set == BDD_ALL || inside == outside)
-        return inside;
-    if (set == BDD_NONE)
-        return outside;
-    return inside == BDD_ALL && outside == BDD_NONE ? set : split(bdds, set, inside, outside);
+    return apply(bdds, (struct operation){set, inside, outside});
 }
 
 /* Follows both diagrams down the value's own bits. At each, the calls that leave that path are
@@ -261,29 +381,17 @@ bdd scb_bdd_sketch(struct bdds *bdds, bdd set, bdd inside, bdd outside)
 
 bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b)
 {
-    if (a == b)
-        return BDD_NONE;
-    if (scb_bdd_is_end(bdds, a) && scb_bdd_is_end(bdds, b))
-        return BDD_ALL;
-    return split(bdds, DIFFER, a, b);
+    return apply(bdds, (struct operation){DIFFER, a, b});
 }
 
 bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest)
 {
-    if (first == BDD_OPEN)
-        return rest;
-    if (rest == BDD_OPEN || first == rest || scb_bdd_is_end(bdds, first))
-        return first;
-    return split(bdds, FILL, first, rest);
+    return apply(bdds, (struct operation){FILL, first, rest});
 }
 
 bdd scb_bdd_stricter(struct bdds *bdds, bdd a, bdd b)
 {
-    if (a == b)
-        return a;
-    if (!scb_bdd_is_end(bdds, a) || !scb_bdd_is_end(bdds, b))
-        return split(bdds, STRICTER, a, b);
-    return leniency(bdds->nodes.items[b].if_set) < leniency(bdds->nodes.items[a].if_set) ? b : a;
+    return apply(bdds, (struct operation){STRICTER, a, b});
 }
 
 static size_t operand_of(const struct bdds *bdds, uint32_t variable)

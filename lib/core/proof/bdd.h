@@ -32,6 +32,7 @@ struct bdds {
     VECTOR(struct bdd_node) nodes;
     bdd *index;
     struct bdd_result *results;
+    VECTOR(struct bdd_split) splits; /* the stack of the operation at hand */
     size_t index_size;
     struct bdd_order order;
     size_t steps, step_limit;
@@ -62,6 +63,10 @@ void scb_bdds_order(struct bdds *bdds, const size_t weights[OPERAND_COUNT]);
 
 /* Counts work against the limit; false once there is an error. */
 bool scb_bdds_work(struct bdds *bdds, size_t steps);
+
+/* May free the diagrams that were made since nodes.count was `mark`, but for `kept`, whose new
+ * number it gives. Older diagrams stay as they are. */
+bdd scb_bdds_collect(struct bdds *bdds, size_t mark, bdd kept);
 
 bdd scb_bdd_value(struct bdds *bdds, uint32_t value);
 

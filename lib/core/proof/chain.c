@@ -99,6 +99,7 @@ static bool link_holds(const struct checker *checker, const struct link *link, s
 static bool links_hold(const struct checker *checker, const struct link *link,
                        struct rule_list rules, uint32_t assumed, bdd end)
 {
+    const size_t mark = checker->bdds->nodes.count;
     for (; link; link = link->next) {
         if (!link->rule_count || link->rule_count > rules.count)
             return false;
@@ -106,6 +107,7 @@ static bool links_hold(const struct checker *checker, const struct link *link,
         const bdd miss = link->next ? scb_bdd_stop(checker->bdds, link->next->pc) : end;
         if (!link_holds(checker, link, own, assumed, miss))
             return false;
+        scb_bdds_collect(checker->bdds, mark, BDD_NONE);
         rules = (struct rule_list){rules.rules + own.count, rules.count - own.count};
     }
     return rules.count == 0;

@@ -60,8 +60,10 @@ static bdd try_by_halves(struct bdds *bdds, struct rule_list list, uint32_t assu
     const size_t middle = list.count / 2;
     const struct rule_list first = {list.rules, middle};
     const struct rule_list rest = {list.rules + middle, list.count - middle};
+    const size_t mark = bdds->nodes.count;
     const bdd verdicts = try_by_halves(bdds, first, assumed, abi);
-    return scb_bdd_fill(bdds, verdicts, try_by_halves(bdds, rest, assumed, abi));
+    const bdd both = scb_bdd_fill(bdds, verdicts, try_by_halves(bdds, rest, assumed, abi));
+    return scb_bdds_collect(bdds, mark, both);
 }
 
 bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, uint32_t assumed,
