@@ -5,7 +5,7 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET "yaml-0.1>=0.2.2")
 add_executable(scbpf_cli
   main.c calls.c diagnostics.c drift.c edit.c explanation.c files.c handover.c json.c options.c
   output.c printout.c process.c record.c restart.c review.c sarif.c setup.c subject.c terminal.c
-  stale.c waivers.c
+  moment.c stale.c thread.c waivers.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
   commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c
   commands/resolve.c commands/run.c commands/warm.c)

@@ -1,102 +1,53 @@
 #include "process.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <linux/capability.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "moment.h"
 #include "restart.h"
 #include "terminal.h"
+#include "thread.h"
 
 /* PTRACE_SECCOMP_GET_FILTER, which not every C library names. */
 enum { GET_FILTER = 0x420c };
 
-enum { STOP_SECONDS = 2 };
-
 /* The kernel's limit on a stack, in which a filter counts for at least five instructions. */
 enum { STACK_BYTES = 1 << 18, MOST_FILTERS = STACK_BYTES / sizeof(struct sock_filter) / 4 };
 
-/* From /proc. What the kernel does not show is -1. */
-struct status {
-    char state;
-    int mode, filters, tracer;
-    unsigned long long capabilities;
-};
-
 #define REFUSE(...) (complain(__VA_ARGS__), false)
 
-static void read_field(const char *line, const char *key, int *value)
-{
-    if (strncmp(line, key, strlen(key)) == 0)
-        *value = (int)strtol(line + strlen(key), NULL, 10);
-}
-
-static bool read_status(const char *id, struct status *status)
-{
-    *status = (struct status){.mode = -1, .filters = -1, .tracer = -1};
-    char path[sizeof "/proc//status" + NAME_MAX];
-    snprintf(path, sizeof path, "/proc/%s/status", id);
-    FILE *stream = fopen(path, "re");
-    if (!stream)
-        return false;
-    for (char line[256]; fgets(line, sizeof line, stream);) {
-        sscanf(line, "State: %c", &status->state);
-        read_field(line, "Seccomp:", &status->mode);
-        read_field(line, "Seccomp_filters:", &status->filters);
-        read_field(line, "TracerPid:", &status->tracer);
-        if (strncmp(line, "CapEff:", strlen("CapEff:")) == 0)
-            status->capabilities = strtoull(line + strlen("CapEff:"), NULL, 16);
-    }
-    fclose(stream);
-    errno = ESRCH;
-    return status->state != 0;
-}
-
 /* Filters belong to threads. Only their number shows without stopping each one. */
-static void mention_other_threads(pid_t pid, const struct status *status)
+static bool is_unlike(const struct status *first, pid_t id, const struct status *sibling)
 {
-    char *path = text_of("/proc/%d/task", pid);
-    DIR *threads = opendir(path);
-    free(path);
-    if (!threads)
-        return;
-    for (const struct dirent *entry; (entry = readdir(threads));) {
-        struct status other;
-        if (entry->d_name[0] == '.' || !read_status(entry->d_name, &other) || other.state == 'Z')
-            continue;
-        if (other.mode != status->mode || other.filters != status->filters ||
-            status->state == 'Z') {
-            complain("pid:%d is one thread, and not all are alike: see also pid:%s", pid,
-                     entry->d_name);
-            break;
-        }
-    }
-    closedir(threads);
+    (void)id;
+    return sibling->mode != first->mode || sibling->filters != first->filters ||
+           first->state == 'Z';
 }
 
 /* Finds all the obstacles that show without disturbing the process. */
 static bool worth_stopping(pid_t pid)
 {
-    char id[16];
-    snprintf(id, sizeof id, "%d", pid);
     struct status own;
     struct status status;
-    if (!read_status("self", &own))
+    if (!read_status(0, &own))
         return REFUSE("cannot read pid:%d: /proc is not mounted for this PID namespace", pid);
-    if (!read_status(id, &status))
+    if (!read_status(pid, &status))
         return REFUSE("cannot read pid:%d: %s", pid,
                       errno == ENOENT || errno == ESRCH ? "there is no such process"
                                                         : strerror(errno));
-    mention_other_threads(pid, &status);
+    const pid_t unlike = find_sibling(pid, &status, is_unlike);
+    if (unlike)
+        complain("pid:%d is one thread, and not all are alike: see also pid:%d", pid, unlike);
     if (status.state == 'Z' || status.state == 'X')
         return REFUSE("cannot read pid:%d: it has exited", pid);
     if (status.mode < 0)
@@ -119,27 +70,16 @@ static bool worth_stopping(pid_t pid)
     return true;
 }
 
-/* The C libraries disagree on ptrace()'s types. */
-static long trace(long request, pid_t pid, unsigned long address, unsigned long data)
+/* The errno with which the kernel would refuse a stopped thread's filters, or 0. */
+static int foresee_refusal(void)
 {
-    return syscall(SYS_ptrace, request, (long)pid, address, data);
-}
-
-/* These give 0 or an errno. SIGCHLD is blocked. */
-static int await_stop(pid_t pid, int *stop)
-{
-    sigset_t child;
-    sigemptyset(&child);
-    sigaddset(&child, SIGCHLD);
-    /* No signal comes if the command was started with SIGCHLD ignored, so look often. */
-    const struct timespec millisecond = {0, 1000000};
-    for (int waited = 0; waited < STOP_SECONDS * 1000; waited++) {
-        const pid_t found = waitpid(pid, stop, __WALL | WNOHANG);
-        if (found)
-            return found > 0 && WIFSTOPPED(*stop) ? 0 : ESRCH;
-        sigtimedwait(&child, NULL, &millisecond);
-    }
-    return ETIMEDOUT;
+    const ino_t initial_user_namespace = 0xeffffffd;
+    struct stat own;
+    if (stat("/proc/self/ns/user", &own) == 0 && own.st_ino != initial_user_namespace)
+        return EACCES;
+    /* This only asks for a size, and also comes with CONFIG_CHECKPOINT_RESTORE. */
+    unsigned size;
+    return prctl(PR_SET_MM, PR_SET_MM_MAP_SIZE, &size, 0UL, 0UL) < 0 ? EINVAL : 0;
 }
 
 /* Index 0 is the oldest filter, whatever ptrace(2) says. */
@@ -157,24 +97,57 @@ static int copy_filters(pid_t pid, struct process *process)
     return E2BIG;
 }
 
-/* Seizing sends no signal, and detaching leaves a stopped process stopped. One that never stops
- * cannot be detached from: the kernel lets it go when the command exits. */
+/* Seizing sends no signal, and a stopped process stays stopped. */
 static int stop_and_copy(pid_t pid, struct process *process)
 {
     if (trace(PTRACE_SEIZE, pid, 0, 0) < 0 || trace(PTRACE_INTERRUPT, pid, 0, 0) < 0)
         return errno;
     int stop;
-    int error = await_stop(pid, &stop);
+    int error = await_stop(pid, false, &stop);
     if (error)
         return error;
     error = copy_filters(pid, process);
-    const bool for_signal = stop >> 16 == 0;
-    if (!for_signal && WSTOPSIG(stop) == SIGTRAP)
-        restart_interrupted_call(
-            pid, &(struct scbpf_stack){NULL, process->programs, error ? 0 : process->count});
-    /* A signal that was on its way is lost unless it is handed back. */
-    trace(PTRACE_DETACH, pid, 0, for_signal ? (unsigned long)WSTOPSIG(stop) : 0);
+    release_thread(pid, stop,
+                   &(struct scbpf_stack){NULL, process->programs, error ? 0 : process->count});
     return error;
+}
+
+struct reading {
+    pid_t asked, stopped; /* `stopped` is 0 after a complaint */
+    pid_t tracer;
+    struct process *process;
+    int error;
+};
+
+/* The tracer is a thread, because only its exit lets go of one that is not stopped. */
+static void *run_tracer(void *data)
+{
+    struct reading *reading = data;
+    reading->tracer = (pid_t)syscall(SYS_gettid);
+    reading->stopped = await_harmless_moment(reading->asked);
+    if (reading->stopped)
+        reading->error = stop_and_copy(reading->stopped, reading->process);
+    return NULL;
+}
+
+static int read_in_thread(struct reading *reading)
+{
+    /* Ctrl-Z must not suspend the command while it holds the process. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    pthread_t tracer;
+    const int error = pthread_create(&tracer, NULL, run_tracer, reading);
+    if (!error)
+        pthread_join(tracer, NULL);
+    /* The join returns a little before the kernel lets go. */
+    struct status status;
+    while (reading->stopped && read_status(reading->stopped, &status) &&
+           status.tracer == reading->tracer)
+        usleep(100);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error ? error : reading->error;
 }
 
 static const char *cause_of(int error)
@@ -203,14 +176,15 @@ bool read_process(pid_t pid, struct process *process)
         return false;
     process->programs = need(calloc(MOST_FILTERS, sizeof *process->programs));
     process->code = need(calloc(STACK_BYTES + BPF_MAXINSNS * sizeof(struct sock_filter), 1));
-    /* Ctrl-Z must not suspend the command while it holds the process. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    const int error = stop_and_copy(pid, process);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return !error || REFUSE("cannot read pid:%d: %s", pid, cause_of(error));
+    struct reading reading = {.asked = pid, .process = process};
+    int error = foresee_refusal();
+    if (error || (error = read_in_thread(&reading)))
+        return REFUSE("cannot read pid:%d: %s", pid, cause_of(error));
+    if (reading.stopped && reading.stopped != pid)
+        complain("a stop would disturb pid:%d, so this is its thread pid:%d, which has as many "
+                 "filters",
+                 pid, reading.stopped);
+    return reading.stopped != 0;
 }
 
 void free_process(struct process *process)

@@ -8,6 +8,7 @@ import platform
 import random
 import shutil
 import signal
+import struct
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ import harness
 from harness import profile, program, rule
 
 ALLOW, ERRNO = 0x7FFF0000, 0x50000
+DATA = 0x8048000 + 84  # in x86_program(), after the headers
 
 
 def status_of(pid):
@@ -29,6 +31,30 @@ def await_status(pid, key, start):
     while not status_of(pid)[key].startswith(start):
         assert time.monotonic() < deadline, status_of(pid)
         time.sleep(0.005)
+
+
+def call_of(pid):
+    return int(Path(f"/proc/{pid}/syscall").read_text().split()[0])
+
+
+def x86_program(number, *args):
+    """An executable that says it is ready, makes the call, and exits with the result.
+
+    Descriptor 3 is an epoll of standard input, and DATA holds a pollfd of that.
+    """
+
+    def call(*words):
+        moves = zip(b"\xb8\xbb\xb9\xba\xbe", words, strict=False)  # to eax, ebx, ecx, edx, esi
+        return b"".join(struct.pack("<Bi", *move) for move in moves) + b"\xcd\x80"
+
+    epoll_create, epoll_ctl, write, exit_group = 254, 255, 4, 252
+    code = call(epoll_create, 1) + call(epoll_ctl, 3, 1, 0, DATA + 4) + call(write, 1, DATA, 1)
+    code += call(number, *args) + b"\x89\xc3" + call(exit_group)  # mov ebx, eax
+    body = struct.pack("<ii8x", 0, 1) + code
+    start, ident = DATA - 84, b"\x7fELF\1\1\1"
+    header = struct.pack("<16s2H5I6H", ident, 2, 3, 1, DATA + 16, 52, 0, 0, 52, 32, 1, 0, 0, 0)
+    segment = struct.pack("<8I", 1, 0, start, start, 84 + len(body), 1 << 20, 7, 4096)
+    return header + segment + body
 
 
 class Child(subprocess.Popen):
@@ -238,6 +264,29 @@ class Processes(Case):
             self.scbpf("disasm", child.operand)
         self.assertIs(child.ask("0"), True)
 
+    def test_a_sleep_keeps_its_deadline_whatever_restart_syscall_gets(self):
+        for action in "ALLOW", "ERRNO", "KILL_PROCESS":
+            child = self.child(denying(rule("restart_syscall", action), getppid(7)))
+            child.ask("bool(signal.signal(signal.SIGUSR1, lambda *_: None))")
+            child.wait_in("call('usleep', 100000000)")
+            self.scbpf("diff", child.operand, child.operand)
+            self.assertEqual(status_of(child.pid)["TracerPid"], "0")
+            # Only restart_syscall knows how much of the sleep is left.
+            await_status(child.pid, "State", "S")
+            self.assertEqual(call_of(child.pid), self.number("restart_syscall"))
+            child.send_signal(signal.SIGUSR1)
+            self.assertEqual((child.answer(), child.ask("call('getppid')")), (-errno.EINTR, -7))
+
+    def test_no_other_call_slips_past_the_filter_of_a_busy_sleeper(self):
+        child = self.child(denying(rule("restart_syscall", "KILL_PROCESS"), getppid(7)))
+        child.send(
+            "next(r for r in iter(lambda: (call('usleep', 300), call('getppid')), 0) "
+            "if r != (0, -7) or select.select([0], [], [], 0)[0])"
+        )
+        for _ in range(100):
+            self.scbpf("disasm", child.operand)
+        self.assertEqual(child.ask("0"), (0, -7))
+
     def test_waits_go_on(self):
         if platform.machine() != "x86_64":
             self.skipTest("only x86_64 lets a tracer restart a call")
@@ -245,15 +294,84 @@ class Processes(Case):
         child.ask("(poller := select.epoll()).register(0, select.EPOLLIN)")
         for wait in (
             "call('epoll_wait', poller.fileno(), bytes(64), 1, -1)",
-            "call('poll', struct.pack('ihh', 0, 1, 0), 1, 100000)",
+            "next(r for _ in range(999) "
+            "for r in [call('epoll_wait', poller.fileno(), bytes(64), 1, 200)] if r)",
         ):
             child.wait_in(wait)
             self.scbpf("disasm", child.operand)
-            await_status(child.pid, "State", "S")
             self.assertEqual((child.ask("0"), child.answer()), (1, 0))
-        child.wait_in("call('epoll_wait', poller.fileno(), bytes(64), 1, 100000)")
+
+    def test_a_long_timed_wait_is_refused_untouched_until_it_is_stopped(self):
+        child = self.child(denying())
+        child.ask("(poller := select.epoll()).register(0, select.EPOLLIN)")
+        wait = "call('epoll_wait', poller.fileno(), bytes(64), 1, 100000)"
+        child.wait_in(wait)
+        self.assertRegex(self.refusal(child), "stays in epoll_p?wait")
+        self.assertEqual((child.ask("0"), child.answer()), (1, 0))
+        child.wait_in(wait)
+        child.send_signal(signal.SIGSTOP)
+        await_status(child.pid, "State", "T")
         self.scbpf("disasm", child.operand)
-        self.assertEqual(child.answer(), -errno.EINTR)
+
+    def test_a_pipe_write_is_not_cut_short(self):
+        child, size = self.child(denying()), 1 << 20
+
+        def write_and(read):
+            child.wait_in(f"call('write', 1, b'x' * {size}, {size})")
+            said = read()
+            self.assertEqual(child.stdout.readline().lstrip(b"x"), b"%d\n" % size)
+            return said
+
+        self.assertIn("stays in write", write_and(lambda: self.refusal(child)))
+        child.ask("threading.Thread(target=signal.pause).start()")
+        said = write_and(lambda: self.scbpf("disasm", child.operand).stderr)
+        self.assertIn("so this is its thread pid:", said)
+
+    def test_a_thread_with_other_filters_does_not_stand_in(self):
+        child = self.child(denying())
+        child.ask("threading.Thread(target=signal.pause).start()")
+        self.assertEqual(child.ask(f"load({self.code(denying(getppid(7)))!r})"), 0)
+        child.wait_in("call('write', 1, bytes(1 << 20), 1 << 20)")
+        self.assertIn("stays in write", self.refusal(child))
+
+    def test_a_small_write_to_a_full_pipe_is_no_obstacle(self):
+        child = self.child(denying())
+        child.wait_in("{call('write', 1, b' ' * 4096, 4096) for _ in range(300)}")
+        self.scbpf("disasm", child.operand)
+        self.assertEqual(child.stdout.readline().strip(), b"{4096}")
+
+    def test_32_bit_processes(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("only x86_64 lets a tracer restart a call")
+        seccomp = denying(rule("restart_syscall", "KILL_PROCESS"))
+        self.write("x86.json", {**seccomp, "architectures": ["SCMP_ARCH_X86"]})
+        poll, epoll_wait, write = 168, 256, 4
+        for number, args, status in (
+            (poll, (DATA, 1, 100000), 0),
+            (epoll_wait, (3, DATA, 1, -1), 0),
+            (epoll_wait, (3, DATA, 1, 100000), 1),
+            (write, (1, DATA, 0x20001), 1),
+        ):
+            path = self.write(f"x86-{number}-{status}", x86_program(number, *args))
+            path.chmod(0o755)
+            command = [*harness.SCBPF, "run", self.dir / "x86.json", path]
+            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self.addCleanup(child.kill)
+            self.assertEqual(child.stdout.read(1), b"\0")
+            await_status(child.pid, "State", "S")
+            self.assertEqual(call_of(child.pid), number)
+            for _ in range(2 - status):
+                self.scbpf("disasm", f"pid:{child.pid}", status=status)
+            child.communicate(b".", timeout=30)
+            self.assertEqual(child.returncode, 1, (number, args))
+
+    def test_no_sleep_is_interrupted_that_cannot_be_resumed(self):
+        child = self.child(denying(rule("restart_syscall", "KILL_PROCESS")))
+        child.wait_in("call('usleep', 100000000)")
+        before = status_of(child.pid)["voluntary_ctxt_switches"]
+        self.assertIn("nanosleep", self.refusal(child, "setarch", "--uname-2.6"))
+        self.assertIn("user namespace", self.refusal(child, "unshare", "--map-root-user"))
+        self.assertEqual(status_of(child.pid)["voluntary_ctxt_switches"], before)
 
     def refusal(self, child, *prefix):
         """What the command says when, started through `prefix`, it cannot read the child."""
@@ -276,11 +394,11 @@ class Processes(Case):
             self.skipTest("strace is not installed")
         child, log = self.child(denying()), self.dir / "strace.log"
         # Before Linux 4.4 the request is unknown; since then the feature may be left out.
-        for error in "EIO", "EINVAL":
-            strace = ["strace", "-o", log, "-e", f"inject=ptrace:error={error}:when=3"]
+        for fault in "ptrace:error=EIO:when=3", "prctl:error=EINVAL":
+            strace = ["strace", "-f", "-o", log, "-e", f"inject={fault}"]
             # LeakSanitizer cannot run under a tracer.
             said = self.refusal(child, *strace, "-E", "ASAN_OPTIONS=detect_leaks=0")
-            self.assertRegex(log.read_text(), r"PTRACE_SECCOMP_GET_FILTER.*INJECTED")
+            self.assertRegex(log.read_text(), r"(SECCOMP_GET_FILTER|MM_MAP_SIZE).*INJECTED")
             self.assertIn("CONFIG_CHECKPOINT_RESTORE", said)
             self.assertEqual(child.ask("7"), 7)
 

@@ -1,0 +1,38 @@
+/* What /proc shows of a thread, and the steps of tracing it. */
+#pragma once
+
+#include <scbpf.h>
+#include <sys/types.h>
+
+/* Every wait for a thread looks once a millisecond, this many times. */
+enum { MOST_LOOKS = 2000 };
+
+/* What the kernel does not show is -1. */
+struct status {
+    char state;
+    int mode, filters, tracer;
+    unsigned long long capabilities;
+    unsigned long long sleeps; /* how often it has gone to sleep */
+};
+
+/* 0 is the command itself. Sets errno when it returns false. */
+bool read_status(pid_t id, struct status *status);
+
+/* The first other thread of the process for which `matches` holds, or 0. */
+pid_t find_sibling(pid_t id, const struct status *status,
+                   bool (*matches)(const struct status *first, pid_t id,
+                                   const struct status *sibling));
+
+/* 32 or 64: the size of a word in the thread's program. */
+unsigned bits_of_thread(pid_t id);
+
+/* The call that the thread waits in, without its architecture. Returns the call's name, "" if it
+ * is in none that is known, and NULL if the thread is running. */
+const char *read_current_call(pid_t id, struct scbpf_call *call);
+
+/* ptrace(), on whose types the C libraries disagree. */
+long trace(long request, pid_t id, unsigned long address, unsigned long data);
+
+/* Gives 0 with waitpid()'s status, or an errno: EAGAIN if `or_sleep` is set and the thread has gone
+ * to sleep. SIGCHLD must be blocked. */
+int await_stop(pid_t id, bool or_sleep, int *stop);
