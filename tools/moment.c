@@ -15,7 +15,7 @@
 #include "thread.h"
 
 enum {
-    LOOKS_AT_RUNNING = 20,  /* a thread that runs for so long is not between two waits of a call */
+    BUSY_TICKS = 3,         /* a thread that runs so long without a sleep is in no blocked call */
     LOOKS_PER_SEARCH = 100, /* for a sibling */
     URING_WITH_TIMEOUT = 8, /* IORING_ENTER_EXT_ARG */
 };
@@ -101,7 +101,8 @@ pid_t await_harmless_moment(pid_t id)
 {
     const char *obstacle = "short calls";
     struct status before = {0};
-    int running = 0;
+    unsigned long long ticks_at_waking = 0;
+    bool was_running = false;
     for (int looks = 0; looks < MOST_LOOKS; looks++) {
         struct status now;
         if (!read_status(id, &now) || now.state == 'T')
@@ -110,8 +111,11 @@ pid_t await_harmless_moment(pid_t id)
         before = now;
         struct scbpf_call call;
         const char *name = read_current_call(id, &call);
-        running = name || slept_anew ? 0 : running + 1;
-        if (running == LOOKS_AT_RUNNING)
+        const unsigned long long ticks = name ? 0 : ticks_of_thread(id);
+        if (slept_anew || !was_running)
+            ticks_at_waking = ticks;
+        was_running = !name;
+        if (ticks >= ticks_at_waking + BUSY_TICKS)
             return id;
         if (name) {
             const enum effect effect = effect_of_stop(id, name, &call);

@@ -74,6 +74,25 @@ pid_t find_sibling(pid_t id, const struct status *status,
     return found;
 }
 
+unsigned long long ticks_of_thread(pid_t id)
+{
+    enum { FIELDS_BEFORE_TIMES = 12 }; /* from the end of the name */
+    char name[32];
+    snprintf(name, sizeof name, "task/%d/stat", id);
+    FILE *stream = open_in_proc(id, name);
+    if (!stream)
+        return 0;
+    char line[512] = "";
+    char *at = fread(line, 1, sizeof line - 1, stream) ? strrchr(line, ')') : NULL;
+    fclose(stream);
+    for (int i = 0; at && i < FIELDS_BEFORE_TIMES; i++)
+        at = strchr(at + 1, ' ');
+    if (!at)
+        return 0;
+    const unsigned long long in_program = strtoull(at, &at, 10);
+    return in_program + strtoull(at, NULL, 10);
+}
+
 /* The auxiliary vector starts with a small tag. In a 32-bit one, its value shares those 8 bytes. */
 unsigned bits_of_thread(pid_t id)
 {

@@ -23,6 +23,9 @@ pid_t find_sibling(pid_t id, const struct status *status,
                    bool (*matches)(const struct status *first, pid_t id,
                                    const struct status *sibling));
 
+/* The processor time that the thread has had, in hundredths of a second. */
+unsigned long long ticks_of_thread(pid_t id);
+
 /* 32 or 64: the size of a word in the thread's program. */
 unsigned bits_of_thread(pid_t id);
 

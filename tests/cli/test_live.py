@@ -327,6 +327,22 @@ class Processes(Case):
         said = write_and(lambda: self.scbpf("disasm", child.operand).stderr)
         self.assertIn("so this is its thread pid:", said)
 
+    def test_a_writer_that_waits_for_the_processor_is_not_taken_for_busy(self):
+        child, size = self.child(denying()), 1 << 24
+        drain = subprocess.Popen(["cat"], stdin=child.stdout, stdout=subprocess.DEVNULL)
+        self.addCleanup(drain.wait)
+        self.addCleanup(drain.kill)
+        spinner = self.child()
+        for each in child, drain, spinner:
+            os.sched_setaffinity(each.pid, [min(os.sched_getaffinity(0))])
+        os.setpriority(os.PRIO_PROCESS, child.pid, 19)
+        spinner.send("any(iter(int, 1))")
+        child.send(f"os._exit(any(os.write(1, b) < {size} for b in [bytes({size})] * 9999))")
+        time.sleep(0.3)
+        self.scbpf("disasm", child.operand, status=None)
+        spinner.kill()
+        self.assertRaises(subprocess.TimeoutExpired, child.wait, 0.3)
+
     def test_a_thread_with_other_filters_does_not_stand_in(self):
         child = self.child(denying())
         child.ask("threading.Thread(target=signal.pause).start()")
