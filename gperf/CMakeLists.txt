@@ -37,7 +37,7 @@ foreach(column ${columns})
   endif()
 endforeach()
 
-# Only the option `narrow` lets the arguments change a filter, so only its keys have their digest.
+# The widths of arguments decide what a filter does, so keys have this table's digest too.
 set(arguments ${CMAKE_CURRENT_SOURCE_DIR}/arguments.csv)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${arguments})
 file(SHA256 ${arguments} digest)

@@ -7,7 +7,7 @@ add_library(scbpf_objects OBJECT
   audit/needs.c audit/routes.c audit/sets.c audit/siblings.c audit/survey.c
   inspect/alike.c inspect/constants.c inspect/coverage.c inspect/diff.c inspect/elsewhere.c
   inspect/explain.c inspect/factors.c inspect/lint.c inspect/pairs.c inspect/run.c inspect/stack.c
-  inspect/syscalls.c inspect/terms.c inspect/values.c
+  inspect/syscalls.c inspect/terms.c inspect/values.c inspect/widths.c
   store/batch.c store/item.c store/lock.c store/manage.c store/space.c
   engine/checked.c engine/engine.c engine/export.c engine/guard.c engine/verbatim.c
   json/advice.c json/document.c json/ignored.c json/kubernetes.c json/lax.c json/parse.c json/read.c

@@ -9,8 +9,10 @@ set(SCBPF_PRIVATE_HEADERS
   ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/lib/core ${PROJECT_BINARY_DIR}/gperf)
 
 # For tests and the benchmark alike, so it does not use Check.
-add_library(scbpf_fixtures STATIC support/interpreter.c support/oci.c support/scratch.c
-  support/shapes.c)
+add_library(scbpf_fixtures STATIC support/interpreter.c support/oci.c support/readings.c
+  support/scratch.c support/shapes.c)
+target_compile_definitions(scbpf_fixtures
+  PRIVATE ARGUMENTS_TABLE="${PROJECT_SOURCE_DIR}/gperf/arguments.csv")
 target_include_directories(scbpf_fixtures
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(scbpf_fixtures PUBLIC PkgConfig::DEPS PRIVATE scbpf_warnings)

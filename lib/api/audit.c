@@ -31,6 +31,9 @@ static int compile_and_audit(struct job *job, void *listener)
     const struct software *runtime = job->target.receivers.runtime;
     if (runtime && runtime->adds_enosys && job->target.engine != SCBPF_ENGINE_LIBSECCOMP)
         job->target.enosys = true;
+    /* Stock runtimes judge the registers alone. */
+    if (job->target.reading == READING_BOTH)
+        job->target.reading = READING_REGISTERS;
     TRY(scb_job_read(job));
     TRY(scb_job_make_policy(job));
     TRY(scb_job_generate(job));

@@ -19,7 +19,7 @@ static int encode_meaning(const struct profile *profile, struct report *report, 
 {
     struct policy policy;
     struct writer writer = {.arena = report->arena};
-    TRY(scb_policy_build(&policy, profile, true, report->arena, report));
+    TRY(scb_policy_build(&policy, profile, profile->reading, true, report->arena, report));
     scb_policy_encode(&policy, &writer);
     return scb_written(&writer, bytes);
 }

@@ -39,8 +39,8 @@ static int key_policy(struct job *job)
 int scb_job_make_policy(struct job *job)
 {
     struct scbpf_filter *filter = job->filter;
-    TRY(scb_policy_build(&job->policy, &filter->profile, job->target.enosys, job->scratch,
-                         &filter->of_input));
+    TRY(scb_policy_build(&job->policy, &filter->profile, job->target.reading, job->target.enosys,
+                         job->scratch, &filter->of_input));
     filter->loading = filter->profile.loading;
     if (scb_policy_notifies(&job->policy))
         filter->loading.flags |= SCBPF_FLAG_NEW_LISTENER;

@@ -143,7 +143,7 @@ static int read_profile(struct auditor *auditor)
                     (struct place){.kind = AT_NAME, .entry = number, .name = i};
         }
     }
-    return scb_rulebook_of(&auditor->book, profile, auditor->arena);
+    return scb_rulebook_of(&auditor->book, profile, profile->reading, auditor->arena);
 }
 
 int scb_survey(struct auditor *auditor)

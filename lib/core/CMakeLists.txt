@@ -6,11 +6,11 @@ add_library(scbpf_core_objects OBJECT
   profile/builder.c profile/read_structs.c profile/software.c profile/target.c
   policy/encode.c policy/order.c policy/policy.c policy/rule.c policy/rulebook.c
   compiler/direct.c
-  graph/bodies.c graph/cut.c graph/dispatch.c graph/graph.c graph/lower.c
+  graph/bodies.c graph/cut.c graph/dispatch.c graph/graph.c graph/lower.c graph/stages.c
   emit/assembler.c emit/emit.c emit/plan.c
   bpf/validate.c
   proof/bdd.c proof/chain.c proof/conditions.c proof/machine.c proof/meaning.c proof/prove.c
-  proof/sweep.c
+  proof/readings.c proof/sweep.c
   names/arguments.c policy/narrow.c policy/sharing.c)
 set_target_properties(scbpf_core_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -62,7 +62,8 @@ int scb_filter_export(struct filter *filter, void *buffer, size_t *size);
 void scb_transaction_end(struct filter *filter);
 
 /* Allocates from the report's arena, and points into the filter. */
-int scb_filter_policy(const struct filter *filter, struct policy *policy, struct report *report);
+int scb_filter_policy(const struct filter *filter, enum reading reading, struct policy *policy,
+                      struct report *report);
 
 /* What a caller is told when a syscall has failed with this negative errno. */
 int scb_filter_system_error(const struct filter *filter, int error);

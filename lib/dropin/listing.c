@@ -67,7 +67,8 @@ int seccomp_export_pfc(const struct filter *filter, int fd)
         return -EINVAL;
     SCOPED_ARENA arena = {0};
     struct policy policy;
-    TRY(compile_error(scb_filter_policy(filter, &policy, &(struct report){.arena = &arena})));
+    TRY(compile_error(
+        scb_filter_policy(filter, READING_BOTH, &policy, &(struct report){.arena = &arena})));
     struct listing listing = {.arena = &arena};
     list_policy(&listing, &policy);
     TRY(listing.error);

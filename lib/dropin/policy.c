@@ -73,10 +73,11 @@ static uint32_t name_of(const struct selection *selection, const struct added_ru
     return TABLE_NAME_COUNT + (uint32_t)low;
 }
 
-static int write_book(const struct selection *selection, struct rulebook *book)
+static int write_book(const struct selection *selection, enum reading reading,
+                      struct rulebook *book)
 {
     const struct contents *contents = &selection->filter->contents;
-    TRY(scb_rulebook_open(book, selection->filter->attributes[ATTRIBUTE_DEFAULT_ACTION],
+    TRY(scb_rulebook_open(book, selection->filter->attributes[ATTRIBUTE_DEFAULT_ACTION], reading,
                           selection->numbers.count, selection->arena));
     size_t next_condition = 0;
     for (size_t i = 0; i < contents->rules.count; i++) {
@@ -124,7 +125,8 @@ static bool is_uniform(const struct contents *contents)
     return true;
 }
 
-int scb_filter_policy(const struct filter *filter, struct policy *policy, struct report *report)
+int scb_filter_policy(const struct filter *filter, enum reading reading, struct policy *policy,
+                      struct report *report)
 {
     *policy = (struct policy){.default_verdict = filter->attributes[ATTRIBUTE_DEFAULT_ACTION],
                               .foreign_verdict = filter->attributes[ATTRIBUTE_FOREIGN_ACTION],
@@ -138,7 +140,7 @@ int scb_filter_policy(const struct filter *filter, struct policy *policy, struct
         if (!uniform)
             TRY(collect_numbers(&selection));
         if (!uniform || !policy->abi_count)
-            TRY(write_book(&selection, &book));
+            TRY(write_book(&selection, reading, &book));
         struct syscall_table table;
         TRY(extend_table(&selection, &table));
         TRY(scb_policy_add_part(policy, abi, table, &book, report));

@@ -14,17 +14,15 @@ static size_t size_of(const struct sock_fprog *program)
 }
 
 /* Fails as scb_generate_direct() does. */
-static int make_program(struct filter *filter)
+static int compile(struct filter *filter, enum reading reading)
 {
-    if (filter->program.filter)
-        return 0;
     SCOPED_ARENA arena = {0};
     struct report report = {.arena = &arena};
     struct policy *policy = NEW(&arena, struct policy, 1);
     if (!policy)
         return -ENOMEM;
     struct program program;
-    TRY(scb_filter_policy(filter, policy, &report));
+    TRY(scb_filter_policy(filter, reading, policy, &report));
     TRY(scb_generate_direct(policy, &arena, &report, &program));
 
     struct sock_fprog kept = {(unsigned short)program.length, NULL};
@@ -34,6 +32,16 @@ static int make_program(struct filter *filter)
     memcpy(kept.filter, program.code, size_of(&kept));
     filter->program = kept;
     return 0;
+}
+
+/* A caller cannot be told that both readings do not fit, and its start must not fail for that. It
+ * then gets what libseccomp would enforce. */
+static int make_program(struct filter *filter)
+{
+    if (filter->program.filter)
+        return 0;
+    const int result = compile(filter, READING_BOTH);
+    return result == -E2BIG ? compile(filter, READING_REGISTERS) : result;
 }
 
 int scb_filter_precompute(struct filter *filter)

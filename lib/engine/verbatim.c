@@ -52,7 +52,7 @@ int scb_generate_verbatim(const struct policy *policy, const struct target *targ
 {
     if (target->enosys)
         return refuse(policy, CODE_ENGINE_REFUSED, "it has no enosys option", findings);
-    if (target->narrow)
+    if (target->reading == READING_NARROW)
         return refuse(policy, CODE_ENGINE_REFUSED, "it has no narrow option", findings);
     struct text reason = {0};
     int result = scb_libseccomp_export(policy, arena, program, &reason);

@@ -20,6 +20,8 @@ struct explainer {
     struct policy policy;
     struct arena *arena;
     struct question asked;
+    enum reading reading;
+    struct text why_narrow; /* empty unless the second reading decides */
 
     const struct abi *abi;
     int slot;
@@ -40,7 +42,7 @@ static int gather_name(struct explainer *explainer, uint32_t entry, int name)
         if (call)
             TRY(scb_rule_multiplex(&candidate.rule, call, profile->default_verdict, explainer->abi,
                                    explainer->arena));
-        if (profile->narrow)
+        if (explainer->reading == READING_NARROW)
             TRY(scb_rule_narrow(&candidate.rule, explainer->abi,
                                 call ? call->multiplexer : (uint32_t)name, explainer->arena));
         TRY(PUSH(explainer->arena, &explainer->candidates, candidate));
@@ -120,7 +122,9 @@ static void tell(const struct explainer *explainer, const struct candidate *cand
 {
     const struct rule *rule = &candidate->rule;
     struct text reason = {0};
-    if (candidate->role == SCBPF_ROLE_LEFT_OUT)
+    if (candidate->role == SCBPF_ROLE_DECIDES)
+        reason = explainer->why_narrow;
+    else if (candidate->role == SCBPF_ROLE_LEFT_OUT)
         scb_append(&reason, "%s", explainer->profile->entries[rule->entry].left_out);
     else if (candidate->role == SCBPF_ROLE_DROPPED)
         scb_append(&reason, "its action is the default");
@@ -150,7 +154,9 @@ static void tell_otherwise(const struct explainer *explainer, const struct abi_p
     const char *key = "defaultAction";
     const char *reason =
         explainer->candidates.count ? "no rule that applies matches" : "no rule names this syscall";
-    if (!part) {
+    if (explainer->why_narrow.length) {
+        reason = explainer->why_narrow.chars;
+    } else if (!part) {
         key = "architectures";
         reason = "the filter does not cover this architecture";
     } else if (verdict != fallback) {
@@ -160,6 +166,26 @@ static void tell_otherwise(const struct explainer *explainer, const struct abi_p
     const struct text path = scb_path_text(MEMBER(explainer->profile->root, key));
     explainer->asked.each(explainer->asked.data, &(struct scbpf_case){SCBPF_ROLE_DECIDES, verdict,
                                                                       path.chars, "", reason, ""});
+}
+
+/* If the second reading decides the call, the rules are explained in that one. */
+static void choose_reading(struct explainer *explainer, const struct abi_policy *part)
+{
+    if (explainer->reading != READING_BOTH || !explainer->asked.with_args)
+        return;
+    const struct scbpf_call *call = explainer->asked.call;
+    const uint32_t slot = (uint32_t)explainer->slot;
+    const uint32_t otherwise = scb_unmatched(part, call->number, part->verdicts[slot]);
+    const struct judgement found =
+        scb_judge(scb_rules_of(part, slot), (struct callee){part->abi, part->table.rows[slot].name},
+                  otherwise, call->args);
+    if (!found.second_decides)
+        return;
+    explainer->reading = READING_NARROW;
+    const uint32_t looser = found.on_registers ? found.on_registers->verdict : otherwise;
+    scb_append(&explainer->why_narrow,
+               "%s rule matches the bits that the kernel reads; the registers alone would give %s",
+               found.as_read ? "this" : "no", scb_verdict_text(part->abi, looser).chars);
 }
 
 static int explain(struct explainer *explainer)
@@ -175,12 +201,13 @@ static int explain(struct explainer *explainer)
     }
 
     explainer->slot = (int)scb_slot_from(part->table, call->number);
+    choose_reading(explainer, part);
     TRY(gather(explainer));
     struct candidate *candidates = explainer->candidates.items;
     const size_t count = explainer->candidates.count;
     struct rulebook book;
     struct ruling ruling;
-    TRY(scb_rulebook_of(&book, explainer->profile, explainer->arena));
+    TRY(scb_rulebook_of(&book, explainer->profile, explainer->reading, explainer->arena));
     TRY(scb_ruling_of(&book, part->abi, part->table.rows[explainer->slot].name, &ruling));
     for (size_t i = 0; i < count; i++)
         candidates[i].role = role_of(explainer, &ruling, &candidates[i]);
@@ -207,7 +234,9 @@ static int explain(struct explainer *explainer)
 int scb_explain(const struct profile *profile, const struct target *target,
                 const struct question *question, struct report *report)
 {
-    struct explainer explainer = {.profile = profile, .arena = report->arena, .asked = *question};
-    TRY(scb_policy_build(&explainer.policy, profile, target->enosys, report->arena, report));
+    struct explainer explainer = {
+        .profile = profile, .arena = report->arena, .asked = *question, .reading = target->reading};
+    TRY(scb_policy_build(&explainer.policy, profile, target->reading, target->enosys, report->arena,
+                         report));
     return explain(&explainer);
 }

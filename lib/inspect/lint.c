@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "inspect/syscalls.h"
+#include "inspect/widths.h"
 #include "names/verdict.h"
 #include "policy/narrow.h"
 #include "proof/conditions.h"
@@ -13,6 +14,7 @@ struct linter {
     struct report *report;
     struct syscall_index index;
     struct arena *arena;
+    struct width_check widths;
     struct bdds bdds; /* zero until they are needed */
 };
 
@@ -43,7 +45,7 @@ static int rule_at(const struct linter *linter, const struct site *site, struct 
     if (site && site->call)
         TRY(scb_rule_multiplex(rule, site->call, linter->profile->default_verdict,
                                site->syscall->abi, linter->arena));
-    if (site && linter->profile->narrow)
+    if (site && linter->profile->reading == READING_NARROW)
         TRY(scb_rule_narrow(rule, site->syscall->abi, (uint32_t)site->index, linter->arena));
     return 0;
 }
@@ -274,8 +276,12 @@ static int check_site(struct linter *linter, const struct site *site)
     if (!matches)
         return scb_report(linter->report, CODE_NEVER_MATCHES, site->path,
                           "no call of %s can meet this rule's conditions", site->name);
-    if (!linter->profile->narrow)
+    if (linter->profile->reading != READING_NARROW)
         TRY(check_truncation(linter, site));
+    if (linter->profile->reading == READING_BOTH)
+        TRY(scb_check_widths(&linter->widths, site->syscall->ruling.rules,
+                             (struct callee){site->syscall->abi, (uint32_t)site->index},
+                             site->number, site->path));
     TRY(check_conflicts(linter, site));
     return check_multiplexer(linter, site);
 }
@@ -314,7 +320,8 @@ static int check_entry(struct linter *linter, uint32_t number)
 int scb_lint(const struct profile *profile, struct report *report)
 {
     SCOPED_ARENA arena = {0};
-    struct linter linter = {.profile = profile, .report = report, .arena = &arena};
+    struct linter linter = {
+        .profile = profile, .report = report, .arena = &arena, .widths = {profile, report, 0}};
     TRY(scb_index_syscalls(&linter.index, profile, &arena));
     if (profile->default_verdict == SECCOMP_RET_USER_NOTIF)
         TRY(scb_report(report, CODE_NOTIFY_DEADLOCK, MEMBER(profile->root, "defaultAction"),

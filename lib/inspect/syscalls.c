@@ -74,5 +74,5 @@ int scb_index_syscalls(struct syscall_index *index, const struct profile *profil
         for (uint32_t i = 0; i < entry->name_count && !entry->left_out; i++)
             TRY(add_name(index, entry->names[i].index, entry, arena));
     }
-    return scb_rulebook_of(&index->book, profile, arena);
+    return scb_rulebook_of(&index->book, profile, profile->reading, arena);
 }

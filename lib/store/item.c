@@ -71,7 +71,7 @@ int scb_item_of_record(struct item *item, const struct record *record,
     public->generator_version = head.generator;
     public->engine = head.engine;
     public->enosys = head.enosys;
-    public->narrow = head.arguments != NULL;
+    public->narrow = head.narrow;
     public->instructions = (uint32_t)program.length;
     public->stored_at = stored.time;
     return 0;

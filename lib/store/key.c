@@ -32,8 +32,8 @@ int scb_key_make(struct key *key, enum scbpf_item_kind kind, const struct target
         scb_put_number(&writer, 'n');
         scb_put_bytes(&writer, (struct span){libseccomp->known_names, KNOWN_NAMES_SIZE});
     }
-    if (target->narrow)
-        put_text(&writer, 'w', ARGUMENTS_VERSION);
+    if (target->reading != READING_REGISTERS)
+        put_text(&writer, target->reading == READING_NARROW ? 'w' : 'W', ARGUMENTS_VERSION);
     if (kind == SCBPF_ITEM_TEXT)
         put_number(&writer, 'c', target->capabilities);
     if (kind == SCBPF_ITEM_TEXT && target->receivers.engine)
@@ -69,8 +69,10 @@ bool scb_key_read_head(struct span encoded, struct key_head *head)
     if (head->engine == SCBPF_ENGINE_LIBSECCOMP)
         head->known_names = scb_get_bytes(field(&reader, 'n'));
     struct reader ahead = reader;
-    if (scb_get_number(&ahead, UINT8_MAX) == 'w')
-        head->arguments = scb_get_text(field(&reader, 'w'));
+    const char tag = (char)scb_get_number(&ahead, UINT8_MAX);
+    head->narrow = tag == 'w';
+    if (tag == 'w' || tag == 'W')
+        head->arguments = scb_get_text(field(&reader, tag));
     return !reader.failed && head->table && head->abi;
 }
 

@@ -26,9 +26,10 @@ struct key_head {
     const char *abi;
     enum scbpf_engine engine;
     bool enosys;
+    bool narrow;
     uint32_t libseccomp;     /* 0 for engine direct */
     struct span known_names; /* for engine libseccomp */
-    const char *arguments;   /* the version of their table; NULL without `narrow` */
+    const char *arguments;   /* the version of their table; NULL for the registers alone */
 };
 
 /* The key points at `body`, which is an encoded policy or a profile's text. */

@@ -114,12 +114,15 @@ class Audit(Case):
                     self.assertNotEqual(each["path"], "$")
 
     def test_a_program_has_its_profile_s_findings(self):
+        """But for wide-argument: scbpf's own program judges a call twice."""
         for document, arch, _ in CASES:
-            messages = [each["message"] for each in self.findings(document, arch=arch)]
+            messages = [
+                each["message"]
+                for each in self.findings(document, arch=arch)
+                if each["code"] != "wide-argument" and "has no" not in each["message"]
+            ]
             found = self.findings(self.raw(document, "--arch", arch), arch=arch)
-            self.assertEqual(
-                [each["message"] for each in found], [m for m in messages if "has no" not in m]
-            )
+            self.assertEqual([each["message"] for each in found], messages)
 
     def test_a_remedy_denies_no_more_than_it_must(self):
         for document, words in REMEDIES:
@@ -139,7 +142,8 @@ class Audit(Case):
                 )
 
     def test_narrow_does_not_excuse_a_program_that_was_compiled_without_it(self):
-        found = self.findings(self.raw(deny("flock", (1, "EQ", 2)), "--arch", "x86_64"), "--narrow")
+        stock = self.raw(deny("flock", (1, "EQ", 2)), "--arch", "x86_64", "--engine", "libseccomp")
+        found = self.findings(stock, "--narrow")
         self.assertEqual([each["code"] for each in found], ["wide-argument"])
 
     def test_narrow_blames_the_rule_that_matches_once_narrowed(self):

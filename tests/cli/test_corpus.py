@@ -12,6 +12,7 @@ if not (CORPUS / "oracle/oracle.py").exists():
     harness.skip_suite(f"there is no corpus at {CORPUS}")
 sys.path.insert(0, str(CORPUS / "oracle"))
 oracle = importlib.import_module("oracle")
+WIDTHS = oracle.read_widths(harness.SOURCE / "gperf/arguments.csv")
 
 DOCKER = CORPUS / "profiles/moby-default-current.json"
 PODMAN = CORPUS / "profiles/podman-default-current.json"
@@ -34,7 +35,7 @@ class Corpus(harness.Case):
         content, bounding = oracle.read_profile(path)
         caps = next(each for each in (caps, bounding, oracle.DEFAULT_CAPS) if each is not None)
         policy = oracle.Policy(content, arch, caps, "6.1")
-        self.assertEqual(list(oracle.mismatches(policy, arch, checked, enosys)), [])
+        self.assertEqual(list(oracle.mismatches(policy, arch, checked, enosys, WIDTHS)), [])
 
     def warnings(self, path):
         diagnostics = self.json("compile", path, "--arch", "x86_64")["diagnostics"]

@@ -41,8 +41,8 @@ class Diff(harness.Case):
 
     def test_it_groups_by_change_and_by_abi(self):
         both = {"architectures": ["SCMP_ARCH_X86"]}
-        a = profile("ERRNO", rule("read write kill stime", "ALLOW"), **both)
-        b = profile("ERRNO", rule("bpf", "ALLOW"), rule("kill", "ALLOW", (1, "NE", 9)), **both)
+        a = profile("ERRNO", rule("read write brk stime", "ALLOW"), **both)
+        b = profile("ERRNO", rule("bpf", "ALLOW"), rule("brk", "ALLOW", (0, "NE", 9)), **both)
         self.assertEqual(
             self.scbpf(*self.words(a, b), status=1).stdout.splitlines(),
             [
@@ -50,7 +50,7 @@ class Diff(harness.Case):
                 "ERRNO(1 EPERM) -> ALLOW (looser)",
                 "  x86, x86_64: bpf",
                 "ALLOW -> ERRNO(1 EPERM) (stricter)",
-                "  x86, x86_64: kill(arg1 == 9), read, write",
+                "  x86, x86_64: brk(arg0 == 9), read, write",
                 "  x86: stime",
                 "b is both stricter and looser than a",
             ],
@@ -72,7 +72,8 @@ class Diff(harness.Case):
         rules = rule("kill", "ERRNO", (1, "EQ", 9)), rule("kill", "ALLOW", (1, "NE", 15))
         path = self.write("p.json", profile("TRAP", *rules))
         self.scbpf("compile", path, *theirs)
-        self.assertIn("kill(arg1 == 9)", self.scbpf("diff", path, "theirs", status=1).stdout)
+        told = self.scbpf("diff", path, "theirs", status=1).stdout
+        self.assertIn("kill((arg1 & 0xffffffff) == 9)", told)
 
     def test_a_program_that_forgets_the_architecture_or_tests_the_address(self):
         everything = program((0x06, 0, 0, ALLOW))

@@ -5,6 +5,7 @@ from harness import CORPUS, EXAMPLE, profile, rule
 
 MODE = profile("ALLOW", rule("fchmod", "ERRNO", (1, "EQ", 0o777)))
 DOCKER = CORPUS / "profiles/moby-default-current.json"
+ONLY_MODE = profile("ERRNO", rule("fchmod", "ALLOW", (1, "EQ", 0o644)))
 
 
 class Narrow(harness.Case):
@@ -13,7 +14,7 @@ class Narrow(harness.Case):
         return (self.dir / "out.bpf").read_bytes()
 
     def test_stores_keep_both_programs_apart(self):
-        path = self.write("mode.json", MODE)
+        path = self.write("mode.json", ONLY_MODE)
         store = ("--cache-dir", self.dir / "cache")
         wide, narrow = self.compiled(path), self.compiled(path, "--narrow")
         self.assertNotEqual(wide, narrow)
@@ -25,10 +26,10 @@ class Narrow(harness.Case):
         self.assertEqual(sorted("+narrow" in row for row in rows), [False, False, True, True])
 
     def test_explain_follows_it(self):
-        call = (self.write("mode.json", MODE), "fchmod", 3, 0x10000 | 0o777)
+        call = (self.write("mode.json", ONLY_MODE), "fchmod", 3, 0x10000 | 0o644)
         self.assertNotIn("(u16)", self.scbpf("explain", *call, status=None).stdout)
         told = self.scbpf("explain", "--narrow", *call, status=None).stdout
-        self.assertIn("ERRNO", told.splitlines()[0])
+        self.assertIn("ALLOW", told.splitlines()[0])
         self.assertIn("(u16)arg1 == ", told)
 
     def test_check_follows_it(self):

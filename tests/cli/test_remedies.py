@@ -48,6 +48,8 @@ LOGGED = allowing(flags=["SECCOMP_FILTER_FLAG_LOG"])
 BETWEEN = denying(socket("ALLOW", ("EQ", 2)), socket("ALLOW", ("EQ", 3)))
 SEVEN = allowing(socket("ERRNO", *[("EQ", n) for n in range(7)]))
 
+FITTING = "use a value that fits the argument: an int is negative from 2147483648 up"
+
 FAULTS = [
     Fault(
         "unknown-key",
@@ -196,9 +198,21 @@ FAULTS = [
     ),
     Fault(
         "value-truncated",
-        allowing(rule("kill", "KILL", (0, "LT", 2**32)), **X86),
-        {"kill 5 --abi x86": "KILL_THREAD", "kill 5": "KILL_THREAD"},
-        {"leave the 32-bit architectures out": allowing(rule("kill", "KILL", (0, "LT", 2**32)))},
+        denying(rule("brk", "ALLOW", (0, "LT", 2**32)), **X86),
+        {"brk 5 --abi x86": "KILL_THREAD", "brk 5": ALLOW},
+        {"leave the 32-bit architectures out": denying(rule("brk", "ALLOW", (0, "LT", 2**32)))},
+    ),
+    Fault(
+        "value-too-wide",
+        denying(rule("kill", "ALLOW", (0, "GE", 2**63))),
+        {"kill -5": ALLOW, "kill 0xfffffffb": ALLOW, "kill 5": EPERM},
+        {FITTING: denying(rule("kill", "ALLOW", (0, "GE", 2**31)))},
+    ),
+    Fault(
+        "value-too-wide",
+        allowing(rule("kill", "ERRNO", (0, "LT", 2**63))),
+        {"kill -5": ALLOW, "kill 0xfffffffb": ALLOW, "kill 5": EPERM},
+        {FITTING: allowing(rule("kill", "ERRNO", (0, "LT", 2**31)))},
     ),
     Fault(
         "repeated-index",

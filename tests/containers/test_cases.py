@@ -14,6 +14,7 @@ if not (CORPUS / "oracle/oracle.py").exists():
     harness.skip_suite(f"there is no corpus at {CORPUS}")
 sys.path.insert(0, str(CORPUS / "oracle"))
 oracle = importlib.import_module("oracle")
+WIDTHS = oracle.read_widths(harness.SOURCE / "gperf/arguments.csv")
 
 VALID = [
     path
@@ -43,9 +44,10 @@ def expectations(path, abis):
         rules = {oracle.number("getpid", abi): [], **policy.by_number(abi)}
         numbers = [n for n in rules if "probe" not in probing.NAMES[name][n]]
         for number in rng.sample(numbers, min(len(numbers), 12)):
+            read = WIDTHS[abi.column].get(probing.NAMES[name][number], [])
             probes = list(oracle.argument_probes(rules[number]))
             for args in rng.sample(probes, min(len(probes), 300)):
-                verdict = oracle.decide(rules[number], args, abi.bits, policy.default)
+                verdict = oracle.judge(rules[number], args, abi.bits, policy.default, read)
                 expected[Call(name, number, args)] = (
                     answer_to(verdict) if name in policy.abis else KILLED
                 )

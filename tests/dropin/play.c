@@ -200,7 +200,7 @@ struct trial {
     const struct scbpf_abi *abi;
     struct sock_filter code[2][BPF_MAXINSNS];
     struct sock_fprog programs[2]; /* libseccomp's, and the drop-in's */
-    int differences;
+    int differences;               /* that the second reading does not account for */
 };
 
 static int export_program(const struct library *library, scmp_filter_ctx filter,
@@ -215,14 +215,16 @@ static int export_program(const struct library *library, scmp_filter_ctx filter,
 
 static void check_call(const struct trial *trial, const struct scbpf_call *call)
 {
-    REQUIRE(interpret(&trial->programs[1], trial->abi, call) == read_verdict(trial->reading, call));
+    REQUIRE(interpret(&trial->programs[1], trial->abi, call) ==
+            read_verdict(trial->reading, call, true));
 }
 
 static void check_difference(void *data, const struct scbpf_difference *difference)
 {
     struct trial *trial = data;
     check_call(trial, &difference->example);
-    trial->differences++;
+    trial->differences +=
+        difference->verdicts[0] != read_verdict(trial->reading, &difference->example, false);
 }
 
 /* The proof's machinery finds every kind of call on which the two programs differ. */

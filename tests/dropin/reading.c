@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/readings.h"
+
 const char *const reading_names[] = {"read", "kill",       "open",   "stat64", "socket",
                                      "recv", "socketcall", "shmget", "ipc"};
 
@@ -82,31 +84,11 @@ bool may_overlap(const struct reading *reading, const struct written_rule *rule)
     return false;
 }
 
-static bool holds(const struct scmp_arg_cmp *test, const struct scbpf_call *call, uint64_t width)
+static bool holds(const struct scmp_arg_cmp *test, const struct scbpf_call *call, struct view view)
 {
-    const uint64_t a = call->args[test->arg] & width;
-    const uint64_t b = test->datum_a & width;
-    switch (test->op) {
-    case SCMP_CMP_NE:
-        return a != b;
-    case SCMP_CMP_LT:
-        return a < b;
-    case SCMP_CMP_LE:
-        return a <= b;
-    case SCMP_CMP_EQ:
-        return a == b;
-    case SCMP_CMP_GE:
-        return a >= b;
-    case SCMP_CMP_GT:
-        return a > b;
-    default:
-        return (a & b) == (test->datum_b & b);
-    }
-}
-
-static int32_t rank(uint32_t action)
-{
-    return (int32_t)action >> 16;
+    const struct model_condition condition = {test->arg, test->op - SCMP_CMP_NE, test->datum_a,
+                                              test->datum_b};
+    return condition_holds(condition, call->args, view);
 }
 
 static bool is_inherited(const struct reading *reading, const struct written_rule *rule,
@@ -129,7 +111,29 @@ static bool is_beaten(const struct reading *reading, const struct written_rule *
     return false;
 }
 
-uint32_t read_verdict(const struct reading *reading, const struct scbpf_call *call)
+static uint32_t read_once(const struct reading *reading, const struct scbpf_call *call,
+                          uint32_t abis, const char *syscall, struct view view)
+{
+    const uint64_t width =
+        UINT64_MAX >> (64 - (view.read_bits[0] ? view.read_bits[0] : view.abi_bits));
+    const struct written_rule *best = NULL;
+    for (const struct written_rule *rule = reading->rules;
+         rule < reading->rules + reading->rule_count; rule++) {
+        const bool own = rule->name ? same(rule->name, syscall)
+                                    : rule->number >= -1 && (uint32_t)rule->number == call->number;
+        const bool inherited = is_inherited(reading, rule, syscall, call->args[0] & width);
+        bool matches = rule->abis & abis && (own || inherited) && !is_beaten(reading, rule, abis);
+        if (matches && own && !rule->count)
+            return rule->action;
+        for (unsigned i = 0; i < rule->count; i++)
+            matches &= (inherited && rule->args[i].arg == 0) || holds(&rule->args[i], call, view);
+        if (matches && (!best || rank(rule->action) < rank(best->action)))
+            best = rule;
+    }
+    return best ? best->action : reading->default_action;
+}
+
+uint32_t read_verdict(const struct reading *reading, const struct scbpf_call *call, bool twice)
 {
     const struct scbpf_abi *abi = scbpf_abi_of_call(call->audit_arch, call->number);
     uint32_t abis = bit_of(abi);
@@ -142,20 +146,9 @@ uint32_t read_verdict(const struct reading *reading, const struct scbpf_call *ca
         return reading->foreign_action;
 
     const char *syscall = scbpf_syscall_name(abi, call->number);
-    const uint64_t width = UINT64_MAX >> (64 - abi->bits);
-    const struct written_rule *best = NULL;
-    for (const struct written_rule *rule = reading->rules;
-         rule < reading->rules + reading->rule_count; rule++) {
-        const bool own = rule->name ? same(rule->name, syscall)
-                                    : rule->number >= -1 && (uint32_t)rule->number == call->number;
-        const bool inherited = is_inherited(reading, rule, syscall, call->args[0] & width);
-        bool matches = rule->abis & abis && (own || inherited) && !is_beaten(reading, rule, abis);
-        if (matches && own && !rule->count)
-            return rule->action;
-        for (unsigned i = 0; i < rule->count; i++)
-            matches &= (inherited && rule->args[i].arg == 0) || holds(&rule->args[i], call, width);
-        if (matches && (!best || rank(rule->action) < rank(best->action)))
-            best = rule;
-    }
-    return best ? best->action : reading->default_action;
+    const uint32_t first = read_once(reading, call, abis, syscall, on_registers(abi));
+    if (!twice)
+        return first;
+    return judged_twice(first,
+                        read_once(reading, call, abis, syscall, as_kernel_reads(abi, syscall)));
 }

@@ -36,4 +36,5 @@ bool meets_in_a_multiplexer(const char *name);
 /* Whether an earlier rule with another action bears on the same syscall. */
 bool may_overlap(const struct reading *reading, const struct written_rule *rule);
 
-uint32_t read_verdict(const struct reading *reading, const struct scbpf_call *call);
+/* Judged twice, or else on the registers alone. */
+uint32_t read_verdict(const struct reading *reading, const struct scbpf_call *call, bool twice);

@@ -5,7 +5,9 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#include "compiler/direct.h"
 #include "support/harness.h"
+#include "support/readings.h"
 #include "support/shapes.h"
 
 enum { LOOPS = 4, THEIR_LONGEST = 3000 };
@@ -43,16 +45,14 @@ static struct sock_fprog libseccomps_program(const struct scbpf_profile *profile
     return (struct sock_fprog){shared->length, shared->code};
 }
 
-static bool holds(const struct scbpf_arg *arg, const uint64_t args[6], uint64_t width)
+static bool holds(const struct scbpf_arg *arg, const uint64_t args[6], struct view view)
 {
-    const uint64_t a = args[arg->index] & width;
-    const uint64_t b = arg->value & width;
-    const char *op = arg->op + strlen("SCMP_CMP_");
-    if (op[0] == 'M')
-        return (a & b) == (arg->value_two & b);
-    if (a == b)
-        return op[0] != 'N' && op[1] != 'T';
-    return op[0] == 'N' || op[0] == (a < b ? 'L' : 'G');
+    static const char *const ops[] = {"NE", "LT", "LE", "EQ", "GE", "GT"};
+    enum model_op op = NE;
+    while (op != MASKED_EQ && strcmp(arg->op + strlen("SCMP_CMP_"), ops[op]) != 0)
+        op++;
+    return condition_holds((struct model_condition){arg->index, op, arg->value, arg->value_two},
+                           args, view);
 }
 
 static uint32_t verdict_of(const struct scbpf_rule *rule)
@@ -73,14 +73,14 @@ static uint32_t verdict_of(const struct scbpf_rule *rule)
 
 /* A plain reading of the rules, enough for what shape_json() writes. */
 static uint32_t wanted(const struct scbpf_profile *profile, const char *first_name,
-                       const uint64_t args[6], uint64_t width)
+                       const uint64_t args[6], struct view view)
 {
     uint32_t best = UINT32_MAX;
     for (const struct scbpf_rule *rule = profile->syscalls;
          rule < profile->syscalls + profile->syscall_count; rule++) {
         bool matches = strcmp(rule->names[0], first_name) == 0;
         for (size_t i = 0; matches && i < rule->arg_count; i++)
-            matches = holds(&rule->args[i], args, width);
+            matches = holds(&rule->args[i], args, view);
         if (matches && verdict_of(rule) >> 16 < best >> 16)
             best = verdict_of(rule);
     }
@@ -101,7 +101,8 @@ static void aim_at(const struct scbpf_rule *rule, uint64_t *seed, uint64_t args[
 }
 
 /* Tries calls at the edges of two rules at once. */
-static bool is_right(const struct sock_fprog *program, const struct scbpf_profile *profile)
+static bool is_right(const struct sock_fprog *program, const struct scbpf_profile *profile,
+                     bool twice)
 {
     uint64_t seed = 0;
     for (size_t probe = 0; probe < 300 + 6 * profile->syscall_count; probe++) {
@@ -109,16 +110,38 @@ static bool is_right(const struct sock_fprog *program, const struct scbpf_profil
             profile->architectures[random_below(&seed, profile->architecture_count)]);
         const struct scbpf_rule *rule = &profile->syscalls[probe % profile->syscall_count];
         struct scbpf_call call = {.audit_arch = abi->audit_arch};
-        scbpf_syscall_number(abi, rule->names[random_below(&seed, rule->name_count)], &call.number);
+        const char *name = rule->names[random_below(&seed, rule->name_count)];
+        scbpf_syscall_number(abi, name, &call.number);
         aim_at(&profile->syscalls[random_below(&seed, profile->syscall_count)], &seed, call.args);
         aim_at(rule, &seed, call.args);
-        if (interpret(program, abi, &call) !=
-            wanted(profile, rule->names[0], call.args, UINT64_MAX >> (64 - abi->bits)))
+        const uint32_t first = wanted(profile, rule->names[0], call.args, on_registers(abi));
+        const uint32_t second =
+            twice ? wanted(profile, rule->names[0], call.args, as_kernel_reads(abi, name)) : first;
+        if (interpret(program, abi, &call) != judged_twice(first, second))
             return false;
     }
     return true;
 }
 
+/* Of the program that judges the registers alone, as libseccomp's does. */
+static size_t length_on_registers(const struct scbpf_profile *given)
+{
+    SCOPED_ARENA arena = {0};
+    struct report report = {.arena = &arena};
+    struct target target;
+    struct profile profile;
+    struct policy policy;
+    struct program program;
+    ck_assert_int_eq(
+        scb_target_resolve(&target, TARGET(.abi = given->architectures[0]), false, &report), 0);
+    ck_assert_int_eq(scb_read_structs(&profile, given, &target, &report), 0);
+    ck_assert_int_eq(scb_policy_build(&policy, &profile, READING_REGISTERS, false, &arena, &report),
+                     0);
+    ck_assert_int_eq(scb_generate_direct(&policy, &arena, &report, &program), 0);
+    return program.length;
+}
+
+/* A second reading may at most double that. */
 START_TEST(what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer)
 {
     struct scbpf_context *context = context_with("", "");
@@ -134,11 +157,15 @@ START_TEST(what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer)
             TARGET(.abi = profile->architectures[0], .engine = SCBPF_ENGINE_DIRECT), &filter);
         ck_assert_msg(result == 0 || result == -E2BIG, "seed %d: %s", seed,
                       scbpf_context_error(context));
-        ck_assert_msg(!filter || is_right(scbpf_filter_program(filter), profile), "seed %d", seed);
-        if (theirs.len && is_right(&theirs, profile)) {
+        ck_assert_msg(!filter || is_right(scbpf_filter_program(filter), profile, true), "seed %d",
+                      seed);
+        if (theirs.len && is_right(&theirs, profile, false)) {
             ck_assert_msg(filter, "seed %d: %s", seed, scbpf_context_error(context));
             const unsigned length = scbpf_filter_program(filter)->len;
-            ck_assert_msg(length * 4 <= theirs.len * 5U, "seed %d: %u against %u", seed, length,
+            const size_t once =
+                length * 4 <= theirs.len * 5U ? length : length_on_registers(profile);
+            ck_assert_msg(once * 4 <= theirs.len * 5UL && length <= 2 * once,
+                          "seed %d: %u, or %zu in one reading, against %u", seed, length, once,
                           theirs.len);
             ck_assert(
                 same_program(filter, compile_structs(context, profile,
@@ -175,7 +202,7 @@ static const struct sock_fprog *right_program(const struct scbpf_profile *profil
 {
     const struct sock_fprog *program = scbpf_filter_program(compile_structs(
         context_with("", ""), profile, TARGET(.abi = "x86_64", .engine = SCBPF_ENGINE_DIRECT)));
-    ck_assert(is_right(program, profile));
+    ck_assert(is_right(program, profile, true));
     return program;
 }
 

@@ -161,12 +161,13 @@ START_TEST(every_target_gets_its_byte_order_errnos_and_enosys)
     const uint32_t enosys = ERRNO(strstr(abi->name, "mips")     ? 89
                                   : strstr(abi->name, "parisc") ? 251
                                                                 : 38);
-    const char *text =
-        json(PROFILE(ERRNO, RULE_WITH(kill, ALLOW, IF(ARG(1, EQ, 4294967305))) "," RULE_WITH(
-                                fsopen, ERRNO, ",'errno':'ENOSYS'") "," RULE(openat2, ERRNO)));
+    const char *text = json(
+        PROFILE(ERRNO, RULE_WITH(munmap, ALLOW, IF(ARG(1, EQ, 18446744071562067977))) "," RULE_WITH(
+                           fsopen, ERRNO, ",'errno':'ENOSYS'") "," RULE(openat2, ERRNO)));
     const struct scbpf_filter *plain = compile(text, TARGET(.abi = abi->name));
-    ck_assert_uint_eq(VERDICT(plain, NULL, "kill", 0, 0x100000009), ALLOW);
-    ck_assert_uint_eq(VERDICT(plain, NULL, "kill", 0, 9), abi->bits == 32 ? ALLOW : ERRNO(1));
+    ck_assert_uint_eq(VERDICT(plain, NULL, "munmap", 0, 0xffffffff80000009), ALLOW);
+    ck_assert_uint_eq(VERDICT(plain, NULL, "munmap", 0, 0x80000009),
+                      abi->bits == 32 ? ALLOW : ERRNO(1));
     ck_assert_uint_eq(VERDICT(plain, NULL, "fsopen", 0), enosys);
     ck_assert_uint_eq(VERDICT(plain, NULL, "pidfd_getfd", 0), ERRNO(1));
 
@@ -201,16 +202,16 @@ START_TEST(flags_paired_with_values_need_code_in_proportion)
     const char *rules = RULE(read, ALLOW);
     for (int i = 0; i < 60; i++)
         rules = format("%s," RULE_WITH(
-                           ioctl, ALLOW,
+                           mremap, ALLOW,
                            IF("{'index':%d,'op':'SCMP_CMP_MASKED_EQ','value':%llu,'valueTwo':%llu},"
                               "{'index':1,'op':'SCMP_CMP_EQ','value':%d}")),
                        rules, _i * 2, 1ULL << i, 1ULL << i, 10 * i);
-    struct scbpf_filter *filter =
-        compile(json(format(PROFILE(ERRNO, "%s," RULE_WITH(ioctl, LOG, IF(ARG(1, EQ, 5)))), rules)),
-                X86_64);
+    struct scbpf_filter *filter = compile(
+        json(format(PROFILE(ERRNO, "%s," RULE_WITH(mremap, LOG, IF(ARG(1, EQ, 5)))), rules)),
+        X86_64);
     ck_assert_uint_lt(scbpf_filter_program(filter)->len, 4UL * 60);
-    ck_assert_uint_eq(VERDICT(filter, NULL, "ioctl", 1ULL << 40, 400, 1ULL << 40), ALLOW);
-    ck_assert_uint_eq(VERDICT(filter, NULL, "ioctl", 1ULL << 40, 410, 1ULL << 40), ERRNO(1));
+    ck_assert_uint_eq(VERDICT(filter, NULL, "mremap", 1ULL << 40, 400, 1ULL << 40), ALLOW);
+    ck_assert_uint_eq(VERDICT(filter, NULL, "mremap", 1ULL << 40, 410, 1ULL << 40), ERRNO(1));
     ck_assert_ptr_null(diagnostic_of(filter, "check-incomplete"));
 }
 END_TEST

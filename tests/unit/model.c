@@ -4,8 +4,8 @@
 
 #define PICK(array) (array)[random_below(seed, LENGTH(array))]
 
-const char *const model_names[] = {"getppid", "socket", "bind", "socketcall",
-                                   "shmget",  "ipc",    NULL};
+const char *const model_names[] = {"getppid",    "socket", "fchmod", "bind",
+                                   "socketcall", "shmget", "ipc",    NULL};
 
 static const struct {
     const char *name;
@@ -32,6 +32,7 @@ static const uint64_t edges[] = {0,
                                  9,
                                  23,
                                  0xff,
+                                 0xff9c,
                                  0x10017,
                                  0x7fffffff,
                                  0x80000000,
@@ -41,6 +42,7 @@ static const uint64_t edges[] = {0,
                                  0x100000005,
                                  0xff00000000,
                                  0xffffffff00000000,
+                                 0xffffffffffffff9c,
                                  0x8000000000000000,
                                  UINT64_MAX};
 
@@ -130,21 +132,6 @@ char *model_json(const struct model *model)
     return json(format("%s]}", text));
 }
 
-static bool holds(const struct model_condition *condition, const uint64_t args[6], unsigned bits)
-{
-    const uint64_t width = UINT64_MAX >> (64 - bits);
-    const uint64_t a = args[condition->index] & width;
-    const uint64_t b = condition->value & width;
-    const bool results[] = {a != b, a<b, a <= b, a == b, a >= b, a> b,
-                            (a & b) == (condition->value_two & b)};
-    return results[condition->op];
-}
-
-static int32_t rank(uint32_t verdict)
-{
-    return (int32_t)verdict >> 16;
-}
-
 static const struct model_rule *first_unconditional(const struct model *model, const char *name)
 {
     for (const struct model_rule *rule = model->rules; rule < model->rules + model->count; rule++)
@@ -223,7 +210,7 @@ static void sort_ladders(struct model_rule *rules, int count)
     }
 }
 
-uint32_t model_verdict(const struct model *model, const struct scbpf_abi *abi, const char *syscall,
+uint32_t model_reading(const struct model *model, struct view view, const char *syscall,
                        const uint64_t args[6])
 {
     const struct model_rule *best = first_unconditional(model, syscall);
@@ -232,15 +219,23 @@ uint32_t model_verdict(const struct model *model, const struct scbpf_abi *abi, c
     struct model_rule rules[MODEL_RULES * MODEL_CONDITIONS];
     const int count = spell_out(model, rules);
     sort_ladders(rules, count);
-    const uint64_t call = abi->bits == 32 ? (uint32_t)args[0] : args[0];
+    const uint64_t call =
+        view.abi_bits == 32 || view.read_bits[0] == 32 ? (uint32_t)args[0] : args[0];
     for (const struct model_rule *rule = rules; rule < rules + count; rule++) {
         const bool inherited = is_inherited(model, rule, syscall, call);
         bool matches = inherited || strcmp(rule->name, syscall) == 0;
         for (const struct model_condition *c = rule->conditions; c < rule->conditions + rule->count;
              c++)
-            matches &= (inherited && c->index == 0) || holds(c, args, abi->bits);
+            matches &= (inherited && c->index == 0) || condition_holds(*c, args, view);
         if (matches && (!best || rank(rule->verdict) < rank(best->verdict)))
             best = rule;
     }
     return best ? best->verdict : model->default_verdict;
+}
+
+uint32_t model_verdict(const struct model *model, const struct scbpf_abi *abi, const char *syscall,
+                       const uint64_t args[6])
+{
+    return judged_twice(model_reading(model, on_registers(abi), syscall, args),
+                        model_reading(model, as_kernel_reads(abi, syscall), syscall, args));
 }

@@ -2,20 +2,15 @@
 #pragma once
 
 #include "support/harness.h"
+#include "support/readings.h"
 
 enum { MODEL_RULES = 10, MODEL_CONDITIONS = 3 };
-
-enum model_op { NE, LT, LE, EQ, GE, GT, MASKED_EQ };
 
 struct model_rule {
     const char *name;
     uint32_t verdict;
     int count;
-    struct model_condition {
-        unsigned index;
-        enum model_op op;
-        uint64_t value, value_two;
-    } conditions[MODEL_CONDITIONS];
+    struct model_condition conditions[MODEL_CONDITIONS];
 };
 
 struct model {
@@ -26,7 +21,8 @@ struct model {
 };
 
 /* The syscalls that random rules name, up to a NULL. */
-extern const char *const model_names[];
+enum { MODEL_NAMES = 7 };
+extern const char *const model_names[MODEL_NAMES + 1];
 
 struct model random_model(uint64_t *seed);
 struct model_rule random_rule(uint64_t *seed);
@@ -35,5 +31,9 @@ struct model_rule random_rule(uint64_t *seed);
 void random_args(const struct model *model, uint64_t *seed, uint64_t args[6]);
 
 char *model_json(const struct model *model);
+
+/* The verdict in one reading, and in both. */
+uint32_t model_reading(const struct model *model, struct view view, const char *syscall,
+                       const uint64_t args[6]);
 uint32_t model_verdict(const struct model *model, const struct scbpf_abi *abi, const char *syscall,
                        const uint64_t args[6]);

@@ -1,28 +1,23 @@
-/* The option `narrow`, against a model of its own and on the running kernel. */
+/* The bits that the kernel reads, against a model and on the running kernel. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "support/readings.h"
 #include "unit/child.h"
 
 #define HIGH_BIT (UINT64_C(1) << 32)
 #define NARROW TARGET(.narrow = true)
 
-enum { NE, LT, LE, EQ, GE, GT, MASKED_EQ };
 static const char *const operators[] = {"NE", "LT", "LE", "EQ", "GE", "GT", "MASKED_EQ"};
 
-struct test {
-    unsigned index, op;
-    uint64_t value, two;
-};
-
-static char *rule_text(const char *name, struct test test, int error)
+static char *rule_text(const char *name, struct model_condition test, int error)
 {
     return format("{'names':['%s'],'action':'SCMP_ACT_ERRNO','errnoRet':%d,'args':[{'index':%u,"
                   "'op':'SCMP_CMP_%s','value':%" PRIu64 ",'valueTwo':%" PRIu64 "}]}",
-                  name, error, test.index, operators[test.op], test.value, test.two);
+                  name, error, test.index, operators[test.op], test.value, test.value_two);
 }
 
 static char *allowing_all_but(const char *rules)
@@ -49,22 +44,12 @@ static const uint64_t edges[] = {
     0xffffffff, HIGH_BIT,   0x1000001ff, 0x1ffffff9c,     -UINT64_C(1), -UINT64_C(100),
     -HIGH_BIT,  0xffff0000, INT64_MAX,   -UINT64_C(65536)};
 
-static uint64_t low_bits(uint64_t value, unsigned bits)
+static bool model_matches(struct model_condition test, const uint64_t args[6], unsigned bits,
+                          unsigned abi_bits)
 {
-    return bits == 64 ? value : value % (UINT64_C(1) << bits);
-}
-
-static bool model_matches(struct test test, uint64_t argument, unsigned bits, unsigned abi_bits)
-{
-    uint64_t value = test.op == MASKED_EQ ? test.two & test.value : test.value;
-    const uint64_t extended = (uint64_t)((int64_t)(value << (64 - bits)) >> (64 - bits));
-    if (value == extended || value == low_bits(extended, abi_bits))
-        value = low_bits(value, bits);
-    const uint64_t read = low_bits(argument, bits);
-    const bool results[] = {read != value,
-                            read<value, read <= value, read == value, read >= value, read> value,
-                            (read & test.value) == value};
-    return results[test.op];
+    struct view view = {.abi_bits = abi_bits};
+    view.read_bits[test.index] = bits;
+    return condition_holds(test, args, view);
 }
 
 /* The second rule is no bound, so the two are no ladder and the first that matches decides. */
@@ -76,9 +61,9 @@ START_TEST(agrees_with_the_model)
     for (int i = 0; i < LENGTH(edges) * LENGTH(operators); i++) {
         const uint64_t other = edges[(i * 5 + _i) % LENGTH(edges)];
         const unsigned op = (unsigned)(i / LENGTH(edges));
-        const struct test first = {index, op, edges[i % LENGTH(edges)],
-                                   op == MASKED_EQ ? other : 0};
-        const struct test second = {index, i % 3 ? EQ : NE, other, 0};
+        const struct model_condition first = {index, op, edges[i % LENGTH(edges)],
+                                              op == MASKED_EQ ? other : 0};
+        const struct model_condition second = {index, i % 3 ? EQ : NE, other, 0};
         const char *text = allowing_all_but(format("%s,%s", rule_text(sites[_i].name, first, 2),
                                                    rule_text(sites[_i].name, second, 1)));
         const struct scbpf_filter *filter = compile(text, target);
@@ -86,9 +71,9 @@ START_TEST(agrees_with_the_model)
             uint64_t args[6] = {0};
             args[index] = edges[j];
             uint32_t wanted = ALLOW;
-            if (model_matches(first, edges[j], sites[_i].bits, sites[_i].abi_bits))
+            if (model_matches(first, args, sites[_i].bits, sites[_i].abi_bits))
                 wanted = ERRNO(2);
-            else if (model_matches(second, edges[j], sites[_i].bits, sites[_i].abi_bits))
+            else if (model_matches(second, args, sites[_i].bits, sites[_i].abi_bits))
                 wanted = ERRNO(1);
             if (verdict_with(filter, NULL, sites[_i].name, args) != wanted)
                 ck_abort_msg("%s on %s, with %#" PRIx64, text, sites[_i].abi, edges[j]);
@@ -97,7 +82,7 @@ START_TEST(agrees_with_the_model)
 }
 END_TEST
 
-/* Each of these gets the kernel's own answer, past a rule on the low bits. */
+/* Each of these gets the kernel's own answer, past a rule that compares the registers alone. */
 static const struct {
     const char *name;
     long number;
@@ -133,11 +118,13 @@ static void try_bypass(const void *data, long *values)
 
 START_TEST(closes_a_bypass_on_the_kernel)
 {
-    const struct test test = {bypasses[_i].index, EQ, bypasses[_i].value, 0};
+    const struct model_condition test = {bypasses[_i].index, EQ, bypasses[_i].value, 0};
     const char *text = allowing_all_but(rule_text(bypasses[_i].name, test, EDOM));
-    const struct attempt wide = {compile(text, NULL), _i};
+    const struct attempt wide = {compile(text, TARGET(.engine = SCBPF_ENGINE_LIBSECCOMP)), _i};
+    const struct attempt twice = {compile(text, NULL), _i};
     const struct attempt narrow = {compile(text, NARROW), _i};
     ck_assert_int_eq(in_child(try_bypass, &wide)->values[0], bypasses[_i].answer);
+    ck_assert_int_eq(in_child(try_bypass, &twice)->values[0], -EDOM);
     ck_assert_int_eq(in_child(try_bypass, &narrow)->values[0], -EDOM);
 }
 END_TEST

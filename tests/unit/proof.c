@@ -83,8 +83,8 @@ static void open_subject(struct specimen *subject, const char *text,
     ck_assert_int_eq(scb_target_resolve(&target, given, true, &report), 0);
     ck_assert_int_eq(
         scb_read_json(&subject->profile, (struct span){text, strlen(text)}, &target, &report), 0);
-    ck_assert_int_eq(scb_policy_build(&subject->policy, &subject->profile, target.enosys,
-                                      &subject->arena, &report),
+    ck_assert_int_eq(scb_policy_build(&subject->policy, &subject->profile, target.reading,
+                                      target.enosys, &subject->arena, &report),
                      0);
     subject->program = scbpf_filter_program(compile(text, given));
     if (!draw_outline(subject, &subject->policy)) {
@@ -259,8 +259,8 @@ START_TEST(mutations_of_a_shared_end_are_caught)
     open_subject(&subject, text, &targets[_i]);
     const struct chain *chains = subject.outline.chains.items;
     ck_assert_uint_eq(subject.outline.chains.count, 2);
-    ck_assert_uint_ne(chains[0].first->pc, chains[1].first->pc);
-    ck_assert_uint_eq(chains[0].first->next->pc, chains[1].first->next->pc);
+    ck_assert_uint_ne(chains[0].stages->link->pc, chains[1].stages->link->pc);
+    ck_assert_uint_eq(chains[0].stages->link->next->pc, chains[1].stages->link->next->pc);
     scb_arena_free(&subject.arena);
     int caught = 0;
     mutate_all(text, &targets[_i], &caught);
@@ -301,8 +301,8 @@ START_TEST(the_outline_is_not_trusted)
     const struct program program = {subject.program->filter, subject.program->len,
                                     subject.profile.target};
     ck_assert_uint_eq(subject.outline.chains.count, 2);
-    ck_assert_int_eq(spoil_links(&subject, &program, unconst(subject.outline.chains.items->first)),
-                     2);
+    ck_assert_int_eq(
+        spoil_links(&subject, &program, unconst(subject.outline.chains.items->stages->link)), 2);
     scb_arena_free(&subject.arena);
 }
 END_TEST

@@ -20,7 +20,7 @@ struct probe {
     const struct scbpf_abi *abi;
     const char *name;
     struct scbpf_call call;
-    uint32_t wanted;
+    uint32_t wanted, on_registers;
 };
 
 static struct probe random_probe(const struct model *model, uint64_t *seed)
@@ -29,11 +29,12 @@ static struct probe random_probe(const struct model *model, uint64_t *seed)
     do {
         const char *abi = model->abis[random_below(seed, 3)];
         probe.abi = scbpf_abi_find(abi ? abi : model->abis[0]);
-        probe.name = model_names[random_below(seed, 6)];
+        probe.name = model_names[random_below(seed, MODEL_NAMES)];
     } while (scbpf_syscall_number(probe.abi, probe.name, &probe.call.number) < 0);
     probe.call.audit_arch = probe.abi->audit_arch;
     random_args(model, seed, probe.call.args);
     probe.wanted = model_verdict(model, probe.abi, probe.name, probe.call.args);
+    probe.on_registers = model_reading(model, on_registers(probe.abi), probe.name, probe.call.args);
     return probe;
 }
 
@@ -42,11 +43,12 @@ static uint32_t run(const struct scbpf_filter *filter, const struct scbpf_call *
     return interpret(scbpf_filter_program(filter), scbpf_filter_abi(filter), call);
 }
 
-static bool agrees(const struct scbpf_filter *filter, const struct model *model, uint64_t *seed)
+static bool agrees(const struct scbpf_filter *filter, const struct model *model, bool twice,
+                   uint64_t *seed)
 {
     for (int i = 0; i < 400; i++) {
         const struct probe probe = random_probe(model, seed);
-        if (run(filter, &probe.call) != probe.wanted)
+        if (run(filter, &probe.call) != (twice ? probe.wanted : probe.on_registers))
             return false;
     }
     return true;
@@ -58,7 +60,7 @@ START_TEST(checked_and_direct_give_the_models_verdicts_in_the_same_bytes)
     for (int round = 0; round < rounds(); round++) {
         const struct model model = random_model(&seed);
         const struct scbpf_filter *checked = compile_model(&model, SCBPF_ENGINE_CHECKED);
-        ck_assert_msg(agrees(checked, &model, &seed), "%s", model_json(&model));
+        ck_assert_msg(agrees(checked, &model, true, &seed), "%s", model_json(&model));
         ck_assert(same_program(checked, compile_model(&model, SCBPF_ENGINE_DIRECT)));
     }
 }
@@ -81,7 +83,7 @@ START_TEST(libseccomp_is_right_or_warns_or_refuses)
             TARGET(.abi = model.abis[0], .engine = SCBPF_ENGINE_LIBSECCOMP), &filter);
         ck_assert(result == 0 || result == -EOPNOTSUPP);
         if (filter && !diagnostic_of(filter, "libseccomp-wrong")) {
-            ck_assert_msg(agrees(filter, &model, &seed), "%s", text);
+            ck_assert_msg(agrees(filter, &model, false, &seed), "%s", text);
             right++;
         }
         scbpf_filter_free(filter);
@@ -193,7 +195,7 @@ START_TEST(a_change_of_meaning_changes_the_key_and_diff_shows_it)
                                     programs[1]->len * 8UL, check_difference, &comparison),
                          0);
         const bool same_key = strcmp(scbpf_filter_key(a), scbpf_filter_key(b)) == 0;
-        ck_assert(comparison.differences || agrees(b, &model, &seed));
+        ck_assert(comparison.differences || agrees(b, &model, true, &seed));
         ck_assert(!same_key || (same_program(a, b) && !comparison.differences));
         changed += comparison.differences > 0;
     }

@@ -46,6 +46,7 @@
     X(ERRNO_IGNORED, "errno-ignored", WARNING, EINVAL, "use SCMP_ACT_ERRNO if the call should fail with it; if the action is right, remove the errno") \
     X(VALUE_IGNORED, "value-ignored", WARNING, EINVAL, "to test bits, use SCMP_CMP_MASKED_EQ with the mask in value and the expected bits in valueTwo; to compare with value alone, remove valueTwo") \
     X(VALUE_TRUNCATED, "value-truncated", WARNING, EINVAL, "use a value that fits 32 bits, or leave the 32-bit architectures out") \
+    X(VALUE_TOO_WIDE, "value-too-wide", WARNING, EINVAL, "use a value that fits the argument: an int is negative from 2147483648 up") \
     X(REPEATED_INDEX, "repeated-index", WARNING, EINVAL, "if any one may hold, write a rule for each; if all must hold, use one SCMP_CMP_MASKED_EQ or list the values that pass") \
     X(DEAD_RULE, "dead-rule", WARNING, EINVAL, "remove the syscall from the rule that should not apply") \
     X(OVERLAP, "overlap", WARNING, EINVAL, "narrow the conditions until no call matches both rules") \

@@ -16,7 +16,7 @@ enum {
     LIMIT_AUDIT_STEP = 1000000, /* the same, for one question of an audit about one syscall */
     LIMIT_AUDIT_GAPS = 6,       /* syscalls that an audit may find too complex */
     LIMIT_SET_WORK = 1500000,   /* the same, to describe the arguments of one difference */
-    LIMIT_SETS_WORK = 40000000, /* and of all in one comparison */
+    LIMIT_SETS_WORK = 60000000, /* and of all in one comparison */
     LIMIT_SET_TESTS = 256,      /* values, ranges and masks in one such description */
     LIMIT_DIAGRAM_NODES = 1 << 21,
     LIMIT_DIAGNOSTICS = 1000,

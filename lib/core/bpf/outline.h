@@ -6,7 +6,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "names/abi.h"
+#include "names/arguments.h"
+#include "names/verdict.h"
 
 struct link {
     uint32_t pc;
@@ -17,10 +18,31 @@ struct link {
     const struct link *next;
 };
 
+enum stage_kind {
+    STAGE_DECIDE, /* the first rule that matches decides; other calls go on */
+    STAGE_REPEAT, /* the same, narrowed, for rules that missed on the registers and now differ */
+    STAGE_GATE,   /* a call that matches any goes on; others get the syscall's default */
+    STAGE_RETURN, /* every call gets the first rule's verdict, so this has no link */
+};
+
+/* Tries some of a syscall's rules in one reading. Past the last stage, a call gets the default. */
+struct stage {
+    enum stage_kind kind;
+    enum reading reading;
+    uint32_t first, end;
+    const struct link *link;
+};
+
+struct plan {
+    struct stage stages[2 * ACTION_KINDS + 2];
+    size_t count;
+};
+
 struct chain {
     const struct abi *abi;
     uint32_t slot;
-    const struct link *first;
+    const struct stage *stages; /* mostly one */
+    size_t stage_count;
     /* The positions of the syscall's rules, in the order in which the links take them; or NULL if
      * that is the policy's. */
     const uint32_t *order;

@@ -164,7 +164,7 @@ node_id scb_graph_collect(struct graph *graph, size_t mark, node_id kept)
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
 {
     const struct node leaf = {
-        .word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_EQUAL};
+        .word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_MATCH};
     return intern(graph, leaf, graph->pending.items);
 }
 

@@ -48,6 +48,7 @@ struct graph_link {
 };
 
 /* Leaves that stand in for a part that is still to come. No verdict has these values. */
+#define HOLE_MATCH 0xfffffffcU
 #define HOLE_EQUAL 0xfffffffdU
 #define HOLE_PASS 0xfffffffeU
 #define HOLE_FAIL 0xffffffffU

@@ -5,6 +5,13 @@
 
 enum { SYSCALL_ARGUMENTS = 6 };
 
+/* What conditions compare. docs/meaning.md has the rule for both. */
+enum reading {
+    READING_REGISTERS, /* as libseccomp does */
+    READING_NARROW,    /* only the bits that the kernel reads */
+    READING_BOTH,      /* the stricter kind of action wins; else the verdict on the registers */
+};
+
 struct declared_argument {
     const char *name; /* the kernel's; NULL if unknown or absent */
     unsigned bits;    /* how many the kernel reads; all of the ABI's if unknown or absent */

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "names/abi.h"
 
+enum { ACTION_KINDS = 8 };
+
 static inline uint32_t action_of(uint32_t verdict)
 {
     return verdict & SECCOMP_RET_ACTION_FULL;

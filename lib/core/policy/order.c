@@ -151,23 +151,40 @@ static void start_with_empty_masks(struct rule *rules, size_t count, uint64_t wi
     }
 }
 
+/* Rules of one kind. */
+struct rivals {
+    const struct rule *rules;
+    const struct rule *narrowed; /* or NULL */
+    uint64_t width;
+};
+
 /* Between two of a kind the first wins, so their order counts where a call can match both. */
-static bool must_precede(const struct rule *a, const struct rule *b, uint64_t width)
+static bool must_precede(const struct rivals *rivals, size_t i, size_t j)
 {
-    return a->place < b->place && a->verdict != b->verdict && scb_rules_overlap(a, b, width);
+    const struct rule *rules = rivals->rules;
+    const struct rule *narrowed = rivals->narrowed;
+    if (rules[i].place >= rules[j].place || rules[i].verdict == rules[j].verdict)
+        return false;
+    return scb_rules_overlap(&rules[i], &rules[j], rivals->width) ||
+           (narrowed && scb_rules_overlap(&narrowed[i], &narrowed[j], rivals->width));
 }
 
 /* Takes sorted rules of one kind, and moves each as little as the order that counts demands. */
-static int keep_precedence(struct rule *rules, size_t count, uint64_t width, struct arena *arena)
+static int keep_precedence(struct rule *rules, size_t count, uint64_t width,
+                           const struct callee *callee, struct arena *arena)
 {
     enum { PLACED = -1 };
     const struct rule *sorted = scb_copy(arena, rules, count * sizeof *rules);
     int *waiting_for = NEW(arena, int, count);
     if (!sorted || !waiting_for)
         return -ENOMEM;
+    struct rule_list narrowed = {sorted, count};
+    if (callee)
+        TRY(scb_list_narrow(&narrowed, *callee, arena));
+    const struct rivals rivals = {sorted, callee ? narrowed.rules : NULL, width};
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count; j++)
-            waiting_for[i] += must_precede(&sorted[j], &sorted[i], width);
+            waiting_for[i] += must_precede(&rivals, j, i);
 
     for (size_t placed = 0; placed < count; placed++) {
         size_t next = 0;
@@ -177,12 +194,13 @@ static int keep_precedence(struct rule *rules, size_t count, uint64_t width, str
         waiting_for[next] = PLACED;
         for (size_t i = 0; i < count; i++)
             if (waiting_for[i] > 0)
-                waiting_for[i] -= must_precede(&sorted[next], &sorted[i], width);
+                waiting_for[i] -= must_precede(&rivals, next, i);
     }
     return 0;
 }
 
-int scb_order_rules(struct rule *rules, size_t *count, uint64_t width, struct arena *arena)
+int scb_order_rules(struct rule *rules, size_t *count, uint64_t width, const struct callee *callee,
+                    struct arena *arena)
 {
     if (*count < 2)
         return 0;
@@ -202,7 +220,7 @@ int scb_order_rules(struct rule *rules, size_t *count, uint64_t width, struct ar
             continue;
         if (end - first > LIMIT_RIVALS)
             return -E2BIG;
-        TRY(keep_precedence(rules + first, end - first, width, arena));
+        TRY(keep_precedence(rules + first, end - first, width, callee, arena));
     }
     return 0;
 }

@@ -18,6 +18,16 @@ static uint32_t last_named(const struct rulebook *book, struct syscall_table tab
     return 0;
 }
 
+static bool plainly_matches_all(const struct rule *rule, const struct abi *abi,
+                                enum reading reading)
+{
+    /* The second reading does not cut a value to the ABI's width. */
+    for (uint32_t i = 0; reading == READING_BOTH && i < rule->count; i++)
+        if (rule->conditions[i].expected)
+            return false;
+    return scb_rule_has_only_empty_masks(rule, abi_width(abi));
+}
+
 static int add_ruling(struct abi_policy *part, uint32_t slot, const struct rulebook *book,
                       struct report *report)
 {
@@ -39,7 +49,7 @@ static int add_ruling(struct abi_policy *part, uint32_t slot, const struct ruleb
         /* A rule that no call reaches still asks for a listener. */
         if (!all_decided || rule.verdict == SECCOMP_RET_USER_NOTIF)
             part->rules.items[part->rules.count++] = rule;
-        all_decided |= scb_rule_has_only_empty_masks(&rule, abi_width(part->abi));
+        all_decided |= plainly_matches_all(&rule, part->abi, book->reading);
     }
     return 0;
 }
@@ -47,6 +57,7 @@ static int add_ruling(struct abi_policy *part, uint32_t slot, const struct ruleb
 int scb_policy_add_part(struct policy *policy, const struct abi *abi, struct syscall_table table,
                         const struct rulebook *book, struct report *report)
 {
+    policy->reading = book->reading;
     struct abi_policy *part = &policy->abis[policy->abi_count++];
     *part = (struct abi_policy){.abi = abi, .table = table};
     part->verdicts = NEW(book->arena, uint32_t, part->table.count);
@@ -62,11 +73,11 @@ int scb_policy_add_part(struct policy *policy, const struct abi *abi, struct sys
     return 0;
 }
 
-int scb_policy_build(struct policy *policy, const struct profile *profile, bool enosys,
-                     struct arena *arena, struct report *report)
+int scb_policy_build(struct policy *policy, const struct profile *profile, enum reading reading,
+                     bool enosys, struct arena *arena, struct report *report)
 {
     struct rulebook book;
-    TRY(scb_rulebook_of(&book, profile, arena));
+    TRY(scb_rulebook_of(&book, profile, reading, arena));
     const struct abi *abis[FAMILY_LIMIT];
     const size_t count = scb_covered_abis(profile, abis);
     *policy = (struct policy){.default_verdict = profile->default_verdict};

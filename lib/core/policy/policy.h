@@ -12,6 +12,9 @@ struct abi_policy {
 };
 
 struct policy {
+    /* Under READING_BOTH the rules are as written, and are tried a second time narrowed. Otherwise
+     * they are tried once, as they are. */
+    enum reading reading;
     uint32_t default_verdict;
     uint32_t foreign_verdict; /* for other ABIs; a profile's is 0, which kills the thread */
     struct abi_policy abis[ABI_COUNT]; /* all of one byte order; the target first */
@@ -20,10 +23,11 @@ struct policy {
 };
 
 /* The policy points into the profile, and allocates from `arena`. */
-int scb_policy_build(struct policy *policy, const struct profile *profile, bool enosys,
-                     struct arena *arena, struct report *report);
+int scb_policy_build(struct policy *policy, const struct profile *profile, enum reading reading,
+                     bool enosys, struct arena *arena, struct report *report);
 
-/* Adds the part for one more ABI. The names in `table` are the book's. */
+/* Adds the part for one more ABI. The names in `table` are the book's, and the policy gets its
+ * reading. */
 int scb_policy_add_part(struct policy *policy, const struct abi *abi, struct syscall_table table,
                         const struct rulebook *book, struct report *report);
 
@@ -39,5 +43,5 @@ bool scb_policy_notifies(const struct policy *policy);
 /* The part for an ABI, or NULL if the filter does not cover it. */
 const struct abi_policy *scb_policy_part(const struct policy *policy, const struct abi *abi);
 
-/* Of two policies made from profiles, equal bytes mean that they are equal. */
+/* Of two policies made from profiles with one reading, equal bytes mean that they are equal. */
 void scb_policy_encode(const struct policy *policy, struct writer *writer);

@@ -5,12 +5,13 @@
 
 typedef VECTOR(struct rule) rule_vector;
 
-int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, size_t extra_names,
-                      struct arena *arena)
+int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, enum reading reading,
+                      size_t extra_names, struct arena *arena)
 {
     const size_t names = TABLE_NAME_COUNT + extra_names;
     *book = (struct rulebook){.arena = arena,
                               .default_verdict = default_verdict,
+                              .reading = reading,
                               .pages = NEW(arena, struct page, names)};
     if (!book->pages)
         return -ENOMEM;
@@ -65,10 +66,10 @@ static int add_entry(struct rulebook *book, const struct profile *profile, uint3
     return 0;
 }
 
-int scb_rulebook_of(struct rulebook *book, const struct profile *profile, struct arena *arena)
+int scb_rulebook_of(struct rulebook *book, const struct profile *profile, enum reading reading,
+                    struct arena *arena)
 {
-    TRY(scb_rulebook_open(book, profile->default_verdict, 0, arena));
-    book->narrow = profile->narrow;
+    TRY(scb_rulebook_open(book, profile->default_verdict, reading, 0, arena));
     for (uint32_t index = 0; index < profile->entry_count; index++)
         if (!profile->entries[index].left_out)
             TRY(add_entry(book, profile, index));
@@ -135,9 +136,11 @@ int scb_ruling_of(const struct rulebook *book, const struct abi *abi, uint32_t n
         TRY(gather(book, row.other_name, &rules));
     if (is_multiplexer(name))
         TRY(inherit(book, abi, name, &rules));
-    for (size_t i = 0; book->narrow && i < rules.count; i++)
+    for (size_t i = 0; book->reading == READING_NARROW && i < rules.count; i++)
         TRY(scb_rule_narrow(&rules.items[i], abi, name, book->arena));
-    TRY(scb_order_rules(rules.items, &rules.count, abi_width(abi), book->arena));
+    const struct callee callee = {abi, name};
+    TRY(scb_order_rules(rules.items, &rules.count, abi_width(abi),
+                        book->reading == READING_BOTH ? &callee : NULL, book->arena));
     ruling->rules = (struct rule_list){rules.items, rules.count};
     return 0;
 }

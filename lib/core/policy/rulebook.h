@@ -21,7 +21,9 @@ struct rulebook {
     struct page *pages;        /* by index in the table of names */
     VECTOR(struct rule) rules; /* those with conditions; `syscall` is a name's index */
     uint32_t places;
-    bool narrow; /* its rulings compare only the bits that the kernel reads */
+    /* Rulings are narrowed under READING_NARROW. Under READING_BOTH they are as written, in an
+     * order that is right for both. */
+    enum reading reading;
 };
 
 /* How one syscall is decided on one ABI. */
@@ -32,13 +34,14 @@ struct ruling {
 
 /* Open a book, add the rules in their author's order, and close it before asking anything.
  * `extra_names` follow the table's, and stand for numbers that it lacks. */
-int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, size_t extra_names,
-                      struct arena *arena);
+int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, enum reading reading,
+                      size_t extra_names, struct arena *arena);
 int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule);
 int scb_rulebook_close(struct rulebook *book);
 
 /* All three, for the entries that a profile selects. The book points into the profile. */
-int scb_rulebook_of(struct rulebook *book, const struct profile *profile, struct arena *arena);
+int scb_rulebook_of(struct rulebook *book, const struct profile *profile, enum reading reading,
+                    struct arena *arena);
 
 /* The ABI may lack the name. -E2BIG if the rules are too many to put in order. */
 int scb_ruling_of(const struct rulebook *book, const struct abi *abi, uint32_t name,

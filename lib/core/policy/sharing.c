@@ -52,7 +52,7 @@ static int arrange_alike(struct rule *rules, size_t count, uint64_t width, struc
         while (end < count && rules[end].sharers == rules[first].sharers)
             end++;
         size_t length = end - first;
-        TRY(scb_order_rules(rules + first, &length, width, arena));
+        TRY(scb_order_rules(rules + first, &length, width, NULL, arena));
     }
     return 0;
 }

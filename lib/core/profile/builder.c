@@ -53,7 +53,7 @@ struct builder scb_builder(struct profile *profile, const struct target *target,
 {
     *profile = (struct profile){.target = target->abi,
                                 .abis = 1U << target->abi->id,
-                                .narrow = target->narrow,
+                                .reading = target->reading,
                                 .loading.flags = SCBPF_FLAG_SPEC_ALLOW};
     return (struct builder){.profile = profile, .report = report};
 }

@@ -73,8 +73,8 @@ struct profile {
     struct loading loading;
     uint64_t capabilities; /* that selected a template's rules */
     uint32_t min_kernel;   /* the newest that a template mentions */
+    enum reading reading;  /* the target's */
     bool in_config;        /* read from a bundle's config.json */
-    bool narrow;           /* the target's option */
     bool no_new_privs;     /* which sets noNewPrivileges */
 };
 

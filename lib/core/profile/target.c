@@ -53,6 +53,13 @@ static int resolve_capabilities(struct target *target, const char *const *names,
     return 0;
 }
 
+static enum reading reading_of(const struct scbpf_target *wanted)
+{
+    if (wanted->narrow)
+        return READING_NARROW;
+    return wanted->engine == SCBPF_ENGINE_LIBSECCOMP ? READING_REGISTERS : READING_BOTH;
+}
+
 int scb_target_resolve(struct target *target, const struct scbpf_target *given, bool for_template,
                        struct report *report)
 {
@@ -63,7 +70,7 @@ int scb_target_resolve(struct target *target, const struct scbpf_target *given, 
     *target = (struct target){.abi = scb_abi_find(wanted.abi),
                               .engine = wanted.engine,
                               .enosys = wanted.enosys,
-                              .narrow = wanted.narrow,
+                              .reading = reading_of(&wanted),
                               .strict = wanted.strict};
     if (!target->abi)
         return FAIL(report, CODE_BAD_ARGUMENT, NULL, "there is no ABI %s",

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/report.h"
-#include "names/abi.h"
+#include "names/arguments.h"
 #include "profile/software.h"
 
 struct target {
@@ -12,8 +12,8 @@ struct target {
     uint32_t kernel;         /* major << 16 | minor */
     struct receivers receivers;
     enum scbpf_engine engine;
+    enum reading reading;
     bool enosys;
-    bool narrow;
     bool strict;
     bool flattening; /* the receivers will get what scbpf writes, not the text that it reads */
 };

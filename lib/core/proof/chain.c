@@ -8,6 +8,7 @@ struct checker {
     struct machine *machine;
     struct bdds *bdds;
     const struct abi *abi;
+    bdd past_gate; /* where a call that matches goes on to; BDD_OPEN if it gets the verdict */
 };
 
 static void mark_links(const struct link *link, bool *stops, size_t length)
@@ -23,7 +24,8 @@ bool *scb_outline_stops(const struct outline *outline, size_t length, struct are
 {
     bool *stops = NEW(arena, bool, length);
     for (size_t i = 0; stops && i < outline->chains.count; i++)
-        mark_links(outline->chains.items[i].first, stops, length);
+        for (size_t j = 0; j < outline->chains.items[i].stage_count; j++)
+            mark_links(outline->chains.items[i].stages[j].link, stops, length);
     return stops;
 }
 
@@ -86,6 +88,10 @@ static bool link_holds(const struct checker *checker, const struct link *link, s
     if (link->inner) {
         const bdd shared = scb_condition_calls(bdds, &own.rules->conditions[assumed], checker->abi);
         wanted = scb_bdd_choose(bdds, shared, scb_bdd_stop(bdds, link->inner->pc), miss);
+    } else if (checker->past_gate != BDD_OPEN) {
+        const bdd verdicts = scb_rules_verdicts(bdds, own, assumed, checker->abi, BDD_OPEN);
+        wanted = scb_bdd_choose(bdds, scb_bdd_differ(bdds, verdicts, BDD_OPEN), checker->past_gate,
+                                miss);
     } else {
         wanted = scb_rules_verdicts(bdds, own, assumed, checker->abi, miss);
     }
@@ -113,12 +119,58 @@ static bool links_hold(const struct checker *checker, const struct link *link,
     return rules.count == 0;
 }
 
-bool scb_chain_holds(struct machine *machine, const struct chain *chain, struct rule_list rules,
-                     bdd otherwise)
+/* A rule that reads alike cannot match in a stage if an earlier one has tried it. */
+static bool was_tried(const struct chain *chain, const struct stage *stage)
 {
-    const struct checker checker = {machine, machine->bdds, chain->abi};
-    const struct bdd_order order = checker.bdds->order;
-    const bool holds = links_hold(&checker, chain->first, rules, 0, otherwise);
-    checker.bdds->order = order;
+    for (const struct stage *earlier = chain->stages; earlier < stage; earlier++)
+        if (earlier->kind == STAGE_DECIDE && earlier->first <= stage->first &&
+            earlier->end >= stage->end)
+            return true;
+    return false;
+}
+
+bool scb_chain_fits(const struct chain *chain, size_t rule_count)
+{
+    for (size_t i = 0; i < chain->stage_count; i++) {
+        const struct stage *stage = &chain->stages[i];
+        if (stage->first >= stage->end || stage->end > rule_count ||
+            (stage->reading != READING_REGISTERS && stage->reading != READING_NARROW) ||
+            (stage->kind == STAGE_REPEAT && !was_tried(chain, stage)) ||
+            (stage->kind == STAGE_RETURN) != !stage->link)
+            return false;
+    }
+    return chain->stage_count && chain->stages->link;
+}
+
+/* `next` is the end that stands for the later stages. */
+static bool stage_holds(struct machine *machine, const struct stage *stage, struct rule_list own,
+                        struct callee callee, bdd next, bdd otherwise)
+{
+    struct bdds *bdds = machine->bdds;
+    if ((stage->kind == STAGE_REPEAT && scb_list_drop_alike(&own, callee, bdds->arena) < 0) ||
+        (stage->reading == READING_NARROW && scb_list_narrow(&own, callee, bdds->arena) < 0)) {
+        bdds->error = -ENOMEM;
+        return false;
+    }
+    const bool is_gate = stage->kind == STAGE_GATE;
+    const struct checker checker = {machine, bdds, callee.abi, is_gate ? next : BDD_OPEN};
+    return links_hold(&checker, stage->link, own, 0, is_gate ? otherwise : next);
+}
+
+bool scb_chain_holds(struct machine *machine, const struct chain *chain, struct rule_list rules,
+                     struct callee callee, bdd otherwise)
+{
+    struct bdds *bdds = machine->bdds;
+    const struct bdd_order order = bdds->order;
+    bool holds = true;
+    bdd next = otherwise;
+    for (size_t i = chain->stage_count; holds && i-- > 0;) {
+        const struct stage *stage = &chain->stages[i];
+        const struct rule_list own = {rules.rules + stage->first, stage->end - stage->first};
+        holds = !stage->link || stage_holds(machine, stage, own, callee, next, otherwise);
+        next = stage->link ? scb_bdd_stop(bdds, stage->link->pc)
+                           : scb_bdd_value(bdds, own.rules->verdict);
+    }
+    bdds->order = order;
     return holds;
 }

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "bpf/outline.h"
-#include "policy/rule.h"
+#include "policy/narrow.h"
 #include "proof/machine.h"
 
 /* The stops for a machine: every link. NULL when memory runs out. */
@@ -20,7 +20,10 @@ bool *scb_outline_stops(const struct outline *outline, size_t length, struct are
  * verdict. -ENOLINK if it does anything else. */
 int scb_chain_arrange(const struct chain *chain, struct rule_list *rules, struct arena *arena);
 
-/* Whether the code at the first link gives the verdict of the first rule that matches, and
- * `otherwise`, which must be an end, if none does. The machine must serve no other purpose. */
+/* Whether the stages are well formed, and lie within so many rules. */
+bool scb_chain_fits(const struct chain *chain, size_t rule_count);
+
+/* Whether the code at the first link of a chain that fits does what its stages say. `otherwise`
+ * must be an end. The machine must serve no other purpose. */
 bool scb_chain_holds(struct machine *machine, const struct chain *chain, struct rule_list rules,
-                     bdd otherwise);
+                     struct callee callee, bdd otherwise);

@@ -14,6 +14,15 @@ static struct bit_test test_of(const struct condition *condition, const struct a
     return (struct bit_test){{width, condition->index, 0}, value, sides[condition->op]};
 }
 
+bool scb_condition_holds(const struct condition *condition, const struct abi *abi, uint64_t arg)
+{
+    const struct bit_test test = test_of(condition, abi);
+    const uint64_t field = arg & test.field.mask;
+    if (field == test.value)
+        return test.sides & AT;
+    return test.sides & (field < test.value ? BELOW : ABOVE);
+}
+
 bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition, const struct abi *abi)
 {
     return scb_bdd_compare(bdds, test_of(condition, abi));

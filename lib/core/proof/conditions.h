@@ -4,6 +4,8 @@
 #include "policy/rule.h"
 #include "proof/bdd.h"
 
+bool scb_condition_holds(const struct condition *condition, const struct abi *abi, uint64_t arg);
+
 /* The calls that meet a condition, or all of a rule's. */
 bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition,
                         const struct abi *abi);

@@ -6,6 +6,8 @@
 
 #include <linux/seccomp.h>
 
+#include "base/limits.h"
+
 /* A fork whose ways are being explored: first the taken one, then the other. */
 struct fork {
     struct state state;
@@ -246,8 +248,14 @@ struct region scb_machine_run(void *self, uint32_t arch, uint32_t number)
 
     /* A fork's diagram serves other calls too, unless something below it looks at the call. */
     machine->read_the_call = false;
+    const size_t mark = machine->bdds->nodes.count;
     machine->region.verdicts = explore(machine, state);
-    machine->round += machine->read_the_call;
+    /* Nor are the forks kept if they would leave the next syscall little room. */
+    const bool crowds =
+        !machine->sketches && machine->bdds->nodes.count - mark > LIMIT_DIAGRAM_NODES / 8;
+    if (crowds)
+        machine->region.verdicts = scb_bdds_collect(machine->bdds, mark, machine->region.verdicts);
+    machine->round += machine->read_the_call || crowds;
     return machine->region;
 }
 

@@ -8,7 +8,8 @@
 /* What some rules came to. Syscalls and ABIs often have the same. */
 struct answer {
     struct rule_list list;
-    uint64_t width;
+    struct callee callee;
+    enum reading reading; /* that the rules need */
     bdd otherwise;
     const struct link *first_link;
     bdd verdicts;
@@ -24,10 +25,21 @@ static bool same_rule(const struct rule *a, const struct rule *b)
     return true;
 }
 
+static bool same_widths(struct callee a, struct callee b)
+{
+    for (unsigned i = 0; i < ARG_COUNT; i++)
+        if (scb_declared_argument(a.abi, (int)a.name, i).bits !=
+            scb_declared_argument(b.abi, (int)b.name, i).bits)
+            return false;
+    return true;
+}
+
 static bool same_question(const struct answer *a, const struct answer *b)
 {
-    if (a->list.count != b->list.count || a->width != b->width || a->otherwise != b->otherwise ||
-        a->first_link != b->first_link)
+    if (a->list.count != b->list.count || abi_width(a->callee.abi) != abi_width(b->callee.abi) ||
+        a->reading != b->reading || a->otherwise != b->otherwise || a->first_link != b->first_link)
+        return false;
+    if (a->reading != READING_REGISTERS && !same_widths(a->callee, b->callee))
         return false;
     for (size_t i = 0; i < a->list.count; i++)
         if (!same_rule(&a->list.rules[i], &b->list.rules[i]))
@@ -68,21 +80,71 @@ static const struct chain *find_chain(const struct outline *outline, const struc
     return NULL;
 }
 
+/* Whether the stages would give the policy's verdicts, if the code followed them. */
+static bool is_sound(const struct meaning *meaning, const struct answer *answer,
+                     const struct stage *stages, size_t count)
+{
+    if (meaning->policy->reading != READING_BOTH)
+        return count == 1 && stages->kind == STAGE_DECIDE && stages->reading == READING_REGISTERS &&
+               stages->first == 0 && stages->end == answer->list.count;
+    return scb_stages_hold(&meaning->outcomes, stages, count);
+}
+
+/* One reading alone, if that gives every call the verdict of both. */
+static enum reading reading_needed(const struct meaning *meaning, const struct answer *answer)
+{
+    struct stage whole = {STAGE_DECIDE, READING_REGISTERS, .end = (uint32_t)answer->list.count};
+    if (is_sound(meaning, answer, &whole, 1))
+        return READING_REGISTERS;
+    whole.reading = READING_NARROW;
+    return is_sound(meaning, answer, &whole, 1) ? READING_NARROW : READING_BOTH;
+}
+
+static int answer_by_diagram(struct bdds *bdds, struct answer *answer)
+{
+    const struct abi *abi = answer->callee.abi;
+    struct rule_list list = answer->list;
+    if (answer->reading != READING_NARROW)
+        answer->verdicts = scb_rules_verdicts(bdds, list, 0, abi, answer->otherwise);
+    if (answer->reading == READING_REGISTERS)
+        return 0;
+    TRY(scb_list_narrow(&list, answer->callee, bdds->arena));
+    const bdd as_read = scb_rules_verdicts(bdds, list, 0, abi, answer->otherwise);
+    answer->verdicts = answer->reading == READING_NARROW
+                           ? as_read
+                           : scb_bdd_stricter(bdds, answer->verdicts, as_read);
+    return 0;
+}
+
+static void answer_by_chain(struct meaning *meaning, const struct chain *chain,
+                            struct answer *answer)
+{
+    if (is_sound(meaning, answer, chain->stages, chain->stage_count) &&
+        scb_chain_holds(meaning->chain_machine, chain, answer->list, answer->callee,
+                        answer->otherwise))
+        answer->verdicts = scb_bdd_stop(meaning->bdds, answer->first_link->pc);
+}
+
 static int ask_rules(struct meaning *meaning, const struct abi_policy *part, uint32_t slot,
-                     bdd otherwise, bdd *verdicts)
+                     uint32_t otherwise, bdd *verdicts)
 {
     struct bdds *bdds = meaning->bdds;
+    *verdicts = BDD_OPEN;
     TRY(scan_rules(meaning, part, slot));
     struct rule_list list = {meaning->rules.items, meaning->rules.count};
     const struct chain *chain = find_chain(meaning->outline, part->abi, slot);
     const int arranged = chain ? scb_chain_arrange(chain, &list, bdds->arena) : 0;
-    if (arranged == -ENOLINK) {
-        *verdicts = BDD_OPEN;
+    if (arranged == -ENOLINK || (chain && !scb_chain_fits(chain, list.count)))
         return 0;
-    }
     TRY(arranged);
-    struct answer answer = {list, abi_width(part->abi), otherwise, chain ? chain->first : NULL,
-                            BDD_OPEN};
+    struct answer answer = {.list = list,
+                            .callee = {part->abi, part->table.rows[slot].name},
+                            .otherwise = scb_bdd_value(bdds, otherwise),
+                            .first_link = chain ? chain->stages->link : NULL,
+                            .verdicts = BDD_OPEN};
+    if (meaning->policy->reading == READING_BOTH)
+        scb_outcomes_of(&meaning->outcomes, list, answer.callee, otherwise);
+    answer.reading = reading_needed(meaning, &answer);
     for (size_t i = 0; i < meaning->answers.count; i++) {
         if (same_question(&meaning->answers.items[i], &answer)) {
             *verdicts = meaning->answers.items[i].verdicts;
@@ -90,10 +152,10 @@ static int ask_rules(struct meaning *meaning, const struct abi_policy *part, uin
         }
     }
 
-    if (!chain)
-        answer.verdicts = scb_rules_verdicts(bdds, list, 0, part->abi, otherwise);
-    else if (scb_chain_holds(meaning->chain_machine, chain, list, otherwise))
-        answer.verdicts = scb_bdd_stop(bdds, chain->first->pc);
+    if (chain)
+        answer_by_chain(meaning, chain, &answer);
+    else
+        TRY(answer_by_diagram(bdds, &answer));
     *verdicts = answer.verdicts;
     answer.list.rules = scb_copy(bdds->arena, list.rules, list.count * sizeof *list.rules);
     return answer.list.rules ? PUSH(bdds->arena, &meaning->answers, answer) : -ENOMEM;
@@ -152,12 +214,12 @@ static int ask_table(struct meaning *meaning, const struct abi_policy *part, uin
     }
 
     const uint32_t verdict = part->verdicts[slot];
-    const bool is_default = verdict == meaning->policy->default_verdict;
-    region->verdicts = scb_bdd_value(meaning->bdds, is_default ? unnamed : verdict);
+    const uint32_t otherwise = verdict == meaning->policy->default_verdict ? unnamed : verdict;
     if (meaning->has_rules[slot]) {
         narrow(&region->last_number, number);
-        return ask_rules(meaning, part, slot, region->verdicts, &region->verdicts);
+        return ask_rules(meaning, part, slot, otherwise, &region->verdicts);
     }
+    region->verdicts = scb_bdd_value(meaning->bdds, otherwise);
     /* The answer holds for the following numbers that are alike. */
     const uint32_t *verdicts = part->verdicts;
     const bool *has_rules = meaning->has_rules;

@@ -3,6 +3,7 @@
 
 #include "policy/policy.h"
 #include "proof/chain.h"
+#include "proof/readings.h"
 
 struct meaning {
     struct bdds *bdds;
@@ -17,6 +18,7 @@ struct meaning {
     bool *has_rules;                  /* by slot */
     uint32_t slot;                    /* where the last answer ended */
     VECTOR(struct rule) rules;        /* of the syscall at hand */
+    struct outcomes outcomes;         /* of those rules, under READING_BOTH */
     VECTOR(struct answer) answers;
 };
 
