@@ -56,8 +56,9 @@ struct text scb_about_store(const struct store *store, const char *what, const c
 int scb_directory_open(struct directory *directory, const struct store *store, bool create,
                        struct text *why);
 
-/* scbpf 1.0.0 wrote v1 with every LMDB. Builds whose own directory is another still read it, and
- * leave alone all that they cannot open there. -ENOENT for other builds, or if there is none. */
+/* scbpf 1.0.0 wrote v1 with every LMDB. Builds whose own directory is another still list and prune
+ * it, and leave alone all that they cannot open there. -ENOENT for other builds, or if there is
+ * none. */
 int scb_directory_open_inherited(struct directory *directory, const struct store *store,
                                  struct text *why);
 void scb_directory_close(struct directory *directory);

@@ -86,8 +86,6 @@ static int find_in(struct session *session, const struct directory *directory,
     struct text why = {0};
     SCOPED_SHARD shard;
     int result = scb_shard_open(&shard, directory, shard_of(&key->hash), &why);
-    if (result < 0 && directory->inherited)
-        return -ENOENT;
     if (result < 0 && result != -ENOENT) {
         trouble(session, store, "missed: ", why.chars);
         return result == -EBADMSG ? result : -ENOENT;
@@ -114,32 +112,17 @@ static int find_in(struct session *session, const struct directory *directory,
     return result;
 }
 
-static int find_inherited(struct session *session, const struct store *store,
-                          enum scbpf_item_kind kind, const struct key *key,
-                          int (*take)(void *data, const struct stored *stored), void *data)
-{
-    SCOPED_DIRECTORY directory;
-    struct text unreported = {0};
-    if (scb_directory_open_inherited(&directory, store, &unreported) < 0)
-        return -ENOENT;
-    return find_in(session, &directory, kind, key, take, data);
-}
-
 int scb_session_find(struct session *session, enum scbpf_item_kind kind, const struct key *key,
                      int (*take)(void *data, const struct stored *stored), void *data)
 {
     const struct store *in_order[] = {&session->stores->system, &session->stores->cache};
     struct opened *opened[] = {&session->system, &session->cache};
     for (size_t i = 0; i < COUNT_OF(in_order); i++) {
-        if (!in_order[i]->path)
+        if (!open_store(session, opened[i], in_order[i], false))
             continue;
-        int result = -ENOENT;
-        if (open_store(session, opened[i], in_order[i], false))
-            result = find_in(session, &opened[i]->directory, kind, key, take, data);
+        const int result = find_in(session, &opened[i]->directory, kind, key, take, data);
         if (result == -EBADMSG && opened[i] == &session->cache)
             session->damaged[kind] = (int)shard_of(&key->hash);
-        if (result == -ENOENT)
-            result = find_inherited(session, in_order[i], kind, key, take, data);
         if (result == 0 || result == -ENOMEM)
             return result ? result : (int)in_order[i]->source;
     }

@@ -122,8 +122,8 @@ class StoreCase(Case):
     def source(self, *words):
         return self.json("compile", *words, "--system-dir", self.system)["source"]
 
-    def items(self, store):
-        return self.json("cache", "list", "--cache-dir", store)["stores"][0]["items"]
+    def items(self, store, **options):
+        return self.json("cache", "list", "--cache-dir", store, **options)["stores"][0]["items"]
 
     def program(self, *words):
         return self.scbpf("compile", *words, "--format", "base64", "-o", "-").stdout

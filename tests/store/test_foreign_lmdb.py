@@ -9,7 +9,7 @@ import struct
 import unittest
 
 from harness import main, skip_suite
-from shards import SEAL_SIZE, V1, StoreCase, contents, sealed
+from shards import SEAL_SIZE, V1, StoreCase, contents, forge, number, sealed
 
 LMDB_1_0 = os.environ.get("SCBPF_LMDB_1_0")
 OLD = dict(os.environ)
@@ -96,18 +96,19 @@ class BothVersions(Stores):
         self.assert_untouched_by(NEW)
         self.assertEqual(self.look_up(NEW, 0), ("compiled", []))
 
-    def test_what_1_0_once_wrote_to_v1_opens_where_it_is(self):
+    def test_what_1_0_once_wrote_to_v1_is_listed_and_pruned(self):
         self.look_up(NEW, 0)
         self.warm(self.sample(1), env=NEW)
         for store in (self.cache, self.system):
             (store / "v1-lmdb1.0").rename(store / "v1")
         self.assert_0_9_leaves_alone()
-        self.assertEqual([self.look_up(NEW, i) for i in (0, 1)], [("cache", []), ("system", [])])
-        self.assertEqual(self.count(NEW, "verify", "--system"), 2)
-        self.assertEqual(self.look_up(NEW, 2), ("compiled", []))
-        self.assertEqual(self.look_up(NEW, 0), ("cache", []))
-        self.assertEqual(self.count(NEW, "prune", "--max-size=0"), 4)
-        self.assertEqual(self.count(NEW, "clear", "--system"), 2)
+        for store in (self.cache, self.system):
+            for item in self.items(store, env=NEW):
+                forge(store, item, *(b"g" + number(each) + b"t" for each in (item["generator"], 1)))
+        self.assertEqual(self.count(NEW, "verify"), 2)
+        self.assertEqual(self.count(NEW, "list", "--system"), 2)
+        self.assertEqual(self.count(NEW, "prune"), 2)
+        self.assertEqual(self.count(NEW, "prune", "--system"), 2)
         self.assertEqual((contents(self.cache), contents(self.system)), ({}, {}))
 
 

@@ -32,17 +32,6 @@ class Format(StoreCase):
             [(e, kind, "x86_64") for e in ("checked", "direct") for kind in ("policy", "text")],
         )
 
-    def test_it_is_served_unless_stale(self):
-        spelled = {"text": TEMPLATE, "policy": self.write("other.json", f" {TEMPLATE.read_text()}")}
-        for item in self.items(self.system):
-            words = [spelled[item["kind"]], "--arch=x86_64", "--engine", item["engine"]]
-            self.assertEqual(self.source(*words), "system" if item["usable"] else "compiled", item)
-            self.assertEqual(
-                self.program(*words, "--system-dir", self.system),
-                self.program(*words, "--no-cache"),
-                "this input gives another program than it did: raise GENERATOR_VERSION",
-            )
-
     def test_it_opens_whole_when_stale(self):
         """Listing checks each entry's key and program, whatever made it."""
         for item in self.items(self.system):
