@@ -32,7 +32,7 @@ static int walk(struct scbpf_context *context, enum scbpf_source source, struct 
     if (!store)
         return 0;
     const struct libseccomp_traits libseccomp = libseccomp_traits_for(SCBPF_ENGINE_LIBSECCOMP);
-    return scb_store_walk(store, &selection, &libseccomp, report);
+    return scb_store_walk(&context->stores, store, &selection, &libseccomp, report);
 }
 
 static int call(struct scbpf_context *context, enum scbpf_source source, struct selection selection,

@@ -197,6 +197,20 @@ void scb_directory_close(struct directory *directory)
     directory->locked = false;
 }
 
+int scb_directory_check_apart(const struct directory *cache, const struct store *system,
+                              struct text *why)
+{
+    SCOPED_FD root = system->path ? open(system->path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    struct stat own;
+    struct stat other;
+    if (root < 0 || fstatat(root, cache->name.chars, &other, 0) < 0)
+        return 0;
+    if (fstat(cache->shards, &own) == 0 && !same_inode(&own, &other))
+        return 0;
+    scb_append(why, "it is also the system store; give the cache a directory of its own");
+    return -EEXIST;
+}
+
 int scb_each_name(int fd, int (*each)(void *data, const char *name), void *data, struct text *why)
 {
     SCOPED_FD own = openat(fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);

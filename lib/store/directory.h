@@ -63,6 +63,11 @@ int scb_directory_open_inherited(struct directory *directory, const struct store
                                  struct text *why);
 void scb_directory_close(struct directory *directory);
 
+/* -EEXIST if an open directory of the cache is also the system store's, by whatever path. Changing
+ * it as a cache would remove what was warmed, or close it to other users. */
+int scb_directory_check_apart(const struct directory *cache, const struct store *system,
+                              struct text *why);
+
 /* Whoever can write a store chooses the filter. NULL if only the caller or root can. */
 const char *scb_distrust(const struct stat *status, const struct store *store);
 
@@ -91,6 +96,11 @@ struct file_name scb_draft_name(const struct directory *directory, unsigned inde
 
 /* The shard that such a name stands for, or -1. */
 int scb_shard_index(const struct directory *directory, const char *leaf);
+
+static inline bool same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 static inline mode_t file_mode(const struct store *store)
 {

@@ -59,8 +59,7 @@ static int lock_until(int fd, int64_t deadline)
 static bool still_named(int root, const char *name, const struct stat *opened)
 {
     struct stat named;
-    return fstatat(root, name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
-           named.st_dev == opened->st_dev && named.st_ino == opened->st_ino;
+    return fstatat(root, name, &named, AT_SYMLINK_NOFOLLOW) == 0 && same_inode(&named, opened);
 }
 
 /* A writer's umask can close a new draft to its own user, until the writer sets the mode. If it

@@ -21,6 +21,7 @@ struct walk {
     struct text why;
     bool present[SHARD_COUNT];
 
+    const struct store *system;
     struct selection selection;
     const struct libseccomp_traits *libseccomp;
     uint64_t now;
@@ -233,9 +234,9 @@ static int claim(struct walk *walk, struct directory *directory, int opened)
 {
     if (opened < 0)
         return opened == -ENOENT ? 0 : opened;
-    if (directory->store->source == SCBPF_SOURCE_SYSTEM && !walk->selection.prune.dry_run)
-        return scb_lock_store(directory, &walk->why);
-    return 0;
+    if (directory->store != walk->system)
+        return scb_directory_check_apart(directory, walk->system, &walk->why);
+    return walk->selection.prune.dry_run ? 0 : scb_lock_store(directory, &walk->why);
 }
 
 static int open_and_walk(struct walk *walk, const struct store *store)
@@ -248,11 +249,13 @@ static int open_and_walk(struct walk *walk, const struct store *store)
     return walk_store(walk);
 }
 
-int scb_store_walk(const struct store *store, const struct selection *selection,
-                   const struct libseccomp_traits *libseccomp, struct report *report)
+int scb_store_walk(const struct stores *stores, const struct store *store,
+                   const struct selection *selection, const struct libseccomp_traits *libseccomp,
+                   struct report *report)
 {
     struct walk walk = {.own = CLOSED_DIRECTORY,
                         .inherited = CLOSED_DIRECTORY,
+                        .system = &stores->system,
                         .selection = *selection,
                         .libseccomp = libseccomp,
                         .now = (uint64_t)time(NULL)};

@@ -12,5 +12,7 @@ struct selection {
     void *data;
 };
 
-int scb_store_walk(const struct store *store, const struct selection *selection,
-                   const struct libseccomp_traits *libseccomp, struct report *report);
+/* `store` is one of `stores`. */
+int scb_store_walk(const struct stores *stores, const struct store *store,
+                   const struct selection *selection, const struct libseccomp_traits *libseccomp,
+                   struct report *report);

@@ -209,10 +209,23 @@ static int update(const struct directory *directory, unsigned index, const struc
     return 0;
 }
 
+static bool open_for_writing(struct session *session)
+{
+    const struct stores *stores = session->stores;
+    if (!open_store(session, &session->cache, &stores->cache, true))
+        return false;
+    struct text why = {0};
+    if (scb_directory_check_apart(&session->cache.directory, &stores->system, &why) == 0)
+        return true;
+    session->cache.state = IGNORED;
+    trouble(session, &stores->cache, "ignored: ", why.chars);
+    return false;
+}
+
 static void change(struct session *session, unsigned index, const struct record *record)
 {
     const struct store *store = &session->stores->cache;
-    if (!open_store(session, &session->cache, store, true))
+    if (!open_for_writing(session))
         return;
     session->wrote = true;
     for (size_t i = 0; i < COUNT_OF(session->damaged); i++)

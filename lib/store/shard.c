@@ -93,7 +93,7 @@ static int open_checked(struct shard *shard, const char *path, const struct stat
     if (!error)
         error = mdb_env_get_fd(shard->env, &fd);
     if (!error && (fcntl(fd, F_SETFD, FD_CLOEXEC) < 0 || fstat(fd, &status) < 0 ||
-                   status.st_dev != checked->st_dev || status.st_ino != checked->st_ino))
+                   !same_inode(&status, checked)))
         error = ESTALE;
     if (!error)
         error = mdb_txn_begin(shard->env, NULL, flags & MDB_RDONLY, &shard->txn);
