@@ -1,4 +1,8 @@
 scbpf_check_test(crun_example)
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+target_compile_definitions(test_crun_example PRIVATE
+  "SCBPF_COMMAND=\"${emulator} '$<TARGET_FILE:scbpf_cli>'\"")
+add_dependencies(test_crun_example scbpf_cli)
 scbpf_python_test(guide)
 
 # Built here for the project's warnings. The tests build the examples again, as a user would.

@@ -45,6 +45,25 @@ START_TEST(the_file_holds_the_program)
 }
 END_TEST
 
+START_TEST(a_store_that_was_warmed_with_no_option_serves_it)
+{
+    const char *text = json(same_as_json);
+    write_file(scratch("profile.json"), text, strlen(text));
+    const char *warm = format(SCBPF_COMMAND " warm %s --system-dir %s", scratch("profile.json"),
+                              scratch("system"));
+    ck_assert_int_eq(system(warm), 0); /* NOLINT(cert-env33-c): it may start with an emulator */
+    setenv("SCBPF_SYSTEM_DIR", scratch("system"), 1);
+    setenv("SCBPF_CACHE_DIR", scratch("cache"), 1);
+    size_t size;
+    generated(false, 0, &size);
+    ck_assert_int_eq(access(scratch("cache"), F_OK), -1);
+
+    seccomp.default_errno_ret++; /* a miss does show, in the cache */
+    generated(false, 0, &size);
+    ck_assert_int_eq(access(scratch("cache"), F_OK), 0);
+}
+END_TEST
+
 START_TEST(only_an_unknown_syscall_fails_on_request)
 {
     size_t size;
@@ -104,6 +123,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_file_holds_the_program);
+    tcase_add_test(tests, a_store_that_was_warmed_with_no_option_serves_it);
     tcase_add_test(tests, only_an_unknown_syscall_fails_on_request);
     tcase_add_test(tests, a_bad_profile_leaves_the_file_empty);
     tcase_add_test(tests, a_missing_file_is_compiled_without_a_store);

@@ -28,6 +28,14 @@ check_enforces() {
     expect 1 "Read-only file system" "$1" "$EXAMPLE_PROFILE" mkdir "$SCRATCH/denied"
 }
 
+# check_is_served EXAMPLE: by a store that was warmed with no option. A miss would fill the cache.
+check_is_served() {
+    "$BUILD_DIR/bin/scbpf" warm "$EXAMPLE_PROFILE" --system-dir "$SCRATCH/system"
+    local -x SCBPF_CACHE_DIR=$SCRATCH/spare-cache SCBPF_SYSTEM_DIR=$SCRATCH/system
+    expect 1 "Read-only file system" "$1" "$EXAMPLE_PROFILE" mkdir "$SCRATCH/denied"
+    [[ ! -e $SCBPF_CACHE_DIR ]] || fail "$1 missed the system store"
+}
+
 check_refuses_to_notify_write() {
     expect 1 "as default action" "$@" <(echo '{"defaultAction": "SCMP_ACT_NOTIFY"}') true
     expect 1 "for the write syscall" "$@" \

@@ -10,6 +10,7 @@ go test -tags seccomp -count=1 ./...
 runc=$SCRATCH/runc
 go build -tags seccomp -o "$runc" ./examples/runc
 check_enforces "$runc"
+check_is_served "$runc"
 check_fails_closed "$runc"
 check_refuses_to_notify_write "$runc"
 expect 0 "Function not implemented" "$runc" "$EXAMPLE_PROFILE" "$PRINT_ERRNO" future 0

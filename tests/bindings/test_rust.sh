@@ -9,6 +9,7 @@ cargo test --locked --quiet
 
 youki=$CARGO_TARGET_DIR/debug/examples/youki
 check_enforces "$youki"
+check_is_served "$youki"
 check_fails_closed "$youki"
 check_refuses_to_notify_write "$youki"
 expect 0 "Operation not permitted" "$youki" "$EXAMPLE_PROFILE" "$PRINT_ERRNO" future 0

@@ -129,6 +129,13 @@ class Limits(harness.Case):
         self.assertEqual([each["code"] for each in checked["diagnostics"]], ["libseccomp-fallback"])
         self.compile(content, "--strict", "--engine", "libseccomp", "-o", "theirs")
         self.assertEqual((self.dir / "checked").read_bytes(), (self.dir / "theirs").read_bytes())
+        warmed = self.json("warm", "profile.json", "--arch=x86_64", "--system-dir=store")["filters"]
+        self.assertEqual(
+            [(each["engine"], each["enosys"]) for each in warmed], [("checked", False)]
+        )
+        self.scbpf(
+            "warm", "profile.json", "--arch=x86_64", "--system-dir=store", "--enosys", status=1
+        )
 
 
 harness.main()

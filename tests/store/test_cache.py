@@ -1,6 +1,7 @@
 """scbpf cache, and finding out why a look-up missed."""
 
 import fcntl
+import os
 import time
 
 from harness import main
@@ -95,7 +96,7 @@ class Cache(StoreCase):
                 [(store["store"], store["entries"], store["bytes"]) for store in stores],
                 [
                     (path.name, entries, sum(map(len, contents(path).values())))
-                    for path, entries in ((self.system, 4), (self.cache, 2))
+                    for path, entries in ((self.system, 16), (self.cache, 2))
                 ],
             )
         self.assertEqual((stamps(self.cache), stamps(self.system)), before)
@@ -200,10 +201,44 @@ class Cache(StoreCase):
         self.scbpf("cache", "clear", "--system-dir", self.system, status=2)
         self.manage("clear", "--system-dir", self.system)
         self.manage("prune", "--system", "--max-age=1s", "--system-dir", self.system)
-        self.assertEqual((len(self.items(self.system)), self.keys()), (2, set()))
+        self.assertEqual((len(self.items(self.system)), self.keys()), (8, set()))
         self.fill(0)
         self.manage("clear", "--system", "--system-dir", self.system)
         self.assertEqual((self.items(self.system), len(self.keys())), ([], 1))
+
+    def spellings_of_the_system_store(self):
+        (self.dir / "link").symlink_to("system")
+        return self.system, "system", "system/", "./link/.", f"system/{V1}/.."
+
+    def test_a_cache_that_is_the_system_store_is_refused(self):
+        self.warm(self.sample(0))
+        before = stamps(self.system)
+        for cache in self.spellings_of_the_system_store():
+            stores = ["--cache-dir", cache, "--system-dir", self.system]
+            for action in (["clear"], ["clear", "-n"], ["prune", "--max-size=0"], ["verify"]):
+                said = self.scbpf("cache", *action, *stores, status=1).stderr
+                self.assertIn("also the system store", said)
+        both = {**os.environ, "SCBPF_CACHE_DIR": "link", "SCBPF_SYSTEM_DIR": "system"}
+        self.scbpf("cache", "clear", env=both, status=1)
+        self.assertEqual(stamps(self.system), before)
+        self.scbpf("cache", "clear", "--system", env=both)
+        self.assertEqual(contents(self.system), {})
+
+    def test_a_compile_does_not_change_a_system_store_that_is_the_cache(self):
+        """It would store, evict, remove the damaged shards and sweep the draft."""
+        self.warm(self.sample(0))
+        for name in contents(self.system):
+            self.write(f"system/{name}", "damage")
+        self.warm(self.sample(1))
+        self.write(f"system/{V1}.abc.new", "half")
+        before = stamps(self.system)
+        for cache in self.spellings_of_the_system_store():
+            stores = ["--cache-dir", cache, "--system-dir", self.system]
+            for index, source in enumerate(("compiled", "system", "compiled")):
+                result = self.json("compile", self.sample(index), *stores)
+                notes = [d for d in result["diagnostics"] if "also the system" in d["message"]]
+                self.assertEqual((result["source"], len(notes)), (source, source == "compiled"))
+        self.assertEqual(stamps(self.system), before)
 
     def test_system_entries_have_no_age(self):
         self.warm(self.sample(0))
@@ -238,6 +273,13 @@ class Cache(StoreCase):
         for path in ("mistyped", ""):
             said = self.scbpf("cache", "verify", "--system", "--system-dir", path, status=1).stderr
             self.assertIn("empty, missing or turned off", said)
+
+    def test_verifying_a_system_store_needs_one_usable_entry(self):
+        self.fill_stale()
+        words = ["cache", "verify", "--system", "--system-dir", self.cache]
+        self.assertIn("no usable entry", self.scbpf(*words, status=1).stderr)
+        self.warm(self.sample(0), into=self.cache)
+        self.scbpf(*words)
 
     def test_misuse(self):
         self.fill(0)

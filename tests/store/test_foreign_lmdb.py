@@ -14,14 +14,19 @@ from shards import SEAL_SIZE, V1, StoreCase, contents, forge, number, sealed
 LMDB_1_0 = os.environ.get("SCBPF_LMDB_1_0")
 OLD = dict(os.environ)
 NEW = {**OLD, "LD_LIBRARY_PATH": f"{LMDB_1_0}:{OLD.get('LD_LIBRARY_PATH', LMDB_1_0)}"}
+VARIANT = ["--engine=direct", "--enosys"]
 MAGIC = struct.pack("I", 0xBEEFC0DE)
 
 
 class Stores(StoreCase):
+    def warm(self, *words, **options):
+        """One variant, so that a profile has two entries in either store."""
+        return super().warm(*words, *VARIANT, **options)
+
     def look_up(self, build, index):
         """Where the program came from, and the notes of trouble."""
         stores = ["--cache-dir=cache", "--system-dir=system"]
-        result = self.json("compile", self.sample(index), *stores, env=build)
+        result = self.json("compile", self.sample(index), *VARIANT, *stores, env=build)
         notes = [d["message"] for d in result["diagnostics"] if d["code"] == "cache-trouble"]
         return result["source"], notes
 

@@ -139,7 +139,7 @@ class Space(StoreCase):
         self.assertEqual(len(self.items(self.cache)), 6)
 
     def test_a_system_store_may_fill_its_disk_and_says_when_it_has(self):
-        self.make_disk(3 * SMALLEST_SHARD // PAGE + 2)
+        self.make_disk(9 * SMALLEST_SHARD // PAGE + 2)
         self.warm(self.sample(0), into=self.disk)
         before = contents(self.disk)
         failed = self.warm(self.sample(1), into=self.disk, status=1)

@@ -35,11 +35,28 @@ class Warm(StoreCase):
         choices = [[f"{option}={value}" for value in values] for option, values in axes.items()]
         result = self.warm(TEMPLATE, *itertools.chain(*choices))
         self.assertEqual((result["profiles"], result["targets"], result["failures"]), (1, 16, []))
-        self.assertEqual(len({each["key"] for each in result["filters"]}), 16)
+        self.assertEqual(len({each["key"] for each in result["filters"]}), 32)
         self.assertEqual(result["added"], len(self.items(self.system)))
         for target in itertools.product(*choices):
             self.assertEqual(self.source(TEMPLATE, *target), "system", target)
         self.assertEqual(self.source(TEMPLATE, "--arch=riscv64"), "compiled")
+
+    def test_options_choose_among_the_variants_of_a_target(self):
+        both = (False, True)
+        for words, engines, enosys in (
+            ([], ["checked", "direct"], both),
+            (["--enosys"], ["checked", "direct"], [True]),
+            (["--engine=checked"], ["checked"], both),
+            (["--engine=direct", "--enosys"], ["direct"], [True]),
+            (["--engine=libseccomp"], ["libseccomp"], [False]),
+        ):
+            store = self.dir / f"store{''.join(words)}"
+            result = self.warm(self.sample(0), *words, into=store)
+            for listed in result["filters"], [i for i in self.items(store) if i["kind"] == "text"]:
+                self.assertCountEqual(
+                    [(each["engine"], each["enosys"]) for each in listed],
+                    itertools.product(engines, enosys),
+                )
 
     def test_a_directory_stands_for_its_profiles(self):
         wanted = [self.sample(0, "profiles/a.json"), self.sample(1, "profiles/deep/er/b.json")]
@@ -47,7 +64,7 @@ class Warm(StoreCase):
         self.write("profiles/.hidden/c.json", "not a profile")
         summary = self.scbpf("warm", "profiles", "--system-dir", "system")
         self.assertEqual(
-            summary.stdout, "system: warmed 2 profiles for 1 target, adding 4 entries\n"
+            summary.stdout, "system: warmed 2 profiles for 1 target, adding 16 entries\n"
         )
         self.assertEqual(summary.stderr, "")
         self.assertEqual([self.source(path) for path in wanted], ["system"] * 2)
@@ -65,7 +82,7 @@ class Warm(StoreCase):
 
     def test_the_same_inputs_give_the_same_bytes(self):
         # Enough that some shards hold several entries.
-        paths = [self.sample(index) for index in range(120)] + [TEMPLATE]
+        paths = [self.sample(index) for index in range(30)] + [TEMPLATE]
         self.warm(*paths, "--arch=amd64", "--arch=arm64", "--kernel=5.4")
         first = contents(self.system)
         self.assertLess(len(first), len(self.items(self.system)))
@@ -73,14 +90,14 @@ class Warm(StoreCase):
         # MALLOC_PERTURB_ would show memory that reaches a file uninitialised.
         environment = {**os.environ, "MALLOC_PERTURB_": "165", "TZ": "Asia/Tokyo"}
         other = self.dir / "other/place"
-        for arch, part in itertools.product(("arm64", "amd64"), (paths[:40:-1], paths[60::-1])):
+        for arch, part in itertools.product(("arm64", "amd64"), (paths[:10:-1], paths[15::-1])):
             self.warm(*part, "--arch", arch, "--kernel=6.12", into=other, env=environment)
         self.assertTrue(contents(other) == first)
         self.assertEqual({item["stored_at"] for item in self.items(other)}, {0})
 
     def test_warming_again_adds(self):
-        self.assertEqual(self.warm(self.sample(0))["added"], 2)
-        self.assertEqual(self.warm(self.sample(0), self.sample(1))["added"], 2)
+        self.assertEqual(self.warm(self.sample(0))["added"], 8)
+        self.assertEqual(self.warm(self.sample(0), self.sample(1))["added"], 8)
         before = stamps(self.system)
         self.assertEqual(self.warm(self.sample(1))["added"], 0)
         self.assertEqual([self.source(self.sample(i)) for i in (0, 1)], ["system"] * 2)
@@ -90,7 +107,7 @@ class Warm(StoreCase):
         self.scbpf("compile", self.sample(0), "--cache-dir", self.cache)
         before = stamps(self.cache)
         environment = {**os.environ, "SCBPF_CACHE_DIR": str(self.cache)}
-        self.assertEqual(self.warm(self.sample(0), self.sample(1), env=environment)["added"], 4)
+        self.assertEqual(self.warm(self.sample(0), self.sample(1), env=environment)["added"], 16)
         self.assertEqual(stamps(self.cache), before)
 
     def test_bad_profiles_are_named_and_change_nothing(self):
@@ -117,15 +134,16 @@ class Warm(StoreCase):
 
     def test_a_full_store_is_an_error_and_evicts_nothing(self):
         start = self.sample(0).read_bytes().ljust(65000)
-        self.warm(self.write("first.json", start + b" " * 16))
+        one = ["--engine=direct", "--enosys"]
+        self.warm(self.write("first.json", start + b" " * 16), *one)
         item = next(item for item in self.items(self.system) if item["kind"] == "text")
         head, _ = key_of(self.system, item)
         endings = endings_in_shard(head + start, int(item["entry_key"][:3], 16))
         count = 512 * min(mmap.PAGESIZE, 32768 if V1 == "v1" else 65536) // len(start) + 1
         paths = [self.write(f"{i}.json", start + next(endings)) for i in range(count)]
-        self.warm(*paths[: count // 2])
+        self.warm(*paths[: count // 2], *one)
         before = contents(self.system)
-        result = self.scbpf("warm", *paths, self.sample(1), "--system-dir", "system", status=1)
+        result = self.scbpf("warm", *paths, self.sample(1), *one, "--system-dir=system", status=1)
         self.assertRegex(result.stderr, rf"{item['file']} is full.* never evicts \[store-full\]")
         self.assertTrue(contents(self.system) == before)
 

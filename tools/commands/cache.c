@@ -115,8 +115,9 @@ static void put_totals(json_object *object, const struct visit *visit, const cha
     put(object, "items", visit->items);
 }
 
+/* `usable` gets the number of entries that this build can use. */
 static int visit_store(struct scbpf_context *context, enum scbpf_source store, enum action action,
-                       const struct scbpf_prune *prune, json_object *stores, size_t *entries)
+                       const struct scbpf_prune *prune, json_object *stores, size_t *usable)
 {
     struct visit visit = {action, prune->dry_run, source_name(store),
                           scbpf_store_dir(context, store), .items = NULL};
@@ -137,7 +138,7 @@ static int visit_store(struct scbpf_context *context, enum scbpf_source store, e
         print_totals(&visit);
     if (error)
         return complain("%s", error);
-    *entries = visit.entries;
+    *usable = visit.entries - visit.stale;
     return action == VERIFY && visit.damaged ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -202,17 +203,18 @@ static int cache(const struct arguments *arguments)
 
     json_object *result = given(arguments, OPT_JSON) ? new_object() : NULL;
     json_object *stores = result ? put(result, "stores", new_array()) : NULL;
-    size_t entries = 0;
+    size_t usable = 0;
     if (system || action < PRUNE)
-        status |= visit_store(setup.context, SCBPF_SOURCE_SYSTEM, action, &prune, stores, &entries);
+        status |= visit_store(setup.context, SCBPF_SOURCE_SYSTEM, action, &prune, stores, &usable);
     if (!system && !scbpf_store_dir(setup.context, SCBPF_SOURCE_CACHE))
         complain("there is no cache: it is turned off, or XDG_RUNTIME_DIR is not set");
     else if (!system)
-        status |= visit_store(setup.context, SCBPF_SOURCE_CACHE, action, &prune, stores, &entries);
-    /* This is an image build's check, so a mistyped path must not pass. */
-    if (system && action == VERIFY && !status && !entries)
-        status = complain("the system store is empty, missing or turned off, or was made with "
-                          "another version of LMDB");
+        status |= visit_store(setup.context, SCBPF_SOURCE_CACHE, action, &prune, stores, &usable);
+    /* This is an image build's check, so a store that can serve nothing must not pass. */
+    if (system && action == VERIFY && !status && !usable)
+        status = complain(
+            "the system store has no usable entry: it is empty, missing or turned off, "
+            "or was made with another version of LMDB, libseccomp or scbpf; warm it again");
     if (result)
         print_json(result);
     return status;
@@ -223,9 +225,10 @@ const struct command cache_command = {
     .operands = "list|stats|verify|prune|clear",
     .summary = "Inspect or tidy the cache and the system store",
     .details =
-        "list, stats and verify read both stores; verify exits 1 on damage. prune and clear\n"
-        "change the cache alone, or with --system the system store. prune always removes\n"
-        "damaged and left-over files, and stale entries too if it is given no limit.\n",
+        "list, stats and verify read both stores; verify exits 1 on damage, and with --system\n"
+        "if no entry is usable. prune and clear change the cache alone, or with --system the\n"
+        "system store. prune always removes damaged and left-over files, and stale entries too\n"
+        "if it is given no limit.\n",
     .example = "scbpf cache prune --max-age 30d --dry-run",
     .options = WITH(MAX_AGE) | WITH(MAX_SIZE) | WITH(STALE) | WITH(DRY_RUN) | WITH(SYSTEM) |
                WITH(CACHE_DIR) | WITH(SYSTEM_DIR) | WITH(JSON),

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -69,11 +70,16 @@ static void say_once(struct warmer *warmer, const struct input *input,
     flush_printout(&printout);
 }
 
-static bool warm_target(struct warmer *warmer, const struct input *input)
+/* An `optional` target that is past a limit is left out: a runtime could not compile it either. */
+static bool warm_variant(struct warmer *warmer, const struct input *input,
+                         const struct scbpf_target *target, bool optional)
 {
     const struct setup *setup = warmer->setup;
     SCOPED_FILTER filter = NULL;
-    if (scbpf_warm_add(warmer->batch, input->data, input->size, &setup->target, &filter) < 0) {
+    const int result = scbpf_warm_add(warmer->batch, input->data, input->size, target, &filter);
+    if (result == -E2BIG && optional)
+        return true;
+    if (result < 0) {
         say_once(warmer, input, scbpf_context_diagnostics(setup->context));
         fail(warmer, input, scbpf_context_error(setup->context));
         return false;
@@ -82,10 +88,28 @@ static bool warm_target(struct warmer *warmer, const struct input *input)
     json_object *object = append(warmer->filters, new_object());
     put_input(object, input);
     put_text(object, "arch", setup->abi->name);
-    put_text(object, "engine", engine_name(setup->target.engine));
+    put_text(object, "engine", engine_name(target->engine));
+    put_flag(object, "enosys", target->enosys);
     put_text(object, "key", scbpf_filter_key(filter));
     put_number(object, "instructions", scbpf_filter_program(filter)->len);
     put_diagnostics(object, input, diagnostics_of(filter));
+    return true;
+}
+
+/* Runtimes ask for engine direct, and runc for ENOSYS too. Both are part of the key, so a target
+ * gets those variants as well, unless an option has chosen. */
+static bool warm_target(struct warmer *warmer, const struct input *input)
+{
+    const struct scbpf_target *chosen = &warmer->setup->target;
+    struct scbpf_target variants[4] = {*chosen, *chosen, *chosen, *chosen};
+    variants[1].enosys = variants[3].enosys = true;
+    variants[2].engine = variants[3].engine = SCBPF_ENGINE_DIRECT;
+    const bool adds_enosys = !chosen->enosys && chosen->engine != SCBPF_ENGINE_LIBSECCOMP;
+    const bool adds_direct = !given(warmer->setup->arguments, OPT_ENGINE);
+    const bool wanted[] = {true, adds_enosys, adds_direct, adds_enosys && adds_direct};
+    for (size_t i = 0; i < sizeof variants / sizeof *variants; i++)
+        if (wanted[i] && !warm_variant(warmer, input, &variants[i], i > 0))
+            return false;
     return true;
 }
 
@@ -188,7 +212,8 @@ const struct command warm_command = {
     .summary = "Build the read-only system store of a node image",
     .details =
         "A directory stands for the .json, .yaml and .yml files below it. Repeat --arch, --caps,\n"
-        "--kernel or --engine to warm every combination. If any profile is bad, nothing is\n"
+        "--kernel or --engine to warm every combination. Without --engine it warms checked and\n"
+        "direct; without --enosys, both with and without. If any profile is bad, nothing is\n"
         "written.\n",
     .example = "scbpf warm profiles --arch amd64 --arch arm64 --system-dir rootfs/usr/lib/scbpf",
     .options = WITH(BASE) | WITH_TARGET | WITH(SYSTEM_DIR) | WITH(JSON) | WITH(VERBOSE),
