@@ -160,10 +160,10 @@ const char *scbpf_verdict_text(const struct scbpf_abi *abi, uint32_t verdict,
 /* ---- Compiling ---- */
 
 enum scbpf_engine {
-    /* Direct's program, with notes where libseccomp's differs. Past scbpf's limits of length or
-     * work, libseccomp's program, if the proof accepts it. */
+    /* scbpf's own program, proved. Past scbpf's limits of length or work, libseccomp's program, if
+     * the proof accepts it. */
     SCBPF_ENGINE_CHECKED = 0,
-    /* scbpf's own program, proved. It never calls libseccomp: the one for runtimes. */
+    /* The same with no fall-back, so it never calls libseccomp: the one for runtimes. */
     SCBPF_ENGINE_DIRECT = 1,
     /* libseccomp's bytes, with a warning where they are wrong. */
     SCBPF_ENGINE_LIBSECCOMP = 2
@@ -516,7 +516,8 @@ struct scbpf_prune {
 /* The directory of a store, or NULL if it is turned off. Lasts as long as the context. */
 const char *scbpf_store_dir(const struct scbpf_context *context, enum scbpf_source store);
 
-/* Verifies a store and reports all that is in it. A store that does not exist is empty. */
+/* Verifies a store and reports all that is in it. A store that does not exist is empty. This
+ * and the next two fail for a cache whose directory is also the system store's. */
 int scbpf_store_list(struct scbpf_context *context, enum scbpf_source store,
                      void (*each)(void *data, const struct scbpf_item *item), void *data);
 

@@ -16,9 +16,8 @@ import (
 type Engine uint32
 
 const (
-	// EngineChecked gives scbpf's own proved program, the same bytes as EngineDirect. A miss also
-	// compiles with libseccomp and notes where that is wrong. Past scbpf's own limits of length or
-	// work, it gives libseccomp's program if the proof accepts it.
+	// EngineChecked gives scbpf's own proved program, the same bytes as EngineDirect. Past scbpf's
+	// own limits of length or work, it gives libseccomp's program if the proof accepts it.
 	EngineChecked Engine = C.SCBPF_ENGINE_CHECKED
 	// EngineDirect gives scbpf's own proved program and never calls libseccomp. Use it in a runtime.
 	EngineDirect Engine = C.SCBPF_ENGINE_DIRECT

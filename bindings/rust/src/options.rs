@@ -18,9 +18,8 @@ pub enum Store<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// scbpf's own proved program, the same bytes as `Direct`. A miss also compiles with libseccomp
-    /// and notes where that is wrong. Past scbpf's own limits of length or work, it gives
-    /// libseccomp's program if the proof accepts it.
+    /// scbpf's own proved program, the same bytes as `Direct`. Past scbpf's own limits of length or
+    /// work, it gives libseccomp's program if the proof accepts it.
     #[default]
     Checked,
     /// scbpf's own proved program, without calling libseccomp. Use it in a runtime.
