@@ -15,7 +15,7 @@ add_library(scbpf_objects OBJECT
 # What a hit runs is linked first, and the core next, so that it lies on few pages.
 add_library(scbpf_hit_objects OBJECT
   api/compile.c api/context.c api/filter.c api/job.c api/load.c engine/libseccomp.c
-  store/directory.c store/hash.c store/key.c store/record.c store/seal.c store/session.c
+  store/directory.c store/hash.c store/key.c store/entry.c store/seal.c store/session.c
   store/shard.c)
 foreach(part scbpf_hit_objects scbpf_objects)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -4,13 +4,13 @@
 #include "api/job.h"
 #include "store/session.h"
 
-static int take_policy_entry(void *data, const struct stored *stored)
+static int take_policy_entry(void *data, const struct entry_fields *fields)
 {
     struct scbpf_filter *filter = ((struct job *)data)->filter;
     struct report findings = {.arena = &filter->arena};
-    TRY(scb_report_decode(&findings, stored->diagnostics));
+    TRY(scb_report_decode(&findings, fields->diagnostics));
     scb_report_move(&filter->of_engine, &findings);
-    return scb_filter_set_program(filter, stored->program);
+    return scb_filter_set_program(filter, fields->program);
 }
 
 static int keep_text(struct scbpf_filter *filter, const char **text)
@@ -22,16 +22,16 @@ static int keep_text(struct scbpf_filter *filter, const char **text)
 }
 
 /* A text's entry holds all that the result needs, so nothing is parsed. */
-static int take_text_entry(void *data, const struct stored *stored)
+static int take_text_entry(void *data, const struct entry_fields *fields)
 {
     struct job *job = data;
     struct scbpf_filter *filter = job->filter;
-    if (job->target.kernel < stored->min_kernel)
+    if (job->target.kernel < fields->min_kernel)
         return -ENOENT;
-    TRY(take_policy_entry(job, stored));
-    scb_key_text(&stored->filter_key, filter->key);
+    TRY(take_policy_entry(job, fields));
+    scb_key_text(&fields->filter_key, filter->key);
     filter->linted = true;
-    filter->loading = stored->loading;
+    filter->loading = fields->loading;
     TRY(keep_text(filter, &filter->loading.listener_path));
     return keep_text(filter, &filter->loading.listener_metadata);
 }
@@ -73,12 +73,12 @@ static void update_cache(struct job *job, struct session *session)
                            !job->filter->profile.in_config &&
                            session->damaged[SCBPF_ITEM_TEXT] >= 0;
     if ((!is_found(job) || lost_text) && scb_session_can_put(session)) {
-        struct job_records records;
-        const int made = scb_job_make_records(job, (uint64_t)time(NULL), job->scratch, &records);
+        struct job_entries entries;
+        const int made = scb_job_make_entries(job, (uint64_t)time(NULL), job->scratch, &entries);
         if (made < 0)
-            scb_session_trouble(session, made);
-        for (size_t i = 0; made == 0 && i < records.count; i++)
-            scb_session_put(session, &records.items[i]);
+            scb_session_not_stored(session, made);
+        for (size_t i = 0; made == 0 && i < entries.count; i++)
+            scb_session_put(session, &entries.items[i]);
     }
     scb_session_heal(session);
 }

@@ -69,11 +69,11 @@ int scb_job_enforce_strict(struct job *job)
 }
 
 /* A text's entry also holds what depends on the profile's spelling. */
-static int make_record(struct job *job, const struct key *key, uint64_t time, struct arena *arena,
-                       struct record *record)
+static int make_entry(struct job *job, const struct key *key, uint64_t time, struct arena *arena,
+                      struct store_entry *entry)
 {
     struct scbpf_filter *filter = job->filter;
-    struct stored stored = {
+    struct entry_fields fields = {
         .time = time,
         .head = key->head,
         .body = key->body,
@@ -81,19 +81,19 @@ static int make_record(struct job *job, const struct key *key, uint64_t time, st
         .program = {filter->program.filter, filter->program.len * sizeof(struct sock_filter)}};
     struct writer diagnostics = {.arena = job->scratch};
     if (key == &job->text_key) {
-        stored.min_kernel = filter->profile.min_kernel;
-        stored.loading = filter->loading;
+        fields.min_kernel = filter->profile.min_kernel;
+        fields.loading = filter->loading;
         TRY(scb_filter_lint(filter));
         scb_report_encode(&diagnostics, filter->of_input.first);
     }
     scb_report_encode(&diagnostics, filter->of_engine.first);
-    TRY(scb_written(&diagnostics, &stored.diagnostics));
-    record->hash = key->hash;
-    return scb_record_encode(&stored, arena, &record->value);
+    TRY(scb_written(&diagnostics, &fields.diagnostics));
+    entry->hash = key->hash;
+    return scb_entry_encode(&fields, arena, &entry->value);
 }
 
-int scb_job_make_records(struct job *job, uint64_t time, struct arena *arena,
-                         struct job_records *records)
+int scb_job_make_entries(struct job *job, uint64_t time, struct arena *arena,
+                         struct job_entries *entries)
 {
     /* A config.json is never seen twice, and one entry serves all kernels that are new enough. */
     const struct profile *profile = &job->filter->profile;
@@ -101,10 +101,10 @@ int scb_job_make_records(struct job *job, uint64_t time, struct arena *arena,
         job->text_key.head.size && !profile->in_config && job->target.kernel >= profile->min_kernel;
     /* The text goes first: if the writer dies, callers without it still miss and store the policy.
      */
-    records->count = 0;
+    entries->count = 0;
     if (keeps_text)
-        TRY(make_record(job, &job->text_key, time, arena, &records->items[records->count++]));
-    return make_record(job, &job->policy_key, time, arena, &records->items[records->count++]);
+        TRY(make_entry(job, &job->text_key, time, arena, &entries->items[entries->count++]));
+    return make_entry(job, &job->policy_key, time, arena, &entries->items[entries->count++]);
 }
 
 static int prepare(struct job *job)

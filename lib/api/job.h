@@ -4,7 +4,7 @@
 #include "api/context.h"
 #include "api/filter.h"
 #include "policy/policy.h"
-#include "store/record.h"
+#include "store/entry.h"
 
 /* What was asked for: either JSON or structs. */
 struct request {
@@ -40,10 +40,10 @@ int scb_job_generate(struct job *job);
 int scb_job_enforce_strict(struct job *job);
 
 /* The entries to store, encoded in `arena`, in the order in which to write them. */
-struct job_records {
-    struct record items[2];
+struct job_entries {
+    struct store_entry items[2];
     size_t count;
 };
 
-int scb_job_make_records(struct job *job, uint64_t time, struct arena *arena,
-                         struct job_records *records);
+int scb_job_make_entries(struct job *job, uint64_t time, struct arena *arena,
+                         struct job_entries *entries);

@@ -20,7 +20,7 @@ const char *scbpf_store_dir(const struct scbpf_context *context, enum scbpf_sour
     return found ? found->path : NULL;
 }
 
-static int walk(struct scbpf_context *context, enum scbpf_source source, struct selection selection,
+static int scan(struct scbpf_context *context, enum scbpf_source source, struct selection selection,
                 const struct scbpf_prune *prune, struct report *report)
 {
     if (source != SCBPF_SOURCE_CACHE && source != SCBPF_SOURCE_SYSTEM)
@@ -32,7 +32,7 @@ static int walk(struct scbpf_context *context, enum scbpf_source source, struct 
     if (!store)
         return 0;
     const struct libseccomp_traits libseccomp = libseccomp_traits_for(SCBPF_ENGINE_LIBSECCOMP);
-    return scb_store_walk(&context->stores, store, &selection, &libseccomp, report);
+    return scb_store_scan(&context->stores, store, &selection, &libseccomp, report);
 }
 
 static int call(struct scbpf_context *context, enum scbpf_source source, struct selection selection,
@@ -40,7 +40,7 @@ static int call(struct scbpf_context *context, enum scbpf_source source, struct 
 {
     struct report report;
     TRY(scb_call_begin(context, &report));
-    return scb_call_end(context, &report, walk(context, source, selection, prune, &report));
+    return scb_call_end(context, &report, scan(context, source, selection, prune, &report));
 }
 
 int scbpf_store_list(struct scbpf_context *context, enum scbpf_source store,

@@ -7,7 +7,7 @@
 struct scbpf_warm {
     struct scbpf_context *context;
     struct arena arena;
-    record_list records;
+    store_entry_list entries;
 };
 
 static int add(struct job *job, void *data)
@@ -21,11 +21,11 @@ static int add(struct job *job, void *data)
     TRY(scb_job_enforce_strict(job));
 
     /* Without a time, the same profiles give the same files. */
-    struct job_records records;
-    TRY(scb_job_make_records(job, 0, &warm->arena, &records));
-    TRY(RESERVE(&warm->arena, &warm->records, records.count));
-    for (size_t i = 0; i < records.count; i++)
-        warm->records.items[warm->records.count++] = records.items[i];
+    struct job_entries entries;
+    TRY(scb_job_make_entries(job, 0, &warm->arena, &entries));
+    TRY(RESERVE(&warm->arena, &warm->entries, entries.count));
+    for (size_t i = 0; i < entries.count; i++)
+        warm->entries.items[warm->entries.count++] = entries.items[i];
     return 0;
 }
 
@@ -67,7 +67,7 @@ int scbpf_warm_commit(struct scbpf_warm *warm, size_t *added)
     TRY(scb_call_begin(warm ? warm->context : NULL, &report));
     const struct store *store = &warm->context->stores.system;
     return scb_call_end(warm->context, &report,
-                        scb_batch_write(store, &warm->records, added, &report));
+                        scb_batch_write(store, &warm->entries, added, &report));
 }
 
 void scbpf_warm_free(struct scbpf_warm *warm)

@@ -8,7 +8,7 @@
 #include "engine/export.h"
 #include "proof/prove.h"
 
-struct warner {
+struct warnings {
     struct report *findings;
     const struct abi *target;
     bool warned[TABLE_NAME_COUNT + 1]; /* the last stands for numbers without a name */
@@ -17,7 +17,7 @@ struct warner {
 /* One warning for each syscall, whichever ABIs it is wrong on. */
 static int warn(void *data, const struct counterexample *example)
 {
-    struct warner *warner = data;
+    struct warnings *warnings = data;
     const struct scbpf_call *call = &example->call;
     const struct abi *abi = scb_abi_of_call(call->audit_arch, call->number);
     size_t name = TABLE_NAME_COUNT;
@@ -25,11 +25,12 @@ static int warn(void *data, const struct counterexample *example)
         const struct syscall_table table = table_of(abi);
         name = table.rows[scb_slot_from(table, call->number)].name;
     }
-    if (warner->warned[name])
+    if (warnings->warned[name])
         return 0;
-    warner->warned[name] = true;
-    return scb_report(warner->findings, CODE_LIBSECCOMP_WRONG, NULL, "in libseccomp's program, %s",
-                      scb_counterexample_text(example, warner->target).chars);
+    warnings->warned[name] = true;
+    return scb_report(warnings->findings, CODE_LIBSECCOMP_WRONG, NULL,
+                      "in libseccomp's program, %s",
+                      scb_counterexample_text(example, warnings->target).chars);
 }
 
 /* Recommends the other engines only after trying them. */
@@ -61,8 +62,8 @@ int scb_generate_verbatim(const struct policy *policy, const struct target *targ
                       reason.chars, findings);
     TRY(result);
 
-    struct warner warner = {findings, target->abi, {0}};
-    result = scb_find_counterexamples(program, policy, LIMIT_WORK, warn, &warner);
+    struct warnings warnings = {findings, target->abi, {0}};
+    result = scb_find_counterexamples(program, policy, LIMIT_WORK, warn, &warnings);
     if (result == -E2BIG)
         return refuse(policy, CODE_TOO_COMPLEX,
                       "its program is too complex to check within the work limit", findings);

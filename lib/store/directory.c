@@ -17,7 +17,7 @@ enum { OVERFLOW_UID = 65534 };
 /* The kernel's fixed inode number for the first user namespace. */
 #define FIRST_USER_NAMESPACE 0xeffffffdU
 
-int scb_trouble(struct text *why, int error, const char *action, const char *name)
+int scb_io_error(struct text *why, int error, const char *action, const char *name)
 {
     scb_append(why, "cannot %s %s: %s", action, name, strerror(error));
     return -error;
@@ -52,11 +52,12 @@ bool scb_in_user_namespace(void)
     return own && own != FIRST_USER_NAMESPACE;
 }
 
-const char *scb_distrust(const struct stat *status, const struct store *store)
+const char *scb_why_untrusted(const struct stat *status, const struct store *store)
 {
     if (status->st_mode & (S_IWGRP | S_IWOTH))
         return "is writable by its group or by others";
-    /* This comes first: a caller that is itself unmapped would seem to own every such file. */
+    /* An unmapped owner is checked first: a caller that is itself unmapped would seem to own every
+     * such file. */
     const ino_t own = status->st_uid == OVERFLOW_UID ? user_namespace() : FIRST_USER_NAMESPACE;
     if (!own)
         return "has an owner that cannot be checked without /proc";
@@ -67,7 +68,8 @@ const char *scb_distrust(const struct stat *status, const struct store *store)
     return NULL;
 }
 
-/* Never through a link: the parent may be open to others. */
+/* Sets a directory's mode without following a link, since others may be able to write its parent.
+ */
 static int set_mode(int parent, const char *name, mode_t mode)
 {
     SCOPED_FD fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -79,7 +81,8 @@ static int set_mode(int parent, const char *name, mode_t mode)
     return -errno;
 }
 
-/* The umask narrows the mode. Left so, the directory would be of no use to any later call. */
+/* Makes a directory with exactly this mode, whatever the umask. If the mode cannot be set, the
+ * directory is removed, since no later call could use it. */
 static int make_directory(int parent, const char *name, mode_t mode)
 {
     if (mkdirat(parent, name, mode) < 0)
@@ -120,13 +123,13 @@ static int open_level(const struct store *store, int parent, const char *name, b
         const mode_t mode = store->source == SCBPF_SOURCE_SYSTEM ? 0755 : 0700;
         const int made = is_root ? make_root(store, mode) : make_directory(parent, name, mode);
         if (made < 0)
-            return scb_trouble(why, -made, "create", shown);
+            return scb_io_error(why, -made, "create", shown);
         fd = openat(parent, name, flags);
     }
     struct stat status;
     if (fd < 0 || fstat(fd, &status) < 0)
-        return scb_trouble(why, errno, "open", shown);
-    const char *reason = scb_distrust(&status, store);
+        return scb_io_error(why, errno, "open", shown);
+    const char *reason = scb_why_untrusted(&status, store);
     if (reason) {
         scb_append(why, "%s %s", shown, reason);
         return -EPERM;
@@ -134,7 +137,7 @@ static int open_level(const struct store *store, int parent, const char *name, b
     return take_fd(&fd);
 }
 
-/* Not by printf, whose first call a fresh process would pay for in a hit. */
+/* Writes a number without printf, whose first call would slow a hit in a fresh process. */
 static char *put_decimal(char *end, unsigned number)
 {
     unsigned place = 1;
@@ -145,7 +148,8 @@ static char *put_decimal(char *end, unsigned number)
     return end;
 }
 
-/* The library that is loaded decides, not the header that scbpf was built with. */
+/* The name of the directory of shards. It follows the LMDB that is loaded, which may differ from
+ * the header that scbpf was built with. */
 static struct file_name own_name(void)
 {
     int major;
@@ -174,14 +178,14 @@ static int open_levels(struct directory *directory, bool create, struct text *wh
 int scb_directory_open(struct directory *directory, const struct store *store, bool create,
                        struct text *why)
 {
-    *directory = (struct directory){store, -1, -1, own_name(), .inherited = false};
+    *directory = (struct directory){store, -1, -1, own_name(), .legacy = false};
     return open_levels(directory, create, why);
 }
 
-int scb_directory_open_inherited(struct directory *directory, const struct store *store,
-                                 struct text *why)
+int scb_directory_open_legacy(struct directory *directory, const struct store *store,
+                              struct text *why)
 {
-    *directory = (struct directory){store, -1, -1, {FORMAT_DIR}, .inherited = true};
+    *directory = (struct directory){store, -1, -1, {FORMAT_DIR}, .legacy = true};
     if (strcmp(own_name().chars, FORMAT_DIR) == 0)
         return -ENOENT;
     return open_levels(directory, false, why);
@@ -216,14 +220,14 @@ int scb_each_name(int fd, int (*each)(void *data, const char *name), void *data,
     SCOPED_FD own = openat(fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *stream = own < 0 ? NULL : fdopendir(own);
     if (!stream)
-        return scb_trouble(why, errno, "list", "the directory");
+        return scb_io_error(why, errno, "list", "the directory");
     take_fd(&own);
     int result = 0;
     while (result >= 0) {
         errno = 0;
         const struct dirent *entry = readdir(stream);
         if (!entry) {
-            result = errno ? scb_trouble(why, errno, "list", "the directory") : 0;
+            result = errno ? scb_io_error(why, errno, "list", "the directory") : 0;
             break;
         }
         result = each(data, entry->d_name);

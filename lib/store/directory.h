@@ -17,7 +17,7 @@ struct store {
     bool built_in; /* the built-in system store, whose owner may be unmapped */
 };
 
-/* Where a caller keeps its stores, and who hears of their use. */
+/* A caller's two stores, and the callback that logs their use. */
 struct stores {
     struct store cache, system;
     void (*log)(void *data, enum scbpf_log_level level, const char *message); /* may be NULL */
@@ -34,21 +34,22 @@ struct directory {
     const struct store *store;
     int root, shards;
     struct file_name name; /* of `shards` */
-    bool inherited;
+    bool legacy;
     bool locked;
 };
 
 #define CLOSED_DIRECTORY ((struct directory){.root = -1, .shards = -1})
 #define SCOPED_DIRECTORY __attribute__((cleanup(scb_directory_close))) struct directory
 
-/* Store functions return a negative errno and append the cause to `why`. This does both. */
-int scb_trouble(struct text *why, int error, const char *action, const char *name);
+/* A store function that fails returns a negative errno and appends the cause to `why`. This does
+ * both, as "cannot ACTION NAME: ERROR". */
+int scb_io_error(struct text *why, int error, const char *action, const char *name);
 
-/* What `why` says; for a failure that left it empty, such as an allocation's, what `result` does.
- */
+/* The cause of a failure: `why`, or if that is empty, as after a failed allocation, the text of the
+ * errno in `result`. */
 const char *scb_cause(const struct text *why, int result);
 
-/* Such as "cache /var/cache/scbpf: " and then both parts. */
+/* A message about a store: its name, as in "cache /var/cache/scbpf: ", then `what` and `detail`. */
 struct text scb_about_store(const struct store *store, const char *what, const char *detail);
 
 /* Opens the directory of the LMDB that is loaded. -ENOENT if it does not exist and `create` is
@@ -59,8 +60,8 @@ int scb_directory_open(struct directory *directory, const struct store *store, b
 /* scbpf 1.0.0 wrote v1 with every LMDB. Builds whose own directory is another still list and prune
  * it, and leave alone all that they cannot open there. -ENOENT for other builds, or if there is
  * none. */
-int scb_directory_open_inherited(struct directory *directory, const struct store *store,
-                                 struct text *why);
+int scb_directory_open_legacy(struct directory *directory, const struct store *store,
+                              struct text *why);
 void scb_directory_close(struct directory *directory);
 
 /* -EEXIST if an open directory of the cache is also the system store's, by whatever path. Changing
@@ -68,8 +69,9 @@ void scb_directory_close(struct directory *directory);
 int scb_directory_check_apart(const struct directory *cache, const struct store *system,
                               struct text *why);
 
-/* Whoever can write a store chooses the filter. NULL if only the caller or root can. */
-const char *scb_distrust(const struct stat *status, const struct store *store);
+/* Why a file of the store is not trusted, or NULL if only the caller and root can write it. Whoever
+ * can write a store chooses the filter. */
+const char *scb_why_untrusted(const struct stat *status, const struct store *store);
 
 bool scb_in_user_namespace(void);
 
@@ -94,7 +96,7 @@ struct file_name scb_draft_name(const struct directory *directory, unsigned inde
 /* A shard's name within the directory of shards. */
 #define LEAF(name) (strchr((name).chars, '/') + 1)
 
-/* The shard that such a name stands for, or -1. */
+/* The index of the shard with this name in the directory of shards, or -1. */
 int scb_shard_index(const struct directory *directory, const char *leaf);
 
 static inline bool same_inode(const struct stat *a, const struct stat *b)

@@ -1,8 +1,8 @@
-/* Verifies a record and describes it for the public API. */
+/* Verifies an entry and describes it for the public API. */
 #pragma once
 
 #include "store/directory.h"
-#include "store/record.h"
+#include "store/entry.h"
 
 /* A public item, with the strings that it points to. Do not copy it. */
 struct item {
@@ -12,10 +12,10 @@ struct item {
     struct text problem, libseccomp;
 };
 
-/* Only fails with -ENOMEM: a record that is wrong becomes a damaged item. */
-int scb_item_of_record(struct item *item, const struct record *record,
-                       const struct directory *directory, unsigned shard,
-                       const struct libseccomp_traits *libseccomp);
+/* Only fails with -ENOMEM: an entry that is wrong becomes a damaged item. */
+int scb_item_of_entry(struct item *item, const struct store_entry *entry,
+                      const struct directory *directory, unsigned shard,
+                      const struct libseccomp_traits *libseccomp);
 
 void scb_item_of_file(struct item *item, enum scbpf_item_kind kind, const char *name,
                       const char *problem, size_t size);

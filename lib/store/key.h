@@ -1,4 +1,4 @@
-/* Keys. The head says how a program was made, and the body what from. */
+/* The keys of entries. A key's head says how a program was made, and its body holds the input. */
 #pragma once
 
 #include "compiler/version.h"

@@ -74,9 +74,9 @@ static int open_draft(int root, const char *name, int flags)
 }
 
 /* Writing to a file with a second link would change it under that name too. */
-static bool is_sound_draft(const struct stat *status, const struct store *store)
+static bool is_usable_draft(const struct stat *status, const struct store *store)
 {
-    return S_ISREG(status->st_mode) && status->st_nlink <= 1 && !scb_distrust(status, store);
+    return S_ISREG(status->st_mode) && status->st_nlink <= 1 && !scb_why_untrusted(status, store);
 }
 
 /* -ESTALE if the name now stands for another file, or for none. */
@@ -89,8 +89,8 @@ static int try_lock(const struct directory *directory, const char *name, int64_t
     struct stat status = {0};
     if (!is_other_kind && (fd < 0 || fstat(fd, &status) < 0))
         return -errno;
-    /* No writer can own what is not sound, so it goes without a lock. */
-    if (is_other_kind || !is_sound_draft(&status, directory->store)) {
+    /* No writer uses such a file as its draft, so it can be removed without a lock. */
+    if (is_other_kind || !is_usable_draft(&status, directory->store)) {
         TRY(scb_remove(root, name));
         return -ESTALE;
     }
@@ -103,10 +103,10 @@ static int try_lock(const struct directory *directory, const char *name, int64_t
     return 0;
 }
 
-static int lock_trouble(struct text *why, int result, const char *name)
+static int lock_error(struct text *why, int result, const char *name)
 {
     if (result != -EWOULDBLOCK && result != -ESTALE)
-        return scb_trouble(why, -result, "write", name);
+        return scb_io_error(why, -result, "write", name);
     scb_append(why, "another writer holds the lock on %s", name);
     return result;
 }
@@ -119,7 +119,7 @@ int scb_lock_shard(struct lock *lock, const struct directory *directory, unsigne
     int result = -ESTALE;
     for (int tries = 0; result == -ESTALE && (tries < LEAST_TRIES || now_ms() < deadline); tries++)
         result = try_lock(directory, lock->draft.chars, deadline, &lock->fd);
-    return result < 0 ? lock_trouble(why, result, lock->draft.chars) : 0;
+    return result < 0 ? lock_error(why, result, lock->draft.chars) : 0;
 }
 
 void scb_unlock(struct lock *lock)
@@ -138,7 +138,7 @@ int scb_lock_store(struct directory *directory, struct text *why)
 {
     const int result = lock_until(directory->shards, now_ms() + STORE_WAIT_MS);
     directory->locked = result == 0;
-    return result < 0 ? lock_trouble(why, result, directory->name.chars) : 0;
+    return result < 0 ? lock_error(why, result, directory->name.chars) : 0;
 }
 
 struct sweeper {
@@ -185,17 +185,19 @@ static int sweep_one(void *data, const char *name)
     const struct sweeper *sweeper = data;
     const struct directory *directory = sweeper->directory;
     const int root = directory->root;
-    const bool of_warming = is_draft(directory, name, DRAFT_WARM);
-    const bool of_writer = is_draft(directory, name, DRAFT_NEW);
+    const bool is_warm_draft = is_draft(directory, name, DRAFT_WARM);
+    const bool is_cache_draft = is_draft(directory, name, DRAFT_NEW);
     struct stat status;
-    if ((!of_warming && !of_writer) || fstatat(root, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+    if ((!is_warm_draft && !is_cache_draft) ||
+        fstatat(root, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return 0;
 
-    if (of_warming && !directory->locked) {
+    if (is_warm_draft && !directory->locked) {
         SCOPED_FD shards = openat(root, directory->name.chars, O_RDONLY | OPEN_ANYTHING);
         sweep_if_free(sweeper, name, &status, shards);
-    } else if (of_writer && S_ISREG(status.st_mode)) {
-        /* The inode that gets locked is the one that counts, not the one that was listed. */
+    } else if (is_cache_draft && S_ISREG(status.st_mode)) {
+        /* The name may have passed to another inode since it was listed, so check the one that is
+         * opened. */
         SCOPED_FD draft = sweeper->remove ? open_draft(root, name, O_RDONLY)
                                           : openat(root, name, O_RDONLY | OPEN_ANYTHING);
         if (draft >= 0 && fstat(draft, &status) == 0)

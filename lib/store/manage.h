@@ -13,6 +13,6 @@ struct selection {
 };
 
 /* `store` is one of `stores`. */
-int scb_store_walk(const struct stores *stores, const struct store *store,
+int scb_store_scan(const struct stores *stores, const struct store *store,
                    const struct selection *selection, const struct libseccomp_traits *libseccomp,
                    struct report *report);

@@ -25,8 +25,8 @@ static void trace(const struct session *session, const struct store *store, cons
     stores->log(stores->log_data, SCBPF_LOG_TRACE, scb_about_store(store, what, key).chars);
 }
 
-static void trouble(const struct session *session, const struct store *store, const char *what,
-                    const char *why)
+static void note_trouble(const struct session *session, const struct store *store, const char *what,
+                         const char *why)
 {
     const struct stores *stores = session->stores;
     const struct text message = scb_about_store(store, what, why);
@@ -40,12 +40,12 @@ static void trouble(const struct session *session, const struct store *store, co
 static void tidy_cache(const struct session *session)
 {
     const struct directory *directory = &session->cache.directory;
-    struct text unreported = {0};
-    scb_sweep_drafts(directory, true, NULL, NULL, &unreported);
+    struct text ignored = {0};
+    scb_sweep_drafts(directory, true, NULL, NULL, &ignored);
     struct text why = {0};
     const int trimmed = scb_space_trim(directory, &why);
     if (trimmed < 0)
-        trouble(session, directory->store, "not trimmed: ", scb_cause(&why, trimmed));
+        note_trouble(session, directory->store, "not trimmed: ", scb_cause(&why, trimmed));
 }
 
 void scb_session_end(struct session *session)
@@ -71,7 +71,7 @@ static bool open_store(struct session *session, struct opened *opened, const str
         scb_append(&why, "it has no %s directory", opened->directory.name.chars);
         trace(session, store, why.chars, NULL);
     } else if (opened->state == IGNORED) {
-        trouble(session, store, "ignored: ", why.chars);
+        note_trouble(session, store, "ignored: ", why.chars);
     }
     return opened->state == OPEN;
 }
@@ -79,7 +79,7 @@ static bool open_store(struct session *session, struct opened *opened, const str
 /* -ENOENT for a miss and -EBADMSG for damage. */
 static int find_in(struct session *session, const struct directory *directory,
                    enum scbpf_item_kind kind, const struct key *key,
-                   int (*take)(void *data, const struct stored *stored), void *data)
+                   int (*take)(void *data, const struct entry_fields *fields), void *data)
 {
     const struct store *store = directory->store;
     const bool text = kind == SCBPF_ITEM_TEXT;
@@ -87,7 +87,7 @@ static int find_in(struct session *session, const struct directory *directory,
     SCOPED_SHARD shard;
     int result = scb_shard_open(&shard, directory, shard_of(&key->hash), &why);
     if (result < 0 && result != -ENOENT) {
-        trouble(session, store, "missed: ", why.chars);
+        note_trouble(session, store, "missed: ", why.chars);
         return result == -EBADMSG ? result : -ENOENT;
     }
     struct span value;
@@ -96,15 +96,15 @@ static int find_in(struct session *session, const struct directory *directory,
               &key->hash);
         return -ENOENT;
     }
-    struct stored stored;
-    const bool whole = scb_record_decode(value, &stored);
-    if (whole && !scb_record_is_for(&stored, key)) {
+    struct entry_fields fields;
+    const bool whole = scb_entry_decode(value, &fields);
+    if (whole && !scb_entry_is_for(&fields, key)) {
         trace(session, store, "another input has the hash ", &key->hash);
         return -ENOENT;
     }
-    result = whole ? take(data, &stored) : -EBADMSG;
+    result = whole ? take(data, &fields) : -EBADMSG;
     if (result == -EBADMSG)
-        trouble(session, store, "missed: ", "the entry is malformed");
+        note_trouble(session, store, "missed: ", "the entry is malformed");
     else if (result == -ENOENT)
         trace(session, store, "the kernel is too old for the text's entry ", &key->hash);
     else if (result == 0)
@@ -113,7 +113,7 @@ static int find_in(struct session *session, const struct directory *directory,
 }
 
 int scb_session_find(struct session *session, enum scbpf_item_kind kind, const struct key *key,
-                     int (*take)(void *data, const struct stored *stored), void *data)
+                     int (*take)(void *data, const struct entry_fields *fields), void *data)
 {
     const struct store *in_order[] = {&session->stores->system, &session->stores->cache};
     struct opened *opened[] = {&session->system, &session->cache};
@@ -131,25 +131,26 @@ int scb_session_find(struct session *session, enum scbpf_item_kind kind, const s
 
 static int newest_first(const void *a, const void *b)
 {
-    const int order = ORDER(scb_record_time(b), scb_record_time(a));
-    return order ? order : scb_record_compare(a, b);
+    const int order = ORDER(scb_entry_time(b), scb_entry_time(a));
+    return order ? order : scb_entry_compare(a, b);
 }
 
-/* Writes `record` and as many of the others as fit, dropping the oldest. */
-static int write_evicting(const struct lock *lock, unsigned index, const struct record *record,
-                          record_list *others, struct arena *arena, struct text *why)
+/* Writes `entry` and as many of the others as fit, dropping the oldest. */
+static int write_evicting(const struct lock *lock, unsigned index, const struct store_entry *entry,
+                          store_entry_list *others, struct arena *arena, struct text *why)
 {
-    record_list kept = {NEW(arena, struct record, others->count + 1), 0, others->count + 1};
+    store_entry_list kept = {NEW(arena, struct store_entry, others->count + 1), 0,
+                             others->count + 1};
     if (!kept.items)
         return -ENOMEM;
     if (others->count)
         qsort(others->items, others->count, sizeof *others->items, newest_first);
     for (size_t most = others->count;; most = kept.count - 2) {
-        size_t bytes = record->value.size;
-        kept.items[0] = *record;
+        size_t bytes = entry->value.size;
+        kept.items[0] = *entry;
         kept.count = 1;
         for (size_t i = 0; i < others->count && kept.count <= most; i++) {
-            if (scb_record_compare(&others->items[i], record) == 0)
+            if (scb_entry_compare(&others->items[i], entry) == 0)
                 continue;
             bytes += others->items[i].value.size;
             if (bytes > scb_shard_capacity(lock->directory->store))
@@ -163,24 +164,25 @@ static int write_evicting(const struct lock *lock, unsigned index, const struct 
     }
 }
 
-/* Such a shard would be evicted at once, and every other before it. */
+/* Refuses a shard that alone exceeds the cache's share. Trimming would evict every other shard, and
+ * then this one. */
 static int check_share(const struct lock *lock, uint64_t share, struct text *why)
 {
     struct stat status;
     if (fstat(lock->fd, &status) < 0)
-        return scb_trouble(why, errno, "write", lock->draft.chars);
+        return scb_io_error(why, errno, "write", lock->draft.chars);
     if ((uint64_t)status.st_size <= share)
         return 0;
     scb_append(why, "its shard is larger than the cache's share of the file system");
     return -ENOSPC;
 }
 
-/* Puts a record into a shard; with none, only removes the shard if it is damaged. */
-static int update(const struct directory *directory, unsigned index, const struct record *record,
-                  struct text *why)
+/* Puts an entry into a shard; with none, only removes the shard if it is damaged. */
+static int update_shard(const struct directory *directory, unsigned index,
+                        const struct store_entry *entry, struct text *why)
 {
     uint64_t share = 0;
-    if (record)
+    if (entry)
         TRY(scb_space_check(directory, &share, why));
     SCOPED_LOCK lock = NO_LOCK;
     TRY(scb_lock_shard(&lock, directory, index, why));
@@ -189,20 +191,20 @@ static int update(const struct directory *directory, unsigned index, const struc
     if (opened < 0 && opened != -ENOENT && opened != -EBADMSG)
         return opened;
     *why = (struct text){0};
-    if (!record) {
+    if (!entry) {
         const struct file_name name = scb_shard_name(directory, index);
         const int removed = opened == -EBADMSG ? scb_remove(directory->shards, LEAF(name)) : 0;
-        return removed < 0 ? scb_trouble(why, -removed, "remove", name.chars) : 0;
+        return removed < 0 ? scb_io_error(why, -removed, "remove", name.chars) : 0;
     }
 
     /* Another writer may just have stored the same. */
     struct span value;
-    if (scb_shard_get(&shard, &record->hash, &value) && scb_same_bytes(value, record->value))
+    if (scb_shard_get(&shard, &entry->hash, &value) && scb_same_bytes(value, entry->value))
         return 0;
     SCOPED_ARENA arena = {0};
-    record_list others = {0};
-    TRY(scb_shard_records(&shard, &arena, &others, why));
-    TRY(write_evicting(&lock, index, record, &others, &arena, why));
+    store_entry_list others = {0};
+    TRY(scb_shard_entries(&shard, &arena, &others, why));
+    TRY(write_evicting(&lock, index, entry, &others, &arena, why));
     TRY(check_share(&lock, share, why));
     TRY(scb_shard_publish(directory, lock.draft.chars, index, why));
     lock.published = true;
@@ -218,11 +220,11 @@ static bool open_for_writing(struct session *session)
     if (scb_directory_check_apart(&session->cache.directory, &stores->system, &why) == 0)
         return true;
     session->cache.state = IGNORED;
-    trouble(session, &stores->cache, "ignored: ", why.chars);
+    note_trouble(session, &stores->cache, "ignored: ", why.chars);
     return false;
 }
 
-static void change(struct session *session, unsigned index, const struct record *record)
+static void change_cache(struct session *session, unsigned index, const struct store_entry *entry)
 {
     const struct store *store = &session->stores->cache;
     if (!open_for_writing(session))
@@ -232,13 +234,13 @@ static void change(struct session *session, unsigned index, const struct record 
         if (session->damaged[i] == (int)index)
             session->damaged[i] = -1;
     struct text why = {0};
-    const int result = update(&session->cache.directory, index, record, &why);
+    const int result = update_shard(&session->cache.directory, index, entry, &why);
     if (result == -EFBIG && !why.length)
-        trouble(session, store, "not stored: ", "the entry is larger than a shard");
+        note_trouble(session, store, "not stored: ", "the entry is larger than a shard");
     else if (result < 0)
-        trouble(session, store, "not stored: ", scb_cause(&why, result));
-    else if (record)
-        trace(session, store, "stored ", &record->hash);
+        note_trouble(session, store, "not stored: ", scb_cause(&why, result));
+    else if (entry)
+        trace(session, store, "stored ", &entry->hash);
 }
 
 bool scb_session_can_put(const struct session *session)
@@ -246,19 +248,20 @@ bool scb_session_can_put(const struct session *session)
     return session->stores->cache.path && session->cache.state != IGNORED;
 }
 
-void scb_session_put(struct session *session, const struct record *record)
+void scb_session_put(struct session *session, const struct store_entry *entry)
 {
-    change(session, shard_of(&record->hash), record);
+    change_cache(session, shard_of(&entry->hash), entry);
 }
 
-void scb_session_trouble(struct session *session, int result)
+void scb_session_not_stored(struct session *session, int result)
 {
-    trouble(session, &session->stores->cache, "not stored: ", scb_cause(&(struct text){0}, result));
+    note_trouble(session, &session->stores->cache,
+                 "not stored: ", scb_cause(&(struct text){0}, result));
 }
 
 void scb_session_heal(struct session *session)
 {
     for (size_t i = 0; i < COUNT_OF(session->damaged); i++)
         if (session->damaged[i] >= 0)
-            change(session, (unsigned)session->damaged[i], NULL);
+            change_cache(session, (unsigned)session->damaged[i], NULL);
 }

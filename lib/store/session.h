@@ -1,8 +1,8 @@
-/* One compile's use of the stores. Nothing here fails: trouble is a miss, with a note. */
+/* One compile's use of the stores. A store that fails gives a miss and a note, never an error. */
 #pragma once
 
 #include "store/directory.h"
-#include "store/record.h"
+#include "store/entry.h"
 
 struct session {
     const struct stores *stores;
@@ -24,14 +24,14 @@ void scb_session_end(struct session *session);
  * -EBADMSG or -ENOENT the search goes on. Gives the store, SCBPF_SOURCE_COMPILED for a miss, or
  * -ENOMEM. */
 int scb_session_find(struct session *session, enum scbpf_item_kind kind, const struct key *key,
-                     int (*take)(void *data, const struct stored *stored), void *data);
+                     int (*take)(void *data, const struct entry_fields *fields), void *data);
 
 /* Whether scb_session_put() has a cache to write to. */
 bool scb_session_can_put(const struct session *session);
-void scb_session_put(struct session *session, const struct record *record);
+void scb_session_put(struct session *session, const struct store_entry *entry);
 
-/* Notes the negative errno that left the caller with no record to put. */
-void scb_session_trouble(struct session *session, int result);
+/* Notes the negative errno that left the caller with no entry to put. */
+void scb_session_not_stored(struct session *session, int result);
 
-/* Replaces the damaged shards that look-ups met and no put has replaced. */
+/* Removes the damaged shards that look-ups met in the cache, unless a put has replaced them. */
 void scb_session_heal(struct session *session);

@@ -33,7 +33,7 @@ size_t scb_shard_capacity(const struct store *store)
     return (page < largest ? page : largest) * pages;
 }
 
-static int lmdb_trouble(struct text *why, int error, const char *action, const char *name)
+static int lmdb_error(struct text *why, int error, const char *action, const char *name)
 {
     if (error == NO_SAFE_NAME) {
         scb_append(
@@ -54,12 +54,12 @@ static bool is_safe_directory(const struct store *store, const char *path)
     /* In a sticky directory such as /tmp, others cannot move what is not theirs. */
     if (status.st_mode & S_ISVTX)
         status.st_mode = 0;
-    return !scb_distrust(&status, store);
+    return !scb_why_untrusted(&status, store);
 }
 
-/* Spells the path of a file in the store. False unless only the caller and root can change what it
- * leads to. Below the store's directory, opening the store has seen to that. */
-static bool spell_stable_path(char path[static PATH_ROOM], const struct store *store,
+/* Builds the path of a file in the store. False if anyone but the caller and root could make it
+ * lead elsewhere. The levels from the store's directory down were checked when it was opened. */
+static bool build_stable_path(char path[static PATH_ROOM], const struct store *store,
                               const char *name)
 {
     if (strlen(store->path) + strlen(name) + 2 > PATH_ROOM)
@@ -80,8 +80,8 @@ static bool spell_stable_path(char path[static PATH_ROOM], const struct store *s
     return true;
 }
 
-static int open_checked(struct shard *shard, const char *path, const struct stat *checked,
-                        unsigned flags, size_t map_size)
+static int open_if_same_inode(struct shard *shard, const char *path, const struct stat *verified,
+                              unsigned flags, size_t map_size)
 {
     int fd = -1;
     struct stat status;
@@ -93,7 +93,7 @@ static int open_checked(struct shard *shard, const char *path, const struct stat
     if (!error)
         error = mdb_env_get_fd(shard->env, &fd);
     if (!error && (fcntl(fd, F_SETFD, FD_CLOEXEC) < 0 || fstat(fd, &status) < 0 ||
-                   !same_inode(&status, checked)))
+                   !same_inode(&status, verified)))
         error = ESTALE;
     if (!error)
         error = mdb_txn_begin(shard->env, NULL, flags & MDB_RDONLY, &shard->txn);
@@ -108,18 +108,18 @@ static int open_checked(struct shard *shard, const char *path, const struct stat
  * So it never gets a name that a stranger could redirect. /proc names the very inode that was
  * checked, but costs a fresh process a fifth of a hit, so a stable path goes first. */
 static int open_inode(struct shard *shard, const struct directory *directory, const char *name,
-                      int fd, const struct stat *checked, unsigned flags, size_t map_size)
+                      int fd, const struct stat *verified, unsigned flags, size_t map_size)
 {
     char path[PATH_ROOM];
     int by_path = NO_SAFE_NAME;
-    if (spell_stable_path(path, directory->store, name)) {
-        by_path = open_checked(shard, path, checked, flags, map_size);
+    if (build_stable_path(path, directory->store, name)) {
+        by_path = open_if_same_inode(shard, path, verified, flags, map_size);
         /* A shard may have been replaced since the check; a draft is locked. */
         if (!by_path || !(flags & MDB_RDONLY))
             return by_path;
     }
     snprintf(path, sizeof path, "/proc/thread-self/fd/%d", fd);
-    const int by_descriptor = open_checked(shard, path, checked, flags, map_size);
+    const int by_descriptor = open_if_same_inode(shard, path, verified, flags, map_size);
     const bool lacks_proc = by_descriptor == ENOENT || by_descriptor == EACCES;
     return lacks_proc ? by_path : by_descriptor;
 }
@@ -144,11 +144,11 @@ int scb_shard_open(struct shard *shard, const struct directory *directory, unsig
                       errno == EACCES ? "is not readable" : "is not a regular file");
     struct stat status;
     if (fd < 0 || fstat(fd, &status) < 0)
-        return scb_trouble(why, errno, "open", name.chars);
+        return scb_io_error(why, errno, "open", name.chars);
     if (!S_ISREG(status.st_mode))
         return reject(why, name.chars, "is not a regular file");
     shard->file_size = (size_t)status.st_size;
-    const char *problem = scb_distrust(&status, directory->store);
+    const char *problem = scb_why_untrusted(&status, directory->store);
     if (problem || status.st_size > SYSTEM_PAGES * LARGEST_PAGE + SEAL_ROOM)
         return reject(why, name.chars, problem ? problem : "is too large for a shard");
 
@@ -159,15 +159,15 @@ int scb_shard_open(struct shard *shard, const struct directory *directory, unsig
         return directory->store->source == SCBPF_SOURCE_SYSTEM ? sealed : -EBADMSG;
     }
     if (sealed < 0)
-        return scb_trouble(why, -sealed, "read", name.chars);
+        return scb_io_error(why, -sealed, "read", name.chars);
     const int error =
         open_inode(shard, directory, name.chars, fd, &status, MDB_RDONLY, shard->file_size);
-    /* The seal vouches for these bytes, so they are no damage. */
+    /* The seal has matched, so a file that LMDB rejects is from another version, not damaged. */
     if (error == MDB_INVALID || error == MDB_VERSION_MISMATCH) {
         scb_append(why, "%s was written with another version of LMDB", name.chars);
         return SHARD_FOREIGN;
     }
-    return error ? lmdb_trouble(why, error, "open", name.chars) : 0;
+    return error ? lmdb_error(why, error, "open", name.chars) : 0;
 }
 
 void scb_shard_close(struct shard *shard)
@@ -195,22 +195,22 @@ bool scb_shard_get(const struct shard *shard, const struct hash *hash, struct sp
     return true;
 }
 
-static int collect(MDB_cursor *cursor, struct arena *arena, record_list *records)
+static int collect(MDB_cursor *cursor, struct arena *arena, store_entry_list *entries)
 {
     MDB_val key;
     MDB_val value;
     int error;
     while ((error = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == 0) {
-        struct record record = {.value = {value.mv_data, value.mv_size}};
-        memcpy(&record.hash, key.mv_data,
-               key.mv_size < sizeof record.hash ? key.mv_size : sizeof record.hash);
-        if (PUSH(arena, records, record) < 0)
+        struct store_entry entry = {.value = {value.mv_data, value.mv_size}};
+        memcpy(&entry.hash, key.mv_data,
+               key.mv_size < sizeof entry.hash ? key.mv_size : sizeof entry.hash);
+        if (PUSH(arena, entries, entry) < 0)
             return ENOMEM;
     }
     return error == MDB_NOTFOUND ? 0 : error;
 }
 
-int scb_shard_records(const struct shard *shard, struct arena *arena, record_list *records,
+int scb_shard_entries(const struct shard *shard, struct arena *arena, store_entry_list *entries,
                       struct text *why)
 {
     if (!shard->txn)
@@ -218,19 +218,21 @@ int scb_shard_records(const struct shard *shard, struct arena *arena, record_lis
     MDB_cursor *cursor;
     int error = mdb_cursor_open(shard->txn, shard->dbi, &cursor);
     if (!error) {
-        error = collect(cursor, arena, records);
+        error = collect(cursor, arena, entries);
         mdb_cursor_close(cursor);
     }
     if (error == ENOMEM)
         return -ENOMEM;
-    return error ? lmdb_trouble(why, error, "read", "a shard") : 0;
+    return error ? lmdb_error(why, error, "read", "a shard") : 0;
 }
 
-/* One transaction into an empty file, in the order of the keys: equal records, equal bytes. */
-static int fill(struct shard *shard, record_list *records)
+/* Writes the entries in one transaction, in the order of their keys, so that the same entries
+ * always give the same bytes. */
+static int fill(struct shard *shard, store_entry_list *entries)
 {
-    qsort(records->items, records->count, sizeof *records->items, scb_record_compare);
-    for (const struct record *at = records->items; at < records->items + records->count; at++) {
+    qsort(entries->items, entries->count, sizeof *entries->items, scb_entry_compare);
+    for (const struct store_entry *at = entries->items; at < entries->items + entries->count;
+         at++) {
         MDB_val key = value_of(&at->hash, sizeof at->hash);
         MDB_val value = value_of(at->value.data, at->value.size);
         const int error = mdb_put(shard->txn, shard->dbi, &key, &value, MDB_APPEND);
@@ -243,7 +245,7 @@ static int fill(struct shard *shard, record_list *records)
 }
 
 int scb_shard_write(const struct directory *directory, int fd, const char *draft, unsigned index,
-                    record_list *records, struct text *why)
+                    store_entry_list *entries, struct text *why)
 {
     const size_t capacity = scb_shard_capacity(directory->store);
     if (!scb_may_write(capacity + SEAL_ROOM)) {
@@ -254,24 +256,24 @@ int scb_shard_write(const struct directory *directory, int fd, const char *draft
     struct stat status;
     if (fstat(fd, &status) < 0 || (status.st_size && ftruncate(fd, 0) < 0) ||
         ((status.st_mode & ~(mode_t)S_IFMT) != mode && fchmod(fd, mode) < 0))
-        return scb_trouble(why, errno, "write", draft);
+        return scb_io_error(why, errno, "write", draft);
 
-    /* No sync: what a crash tears, the seal catches. */
+    /* The file is not synced: if a crash tears it, the seal will not match. */
     struct shard shard = {0};
     int error = open_inode(&shard, directory, draft, fd, &status, MDB_NOSYNC, capacity);
     if (!error)
-        error = fill(&shard, records);
+        error = fill(&shard, entries);
     scb_shard_close(&shard);
     const bool short_write = error == EIO || error == LMDB_SHORT_WRITE;
     struct statvfs disk;
     if (short_write && fstatvfs(fd, &disk) == 0 && !disk.f_bavail)
         error = ENOSPC;
     if (error)
-        return error == MDB_MAP_FULL ? -EFBIG : lmdb_trouble(why, error, "write", draft);
+        return error == MDB_MAP_FULL ? -EFBIG : lmdb_error(why, error, "write", draft);
 
     const off_t size = lseek(fd, 0, SEEK_END);
     const int sealed = size < 0 ? -errno : scb_seal_write(fd, (size_t)size, index);
-    return sealed < 0 ? scb_trouble(why, -sealed, "write", draft) : 0;
+    return sealed < 0 ? scb_io_error(why, -sealed, "write", draft) : 0;
 }
 
 int scb_shard_publish(const struct directory *directory, const char *draft, unsigned index,
@@ -283,5 +285,5 @@ int scb_shard_publish(const struct directory *directory, const char *draft, unsi
     if (errno == EISDIR && scb_remove(directory->shards, LEAF(name)) == 0 &&
         renameat(directory->root, draft, directory->shards, LEAF(name)) == 0)
         return 0;
-    return scb_trouble(why, errno, "replace", name.chars);
+    return scb_io_error(why, errno, "replace", name.chars);
 }

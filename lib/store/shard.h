@@ -4,7 +4,7 @@
 #include <lmdb.h>
 
 #include "store/directory.h"
-#include "store/record.h"
+#include "store/entry.h"
 
 struct shard {
     MDB_env *env;
@@ -26,15 +26,15 @@ void scb_shard_close(struct shard *shard);
 
 /* Values last until the shard is closed. A shard that is not open is empty. */
 bool scb_shard_get(const struct shard *shard, const struct hash *hash, struct span *value);
-int scb_shard_records(const struct shard *shard, struct arena *arena, record_list *records,
+int scb_shard_entries(const struct shard *shard, struct arena *arena, store_entry_list *entries,
                       struct text *why);
 
 /* The most bytes of LMDB pages in one shard. */
 size_t scb_shard_capacity(const struct store *store);
 
-/* Fills a draft that is open as `fd` with records, which it sorts. -EFBIG if they do not fit. */
+/* Fills a draft that is open as `fd` with entries, which it sorts. -EFBIG if they do not fit. */
 int scb_shard_write(const struct directory *directory, int fd, const char *draft, unsigned index,
-                    record_list *records, struct text *why);
+                    store_entry_list *entries, struct text *why);
 
 /* Renames a draft over its shard. */
 int scb_shard_publish(const struct directory *directory, const char *draft, unsigned index,

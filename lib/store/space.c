@@ -16,12 +16,12 @@ enum {
 };
 
 /* What a file system has of bytes, or of inodes. A total of 0 means that it sets no limit. */
-struct supply {
+struct resource {
     uint64_t total, free;
 };
 
 struct disk {
-    struct supply bytes, files;
+    struct resource bytes, files;
     uint64_t largest_shard; /* as allocated: the seal takes one block more */
 };
 
@@ -33,19 +33,19 @@ static int measure(const struct directory *directory, struct disk *disk, struct 
     *disk = (struct disk){.bytes = {status.f_blocks * block, status.f_bavail * block},
                           .files = {status.f_files, status.f_favail},
                           .largest_shard = scb_shard_capacity(directory->store) + block};
-    return error ? scb_trouble(why, error, "measure", "the file system") : 0;
+    return error ? scb_io_error(why, error, "measure", "the file system") : 0;
 }
 
-static uint64_t share_of(struct supply supply)
+static uint64_t share_of(struct resource resource)
 {
-    return supply.total ? supply.total / SHARE_DIVISOR : UINT64_MAX;
+    return resource.total ? resource.total / SHARE_DIVISOR : UINT64_MAX;
 }
 
-static bool can_spare(struct supply supply, uint64_t wanted, uint64_t largest_reserve)
+static bool can_spare(struct resource resource, uint64_t wanted, uint64_t largest_reserve)
 {
-    const uint64_t share = share_of(supply);
+    const uint64_t share = share_of(resource);
     const uint64_t reserve = share < largest_reserve ? share : largest_reserve;
-    return !supply.total || supply.free >= reserve + wanted;
+    return !resource.total || resource.free >= reserve + wanted;
 }
 
 int scb_space_check(const struct directory *directory, uint64_t *share, struct text *why)
@@ -60,11 +60,12 @@ int scb_space_check(const struct directory *directory, uint64_t *share, struct t
     return -ENOSPC;
 }
 
-/* False if even the largest cache would fit, or all that the file system holds does. */
-static bool may_exceed_share(struct supply supply, uint64_t largest_cache)
+/* Whether the cache could be above its share. It cannot if the largest possible cache fits the
+ * share, or if all that the file system holds does. */
+static bool may_exceed_share(struct resource resource, uint64_t largest_cache)
 {
-    const uint64_t share = share_of(supply);
-    return largest_cache > share && supply.total - supply.free > share;
+    const uint64_t share = share_of(resource);
+    return largest_cache > share && resource.total - resource.free > share;
 }
 
 struct file {
@@ -80,7 +81,7 @@ struct inventory {
     uint64_t bytes, files;
 };
 
-static int note_file(void *data, const char *name)
+static int add_file(void *data, const char *name)
 {
     struct inventory *inventory = data;
     const int index = scb_shard_index(inventory->directory, name);
@@ -110,7 +111,8 @@ static int oldest_first(const void *first, const void *second)
     return ORDER(a->index, b->index);
 }
 
-/* Needs no lock: readers keep the inode, and a writer that is overtaken loses only an entry. */
+/* Removes a shard without its lock: readers keep the inode, and a concurrent writer loses at most
+ * an entry. */
 static int evict(const struct directory *directory, unsigned index, struct text *why)
 {
     SCOPED_SHARD shard;
@@ -126,7 +128,7 @@ static int evict(const struct directory *directory, unsigned index, struct text 
     const struct file_name name = scb_shard_name(directory, index);
     const int removed = scb_remove(directory->shards, LEAF(name));
     if (removed < 0 && removed != -ENOTEMPTY)
-        return scb_trouble(why, -removed, "remove", name.chars);
+        return scb_io_error(why, -removed, "remove", name.chars);
     return 0;
 }
 
@@ -135,14 +137,14 @@ static bool fits(const struct inventory *inventory, uint64_t bytes, uint64_t fil
     return inventory->bytes <= bytes && inventory->files <= files;
 }
 
-/* Evicting a little more than it must spares the next writers their inventory. */
+/* The size to trim to. It is a little under the share, so that the next writers need not evict. */
 static uint64_t with_slack(uint64_t share)
 {
     return share - share / SLACK_DIVISOR;
 }
 
-/* Writers call this after they have published. So of a crowd, the last one sees every new shard,
- * and all agree on which are the oldest. */
+/* Writers trim after they have published. So the last of several concurrent writers sees every new
+ * shard, and all agree on which are the oldest. */
 int scb_space_trim(const struct directory *directory, struct text *why)
 {
     struct disk disk;
@@ -153,7 +155,7 @@ int scb_space_trim(const struct directory *directory, struct text *why)
 
     SCOPED_ARENA arena = {0};
     struct inventory inventory = {.directory = directory, .arena = &arena};
-    TRY(scb_each_name(directory->shards, note_file, &inventory, why));
+    TRY(scb_each_name(directory->shards, add_file, &inventory, why));
     uint64_t bytes = share_of(disk.bytes);
     uint64_t files = share_of(disk.files);
     if (!inventory.shards.count || fits(&inventory, bytes, files))
@@ -163,7 +165,7 @@ int scb_space_trim(const struct directory *directory, struct text *why)
     struct file *shards = inventory.shards.items;
     qsort(shards, inventory.shards.count, sizeof *shards, oldest_first);
     for (size_t i = 0; i < inventory.shards.count && !fits(&inventory, bytes, files); i++) {
-        /* What has to stay is not the cache's, so it stops counting as well. */
+        /* A file that could not be evicted is not the cache's, so it stops counting too. */
         TRY(evict(directory, shards[i].index, why));
         inventory.bytes -= shards[i].bytes;
         inventory.files--;

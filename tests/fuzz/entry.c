@@ -17,21 +17,21 @@ static struct store store = {.source = SCBPF_SOURCE_CACHE};
 static struct directory directory;
 static struct scbpf_context *context;
 static struct scbpf_filter *right;
-static struct record genuine[2];
+static struct store_entry genuine[2];
 
 static void keep_genuine(void *data, const struct scbpf_item *item)
 {
     SCOPED_ARENA arena = {0};
     SCOPED_SHARD shard;
-    record_list records = {0};
+    store_entry_list entries = {0};
     const unsigned index = (unsigned)strtoul(strchr(item->file, '/') + 1, NULL, 16);
     REQUIRE(scb_shard_open(&shard, &directory, index, &(struct text){0}) == 0);
-    REQUIRE(scb_shard_records(&shard, &arena, &records, &(struct text){0}) == 0);
-    for (const struct record *at = records.items; at < records.items + records.count; at++) {
+    REQUIRE(scb_shard_entries(&shard, &arena, &entries, &(struct text){0}) == 0);
+    for (const struct store_entry *at = entries.items; at < entries.items + entries.count; at++) {
         char key[KEY_TEXT_SIZE];
         scb_key_text(&at->hash, key);
         if (strcmp(key, item->key) == 0)
-            ((struct record *)data)[item->kind] = (struct record){
+            ((struct store_entry *)data)[item->kind] = (struct store_entry){
                 at->hash,
                 {memcpy(keep(at->value.size, 1), at->value.data, at->value.size), at->value.size}};
     }
@@ -53,30 +53,29 @@ static void set_up(void)
     REQUIRE(scbpf_store_list(context, SCBPF_SOURCE_CACHE, keep_genuine, genuine) == 0);
 }
 
-static struct record forge(struct span input, struct arena *arena)
+static struct store_entry forge(struct span input, struct arena *arena)
 {
-    struct record record = PICK(&input, genuine);
-    struct stored stored;
-    REQUIRE(scb_record_decode(record.value, &stored));
-    struct span *const parts[] = {&record.value, &stored.head, &stored.program,
-                                  &stored.diagnostics};
+    struct store_entry entry = PICK(&input, genuine);
+    struct entry_fields fields;
+    REQUIRE(scb_entry_decode(entry.value, &fields));
+    struct span *const parts[] = {&entry.value, &fields.head, &fields.program, &fields.diagnostics};
     struct span *part = PICK(&input, parts);
     *part = input;
-    if (part != &record.value)
-        REQUIRE(scb_record_encode(&stored, arena, &record.value) == 0);
-    if (scb_record_decode(record.value, &stored))
-        record.hash = scb_hash(stored.head, stored.body);
-    return record;
+    if (part != &entry.value)
+        REQUIRE(scb_entry_encode(&fields, arena, &entry.value) == 0);
+    if (scb_entry_decode(entry.value, &fields))
+        entry.hash = scb_hash(fields.head, fields.body);
+    return entry;
 }
 
-static void plant(struct record record)
+static void plant(struct store_entry entry)
 {
-    const unsigned index = shard_of(&record.hash);
+    const unsigned index = shard_of(&entry.hash);
     struct text why = {0};
     SCOPED_LOCK lock = NO_LOCK;
     REQUIRE(scb_lock_shard(&lock, &directory, index, &why) == 0);
     REQUIRE(scb_shard_write(&directory, lock.fd, lock.draft.chars, index,
-                            &(record_list){&record, 1, 1}, &why) == 0);
+                            &(store_entry_list){&entry, 1, 1}, &why) == 0);
     REQUIRE(scb_shard_publish(&directory, lock.draft.chars, index, &why) == 0);
     lock.published = true;
 }
@@ -93,20 +92,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!context)
         set_up();
     SCOPED_ARENA arena = {0};
-    const struct record record = forge((struct span){data, size}, &arena);
+    const struct store_entry entry = forge((struct span){data, size}, &arena);
     REQUIRE(scbpf_store_clear(context, SCBPF_SOURCE_CACHE, NULL, NULL) == 0);
-    plant(record);
+    plant(entry);
     size_t unusable = 0;
     REQUIRE(scbpf_store_list(context, SCBPF_SOURCE_CACHE, count_unusable, &unusable) == 0);
 
     /* Whoever can seal an entry chooses the filter, so a hit may give the planted program. */
     struct scbpf_filter *filter;
-    struct stored stored;
+    struct entry_fields fields;
     const struct scbpf_diagnostic *first;
     REQUIRE(scbpf_compile_json(context, profile, strlen(profile), &target, &filter) == 0);
     const bool hit = scbpf_filter_source(filter) == SCBPF_SOURCE_CACHE;
-    REQUIRE(!hit || scb_record_decode(record.value, &stored));
-    REQUIRE(scb_same_bytes(program_of(filter), hit ? stored.program : program_of(right)));
+    REQUIRE(!hit || scb_entry_decode(entry.value, &fields));
+    REQUIRE(scb_same_bytes(program_of(filter), hit ? fields.program : program_of(right)));
     REQUIRE(scbpf_filter_diagnostics(filter, &first) == 0);
     scbpf_filter_free(filter);
     return 0;
