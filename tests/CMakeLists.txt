@@ -10,7 +10,7 @@ set(SCBPF_PRIVATE_HEADERS
 
 # For tests and the benchmark alike, so it does not use Check.
 add_library(scbpf_fixtures STATIC support/interpreter.c support/oci.c support/readings.c
-  support/scratch.c support/shapes.c)
+  support/scratch.c support/hard_shapes.c support/shapes.c)
 target_compile_definitions(scbpf_fixtures
   PRIVATE ARGUMENTS_TABLE="${PROJECT_SOURCE_DIR}/gperf/arguments.csv")
 target_include_directories(scbpf_fixtures

@@ -10,7 +10,7 @@ add_library(scbpf_core_objects OBJECT
   emit/assembler.c emit/emit.c emit/plan.c
   bpf/validate.c
   proof/bdd.c proof/chain.c proof/conditions.c proof/machine.c proof/meaning.c proof/prove.c
-  proof/readings.c proof/sweep.c
+  proof/covered.c proof/readings.c proof/sweep.c
   names/arguments.c policy/narrow.c policy/sharing.c)
 set_target_properties(scbpf_core_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

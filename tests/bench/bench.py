@@ -3,6 +3,7 @@
 
 import argparse
 import copy
+import functools
 import json
 import os
 import random
@@ -163,14 +164,28 @@ class Bench:
         shutil.copy(library, self.dir / folder / "libseccomp.so.2")
         return ["env", f"LD_LIBRARY_PATH={self.dir / folder}"]
 
-    def dropping_in(self, base):
-        """The same programs, with either library as their libseccomp.so.2."""
-        linked = self.probes / "start_libseccomp"
-        real = re.search(r"libseccomp\S* => (\S+)", output("ldd", linked).decode())[1]
-        prefixes = {
-            "libseccomp": self.finding(real, "real"),
+    @functools.cached_property
+    def prefixes(self):
+        libraries = output("ldd", self.probes / "start_libseccomp").decode()
+        return {
+            "libseccomp": self.finding(re.search(r"libseccomp\S* => (\S+)", libraries)[1], "real"),
             "drop-in": self.finding(self.drop_in_library, "ours"),
         }
+
+    def large_heaps(self, base, percent):
+        """The peak heap of either library on the rule sets of tests/support/hard_shapes.c."""
+        (folder := self.dir / "shapes").mkdir()
+        output(self.probe, "hard-shapes", folder, percent)
+        for shape in sorted(folder.iterdir()):
+            for library, prefix in self.prefixes.items():
+                probe = [*prefix, self.probes / "probe_heap", library]
+                command = [*probe, "crun", shape, base / "exported"]
+                names = f"{shape.name}, {library}", f"{shape.name}, libseccomp"
+                yield Once("large heap", names[0], command, names[1], "KiB")
+
+    def dropping_in(self, base):
+        """The same programs, with either library as their libseccomp.so.2."""
+        linked, prefixes = self.probes / "start_libseccomp", self.prefixes
         bare = [*prefixes["libseccomp"], self.probe, "start", self.probes / "start_bare"]
         yield Contender("drop-in", "start, libc alone", bare, "start, libseccomp")
         for library, prefix in prefixes.items():
@@ -246,6 +261,14 @@ class Bench:
             yield Contender(profile.name, ours, [self.probe, "load", base / "scbpf", 0], peer)
 
 
+class Once(Contender):
+    """Takes long, and always gives the same."""
+
+    def sample(self):
+        if not self.samples:
+            super().sample()
+
+
 class Rotating(Contender):
     """Takes its commands in turn, so that the median is over many shards."""
 
@@ -281,6 +304,7 @@ def main():
     parser.add_argument("--runs", type=int, default=201)
     parser.add_argument("--entries", type=int, default=0, help="also time a hit among so many")
     parser.add_argument("--corpus", type=Path, help="also compare size and load over a folder")
+    parser.add_argument("--large", type=int, help="also compare heaps, at this percent of size")
     parser.add_argument("--section", action="append", help="only this, such as drop-in; repeatable")
     parser.add_argument("--json", type=Path, help="also write the results here")
     options = parser.parse_args()
@@ -295,6 +319,7 @@ def main():
             *bench.starting(),
             *bench.heap(profile, base),
             *bench.dropping_in(base),
+            *(bench.large_heaps(base, options.large) if options.large else ()),
             *bench.tenfold(base),
             *(bench.crowded(profile, base, options.entries) if options.entries else ()),
             *(bench.corpus(options.corpus) if options.corpus else ()),

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "bench/meter.h"
+#include "support/hard_shapes.h"
 #include "support/oci.h"
 #include "support/scratch.h"
 #include "support/shapes.h"
@@ -38,6 +39,20 @@ static void resolve(char **words)
 static void shape(char **words)
 {
     puts(shape_json(strtoull(words[0], NULL, 10)));
+}
+
+/* hard-shapes FOLDER PERCENT: writes each there, for one ABI and for three. */
+static void write_hard_shapes(char **words)
+{
+    for (const struct hard_shape *each = hard_shapes; each < hard_shapes + HARD_SHAPE_COUNT;
+         each++) {
+        const unsigned rules = each->rules * (unsigned)strtoul(words[1], NULL, 10) / 100;
+        for (int abis = 1; abis <= 3; abis += 2) {
+            const char *json = hard_shape_json(each, rules, abis == 3, 0);
+            write_file(format("%s/%u %s on %d", words[0], rules, each->name, abis), json,
+                       strlen(json));
+        }
+    }
 }
 
 /* libseccomp|drop-in crun|runc RESOLVED OUTPUT */
@@ -198,7 +213,7 @@ int main(int argc, char **argv)
                 {"scbpf", 6, scbpf},     {"read", 1, read_small_file},
                 {"load", 2, load},       {"start", 1, start},
                 {"shape", 1, shape},     {"miss", 3, miss},
-                {"drop-in", 3, drop_in}};
+                {"drop-in", 3, drop_in}, {"hard-shapes", 2, write_hard_shapes}};
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++) {
         if (argc == jobs[i].words + 2 && strcmp(argv[1], jobs[i].name) == 0) {
             jobs[i].run(argv + 2);

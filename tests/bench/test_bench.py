@@ -17,14 +17,18 @@ def run(script, *words):
 class Bench(harness.Case):
     def test_every_contender_reports_and_is_drawn(self):
         results = self.dir / "results.json"
-        more = ("--entries", "4", "--corpus", EXAMPLE.parent, "--json", results)
+        more = ("--entries", "4", "--large", "2", "--corpus", EXAMPLE.parent, "--json", results)
         self.assertIn(
             "hit from JSON", run("bench.py", EXAMPLE, "--build", BUILD, "--runs", "1", *more)
         )
         report = json.loads(results.read_text())
         self.assertEqual(
             {row["section"] for row in report["rows"]},
-            {*"compile load personality start heap drop-in scale crowd".split(), EXAMPLE.name},
+            {
+                *"compile load personality start heap drop-in scale crowd".split(),
+                "large heap",
+                EXAMPLE.name,
+            },
         )
         self.assertEqual(
             report["instructions"]["scbpf"], self.json("compile", EXAMPLE)["instructions"]

@@ -18,7 +18,7 @@ WIDTHS = oracle.read_widths(harness.SOURCE / "gperf/arguments.csv")
 
 VALID = [
     path
-    for folder in (".", "large", "audit")
+    for folder in (".", "large", "audit", "drop-in")
     for path in sorted((CORPUS / "cases" / folder).glob("*.json"))
     if not path.name.startswith("refused-")
 ]

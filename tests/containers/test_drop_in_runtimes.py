@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import json
 import os
 
 import bundles
@@ -49,6 +50,21 @@ class UnderTheDropIn(Comparisons):
                     with self.subTest(starter=starter, execer=execer), choices[execer]():
                         result = self.control("exec", name, "mkdir", "/tmp/new")
                         self.assertIn("Too many links", result.stderr)
+
+    def test_it_starts_the_hard_cases_that_libseccomp_starts(self):
+        cases = sorted((harness.CORPUS / "cases/drop-in").glob("*.json"))
+        if not cases:
+            self.skipTest(f"there is no corpus at {harness.CORPUS}")
+        for case in cases:
+            seccomp = json.loads(case.read_text())
+            if seccomp["defaultAction"] != "SCMP_ACT_ALLOW":
+                named = {name for each in seccomp["syscalls"] for name in each["names"]}
+                others = set(probing.NAMES[probing.NATIVE].values()) - named
+                seccomp["syscalls"].append(rule(" ".join(sorted(others)), "ALLOW"))
+            for library, choice in switch.choices().items():
+                with self.subTest(case=case.name, library=library), choice():
+                    result = self.start(self.bundle(seccomp, "sh", "-c", "echo up"))
+                    self.assertEqual(result.stdout, "up\n", result.stderr)
 
     def test_a_listener_answers_a_notification(self):
         path = self.dir / "agent"

@@ -148,6 +148,21 @@ START_TEST(only_the_very_same_conditions_are_refused)
 }
 END_TEST
 
+/* libseccomp keeps no trace of the first twin, whether the broader rule comes before it or after.
+ */
+START_TEST(twins_that_a_broader_rule_covers_are_accepted)
+{
+    scmp_filter_ctx filter = filter_for(SCMP_ARCH_X86_64, ALLOW);
+    const int kill = seccomp_syscall_resolve_name("kill");
+    const struct scmp_arg_cmp args[] = {SCMP_A0(SCMP_CMP_EQ, 8), SCMP_A1(SCMP_CMP_EQ, 9)};
+    ck_assert_int_eq(seccomp_rule_add_array(filter, ERRNO(1), kill, 1 + _i, args), 0);
+    ck_assert_int_eq(seccomp_rule_add_array(filter, ERRNO(1), kill, 2 - _i, args), 0);
+    ck_assert_int_eq(seccomp_rule_add_array(filter, ERRNO(38), kill, 2, args), 0);
+    ck_assert_uint_eq(verdict(filter, "x86_64", 62, 8), ERRNO(1));
+    seccomp_release(filter);
+}
+END_TEST
+
 START_TEST(a_program_that_is_too_long_is_an_error)
 {
     scmp_filter_ctx filter = seccomp_init(ALLOW);
@@ -284,6 +299,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, libscbpf_does_not_take_it_for_libseccomp);
     tcase_add_test(tests, keys_say_that_they_were_made_under_it);
     tcase_add_test(tests, only_the_very_same_conditions_are_refused);
+    tcase_add_loop_test(tests, twins_that_a_broader_rule_covers_are_accepted, 0, 2);
     tcase_add_test(tests, a_program_that_is_too_long_is_an_error);
     tcase_add_test(tests, the_listing_is_the_policy);
     tcase_add_test(tests, transactions_nest_and_take_back_architectures);

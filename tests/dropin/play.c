@@ -18,6 +18,7 @@ struct pair {
     /* libseccomp takes back a failed rule or a transaction from a copy, which it does not update
      * when architectures change. From then on it would lose them. */
     bool has_copy, stale_copy;
+    bool merged; /* before 2.6.1, libseccomp then forgets that the other filter notifies */
     bool frozen; /* the copy has an architecture too many, so another rule may crash it */
 };
 
@@ -99,6 +100,8 @@ static void change_attribute(struct game *game, struct pair *pair)
     /* libseccomp keeps a rule for -1 that it no longer emits; the plain reading cannot. */
     if (attribute == SCMP_FLTATR_API_TSKIP && !value)
         return;
+    if (attribute == SCMP_FLTATR_CTL_TSYNC && pair->merged)
+        return;
     if (BOTH(game, pair, attr_set, attribute, value) == 0 && attribute == SCMP_FLTATR_ACT_BADARCH)
         pair->reading.foreign_action = value;
     uint32_t real = 0;
@@ -134,10 +137,33 @@ static struct written_rule choose_rule(struct game *game, int *number)
     return rule;
 }
 
+/* Chance would seldom give a rule that repeats an earlier one, covers it or is covered by it. */
+static void imitate(struct game *game, const struct reading *reading, struct written_rule *rule,
+                    int *number)
+{
+    const struct written_rule *earlier = &reading->rules[choose(&game->input, reading->rule_count)];
+    if (!earlier->name || (!game->only_equal && meets_in_a_multiplexer(earlier->name)))
+        return;
+    const struct written_rule fresh = *rule;
+    *rule = *earlier;
+    *number = game->real->syscall_resolve_name(rule->name);
+    if (choose(&game->input, 2))
+        rule->action = fresh.action;
+    const size_t change = game->only_equal ? choose(&game->input, 4) : 0;
+    if (change == 1 && rule->count > 1) {
+        rule->count--;
+        rule->args[choose(&game->input, earlier->count)] = earlier->args[rule->count];
+    } else if (change == 2 && rule->count < COUNT_OF(rule->args) && fresh.count) {
+        rule->args[rule->count++] = fresh.args[0];
+    }
+}
+
 static void add_rule(struct game *game, struct pair *pair)
 {
     int number;
-    const struct written_rule rule = choose_rule(game, &number);
+    struct written_rule rule = choose_rule(game, &number);
+    if (pair->reading.rule_count && choose(&game->input, 3) == 2)
+        imitate(game, &pair->reading, &rule, &number);
     const bool exact = choose(&game->input, 6) == 5;
     if (pair->reading.rule_count == MOST_RULES || pair->frozen)
         return;
@@ -170,6 +196,7 @@ static void merge(struct game *game, struct pair *pair, struct pair *other)
               game->ours->merge(pair->ours, other->ours)) < 0)
         return;
     merge_readings(&pair->reading, &other->reading);
+    pair->merged = true;
     pair->stale_copy |= pair->has_copy;
     init(game, other, pair->reading.default_action);
 }

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "dropin/library.h"
 #include "support/scratch.h"
 
 #if defined(__aarch64__)
@@ -175,8 +176,8 @@ static uint32_t action_value(const char *name, bool has_errno, uint32_t number)
     return SCMP_ACT_KILL;
 }
 
-static int add_rule(scmp_filter_ctx filter, uint32_t action, int syscall,
-                    const struct scbpf_rule *rule)
+static int add_rule(const struct library *library, scmp_filter_ctx filter, uint32_t action,
+                    int syscall, const struct scbpf_rule *rule)
 {
     static const char *const ops[] = {"", "NE", "LT", "LE", "EQ", "GE", "GT", "MASKED_EQ"};
     struct scmp_arg_cmp args[6];
@@ -191,53 +192,69 @@ static int add_rule(scmp_filter_ctx filter, uint32_t action, int syscall,
         indexes |= 1U << arg->index;
     }
     if ((unsigned)__builtin_popcount(indexes) == count)
-        return seccomp_rule_add_array(filter, action, syscall, count, args);
+        return library->rule_add_array(filter, action, syscall, count, args);
     int failed = 0;
     for (unsigned i = 0; i < count; i++)
-        failed |= seccomp_rule_add_array(filter, action, syscall, 1, &args[i]);
+        failed |= library->rule_add_array(filter, action, syscall, 1, &args[i]);
     return failed;
 }
 
-static struct sock_fprog compile_for(const struct scbpf_profile *profile, bool native, bool tree)
+static struct sock_fprog compile_for(const struct library *library,
+                                     const struct scbpf_profile *profile, bool native, bool tree)
 {
     const uint32_t fallback = action_value(profile->default_action, profile->has_default_errno_ret,
                                            profile->default_errno_ret);
-    scmp_filter_ctx filter = seccomp_init(fallback);
+    scmp_filter_ctx filter = library->init(fallback);
     if (!native)
-        seccomp_arch_remove(filter, SCMP_ARCH_NATIVE);
+        library->arch_remove(filter, SCMP_ARCH_NATIVE);
     for (size_t i = 0; i < profile->architecture_count; i++) {
         char *name = format("%s", profile->architectures[i] + strlen("SCMP_ARCH_"));
         for (char *c = name; *c; c++)
             *c = (char)tolower(*c);
-        seccomp_arch_add(filter, seccomp_arch_resolve_name(name));
+        library->arch_add(filter, library->arch_resolve_name(name));
     }
-    int failed = tree ? seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2) : 0;
+    int failed = tree ? library->attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2) : 0;
     for (size_t i = 0; i < profile->syscall_count; i++) {
         const struct scbpf_rule *rule = &profile->syscalls[i];
         const uint32_t action = action_value(rule->action, rule->has_errno_ret, rule->errno_ret);
         for (size_t j = 0; j < rule->name_count && action != fallback; j++) {
-            const int syscall = seccomp_syscall_resolve_name(rule->names[j]);
+            const int syscall = library->syscall_resolve_name(rule->names[j]);
             if (syscall != __NR_SCMP_ERROR)
-                failed |= add_rule(filter, action, syscall, rule);
+                failed |= add_rule(library, filter, action, syscall, rule);
         }
     }
     const int fd = memfd_create("filter", MFD_CLOEXEC);
     const size_t size =
-        failed || seccomp_export_bpf(filter, fd) < 0 ? 0 : (size_t)lseek(fd, 0, SEEK_CUR);
+        failed || library->export_bpf(filter, fd) < 0 ? 0 : (size_t)lseek(fd, 0, SEEK_CUR);
     struct sock_fprog program = {0, keep(size, 1)};
     if (pread(fd, program.filter, size, 0) == (ssize_t)size)
         program.len = (unsigned short)(size / sizeof *program.filter);
     close(fd);
-    seccomp_release(filter);
+    library->release(filter);
     return program;
 }
 
+static const struct library linked = {.init = seccomp_init,
+                                      .release = seccomp_release,
+                                      .attr_set = seccomp_attr_set,
+                                      .arch_resolve_name = seccomp_arch_resolve_name,
+                                      .arch_add = seccomp_arch_add,
+                                      .arch_remove = seccomp_arch_remove,
+                                      .syscall_resolve_name = seccomp_syscall_resolve_name,
+                                      .rule_add_array = seccomp_rule_add_array,
+                                      .export_bpf = seccomp_export_bpf};
+
 struct sock_fprog compile_as_runtime(const struct scbpf_profile *profile, bool tree)
 {
-    return compile_for(profile, true, tree);
+    return compile_for(&linked, profile, true, tree);
 }
 
 struct sock_fprog compile_alone(const struct scbpf_profile *profile)
 {
-    return compile_for(profile, false, false);
+    return compile_for(&linked, profile, false, false);
+}
+
+struct sock_fprog compile_with(const struct library *library, const struct scbpf_profile *profile)
+{
+    return compile_for(library, profile, false, false);
 }

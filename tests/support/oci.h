@@ -15,3 +15,7 @@ struct sock_fprog compile_as_runtime(const struct scbpf_profile *profile, bool t
 
 /* The same as crun does, but for the listed architectures alone. */
 struct sock_fprog compile_alone(const struct scbpf_profile *profile);
+
+/* Likewise, with another libseccomp than the one that is linked. */
+struct library;
+struct sock_fprog compile_with(const struct library *library, const struct scbpf_profile *profile);

@@ -2,7 +2,7 @@ foreach(suite names reader meaning diagnostics keys structs threads)
   scbpf_check_test(${suite})
 endforeach()
 scbpf_check_test(large INTERNAL)
-target_link_libraries(test_large PRIVATE scbpf_libseccomp_leak)
+target_link_libraries(test_large PRIVATE dropin_player scbpf_libseccomp_leak)
 scbpf_check_test(pseudo_numbers INTERNAL)
 scbpf_check_test(engines INTERNAL)
 target_link_options(test_engines PRIVATE

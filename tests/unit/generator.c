@@ -12,7 +12,7 @@ static const struct {
     const char *table, *digest;
 } outputs[] = {
     {2, "0a41b199f65d", "33c9b648ac9f0cda"},
-    {3, "0a41b199f65d", "50fb0dbe91319f97"},
+    {3, "0a41b199f65d", "f4e10b4276cde6d4"},
 };
 
 /* Each has something that only the reader or the linter sees. */

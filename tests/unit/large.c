@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 
 #include "compiler/direct.h"
+#include "dropin/library.h"
+#include "support/hard_shapes.h"
 #include "support/harness.h"
 #include "support/readings.h"
 #include "support/shapes.h"
@@ -178,6 +180,44 @@ START_TEST(what_libseccomp_compiles_rightly_compiles_at_most_a_quarter_longer)
 }
 END_TEST
 
+/* Each with one ABI and with three, and small enough for libseccomp to be quick. */
+START_TEST(hard_shapes_take_at_most_a_quarter_more_than_under_libseccomp)
+{
+    const struct hard_shape *shape = &hard_shapes[_i / 2];
+    ck_assert_int_eq(seccomp_api_set(3) | drop_in_library()->api_set(3), 0);
+    int compared = 0;
+    for (uint64_t seed = 0; seed < (uint64_t)rounds() / 10; seed++) {
+        const unsigned rules = 30 + 15 * (seed % 6);
+        const struct scbpf_profile *profile =
+            parse_oci(hard_shape_json(shape, rules, _i % 2, seed));
+        const struct sock_fprog theirs = libseccomps_program(profile);
+        const struct sock_fprog ours = compile_with(drop_in_library(), profile);
+        const struct sock_fprog *librarys = scbpf_filter_program(
+            compile_structs(context_with("", ""), profile, TARGET(.abi = "x86_64")));
+        ck_assert_msg(ours.len && is_right(&ours, profile, true), "seed %d", (int)seed);
+        ck_assert_msg(is_right(librarys, profile, true), "seed %d", (int)seed);
+        if (!theirs.len)
+            continue;
+        /* Where libseccomp's program is wrong, it may also be too short to compare with. */
+        const size_t length = length_on_registers(profile);
+        ck_assert_msg(length * 4 <= theirs.len * 5UL || !is_right(&theirs, profile, false),
+                      "seed %d: %zu against %u", (int)seed, length, theirs.len);
+        compared++;
+    }
+    ck_assert_int_gt(compared, 0);
+}
+END_TEST
+
+/* libseccomp takes 4,071 instructions for these. */
+START_TEST(scattered_values_fill_a_whole_program)
+{
+    const struct hard_shape *shape = hard_shape_named("scattered");
+    const struct scbpf_profile *profile = parse_oci(hard_shape_json(shape, 4040, _i, 0));
+    compile_structs(context_with("", ""), profile, TARGET(.abi = "x86_64"));
+    ck_assert_uint_gt(compile_with(drop_in_library(), profile).len, 4040);
+}
+END_TEST
+
 static const char *condition(int index, const char *op, uint64_t value)
 {
     return format("{'index':%d,'op':'SCMP_CMP_%s','value':%llu}", index, op,
@@ -248,6 +288,20 @@ START_TEST(rules_that_cover_each_other_compile_though_their_chains_are_too_long)
 }
 END_TEST
 
+/* On the registers, the two NE take every call. As the kernel reads them, both are "not -1". */
+START_TEST(a_rule_that_only_one_reading_covers_stays)
+{
+    const char *rules = and_rule("", "ioctl", condition(1, "NE", UINT32_MAX));
+    rules = and_rule(rules, "ioctl", condition(1, "NE", UINT64_MAX));
+    for (uint64_t descriptor = 0; descriptor < 20; descriptor += 2)
+        rules = and_rule(rules, "ioctl", condition(0, "EQ", descriptor));
+    const struct scbpf_filter *filter =
+        compile_structs(context_with("", ""), profile_of(rules, ""), TARGET(.abi = "x86_64"));
+    ck_assert_uint_eq(VERDICT(filter, NULL, "ioctl", 4, UINT32_MAX), ALLOW);
+    ck_assert_uint_eq(VERDICT(filter, NULL, "ioctl", 5, UINT32_MAX), ERRNO(EPERM));
+}
+END_TEST
+
 START_TEST(an_empty_mask_leaves_the_other_rules_no_code)
 {
     static const char masked[] = "{'index':%d,'op':'SCMP_CMP_MASKED_EQ','value':%llu}";
@@ -262,6 +316,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, hard_shapes_take_at_most_a_quarter_more_than_under_libseccomp, 0,
+                        2 * HARD_SHAPE_COUNT);
+    tcase_add_loop_test(tests, scattered_values_fill_a_whole_program, 0, 2);
+    tcase_add_test(tests, a_rule_that_only_one_reading_covers_stays);
     tcase_add_loop_test(tests, an_empty_mask_leaves_the_other_rules_no_code, 0, 6);
     tcase_add_loop_test(tests, syscalls_share_the_code_of_the_rules_that_they_have_in_common, 0, 6);
     tcase_add_test(tests, rules_that_cover_each_other_compile_though_their_chains_are_too_long);

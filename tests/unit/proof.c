@@ -8,6 +8,7 @@
 #include "policy/sharing.h"
 #include "proof/chain.h"
 #include "proof/prove.h"
+#include "support/hard_shapes.h"
 #include "unit/model.h"
 #include "unit/profiles.h"
 #include "json/read.h"
@@ -252,6 +253,20 @@ START_TEST(mutations_of_a_chain_are_caught)
 }
 END_TEST
 
+START_TEST(mutations_of_masks_that_share_a_high_half_are_caught)
+{
+    const struct hard_shape *shape = hard_shape_named("masks");
+    const char *text = hard_shape_json(shape, 12, false, 0);
+    struct specimen subject;
+    open_subject(&subject, text, &targets[0]);
+    ck_assert_ptr_nonnull(subject.outline.chains.items->stages->link->inner);
+    scb_arena_free(&subject.arena);
+    int caught = 0;
+    mutate_all(text, &targets[0], &caught);
+    ck_assert_int_gt(caught, 100);
+}
+END_TEST
+
 START_TEST(mutations_of_a_shared_end_are_caught)
 {
     const char *text = json(SHARED_END);
@@ -356,6 +371,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, mutations_of_the_example_are_caught, 0, LENGTH(targets));
     tcase_add_loop_test(tests, mutations_of_a_chain_are_caught, 0, 2);
     tcase_add_loop_test(tests, mutations_of_a_shared_end_are_caught, 0, LENGTH(targets));
+    tcase_add_test(tests, mutations_of_masks_that_share_a_high_half_are_caught);
     tcase_add_test(tests, the_outline_is_not_trusted);
     tcase_add_test(tests, the_order_of_a_chain_is_not_trusted);
     tcase_add_test(tests, a_chain_may_only_rearrange_neighbours_with_one_verdict);

@@ -12,8 +12,8 @@
 struct link {
     uint32_t pc;
     uint32_t rule_count;
-    /* If set, the rules share their next condition. This link tests only that, and leaves the
-     * other conditions to the inner chain. */
+    /* If set, the rules share their next condition, or the high half of it if it is a mask. This
+     * link tests only that, and leaves the rest to the inner chain. */
     const struct link *inner;
     const struct link *next;
 };

@@ -3,6 +3,7 @@
 #include "emit/emit.h"
 #include "graph/build.h"
 #include "policy/sharing.h"
+#include "proof/covered.h"
 #include "proof/prove.h"
 
 enum {
@@ -99,6 +100,7 @@ static int attempt(struct draft *draft, const struct policy *policy, enum cuttin
 int scb_generate_direct(const struct policy *policy, struct arena *arena, struct report *report,
                         struct program *program)
 {
+    TRY(scb_drop_covered_rules(&policy, arena));
     struct draft draft;
     int result = attempt(&draft, policy, CUT_WHERE_SHORTER, arena, report);
     /* Some diagram was short, but too complex for the proof. Chains are easier on it. */

@@ -1,5 +1,7 @@
 #include "graph/cut.h"
 
+#define HIGH_HALF (~(uint64_t)UINT32_MAX)
+
 enum {
     /* The proof works on bits, and n different masks on one argument can cost it 2^n. */
     MASKS_IN_A_LINK = 4,
@@ -99,14 +101,35 @@ static struct piece *collapse(struct cutter *cutter, struct group group, struct 
     return graph->error ? NULL : chain;
 }
 
-/* Whether the rule at `i` has the same next condition as the one before it. */
+static struct condition part_of_mask(struct condition condition, uint64_t part)
+{
+    condition.value &= part;
+    condition.expected &= part;
+    return condition;
+}
+
+static bool same_next_condition(struct group group, const struct rule *a, const struct rule *b)
+{
+    return scb_compare_condition(&a->conditions[group.assumed], &b->conditions[group.assumed]) == 0;
+}
+
+/* What rules must have in common to form a block: a condition, or the high half of a wide mask. */
+static struct condition head_of(struct condition condition)
+{
+    const bool is_wide_mask = condition.op == OP_MASKED_EQ && condition.value & HIGH_HALF;
+    return is_wide_mask ? part_of_mask(condition, HIGH_HALF) : condition;
+}
+
+/* Whether the rule at `i` goes on as the one before it does. */
 static bool continues_block(struct group group, size_t i)
 {
     const struct rule *rule = &group.rules[i];
     const struct rule *before = rule - 1;
-    return rule->count > group.assumed && before->count > group.assumed &&
-           scb_compare_condition(&rule->conditions[group.assumed],
-                                 &before->conditions[group.assumed]) == 0;
+    if (rule->count <= group.assumed || before->count <= group.assumed)
+        return false;
+    const struct condition head = head_of(rule->conditions[group.assumed]);
+    const struct condition head_before = head_of(before->conditions[group.assumed]);
+    return scb_compare_condition(&head, &head_before) == 0;
 }
 
 /* The start of a block that is nearest to the middle, or 0 if the group is one block. */
@@ -124,12 +147,42 @@ static size_t middle_boundary(struct group group)
 
 static struct piece *cut_group(struct cutter *cutter, struct group group);
 
+/* If a block's next conditions differ, each becomes two: the high half that they share, and the
+ * low half. The code for the low halves is then the same as a 32-bit ABI's. */
+static bool split_masks(struct graph *graph, struct group *block)
+{
+    size_t alike = 1;
+    while (alike < block->count && same_next_condition(*block, block->rules, &block->rules[alike]))
+        alike++;
+    if (alike == block->count)
+        return true;
+    const uint32_t at = block->assumed;
+    struct rule *rules = scb_copy(graph->arena, block->rules, block->count * sizeof *rules);
+    for (struct rule *rule = rules; rules && rule < rules + block->count; rule++) {
+        struct condition *split = NEW(graph->arena, struct condition, rule->count + 1);
+        if (!split)
+            return false;
+        for (uint32_t i = 0; i < rule->count; i++)
+            split[i + (i > at)] = rule->conditions[i];
+        split[at + 1] = part_of_mask(split[at], UINT32_MAX);
+        split[at] = part_of_mask(split[at], HIGH_HALF);
+        rule->conditions = split;
+        rule->count++;
+    }
+    block->rules = rules;
+    return rules;
+}
+
 /* Rules that share their next condition test it once. */
 static struct piece *cut_block(struct cutter *cutter, struct group block)
 {
     struct graph *graph = cutter->graph;
     struct group rest = block;
-    const struct condition *shared = &block.rules->conditions[rest.assumed++];
+    if (!split_masks(graph, &rest)) {
+        scb_graph_fail(graph, -ENOMEM);
+        return NULL;
+    }
+    const struct condition *shared = &rest.rules->conditions[rest.assumed++];
     struct piece *inner = cut_group(cutter, rest);
     if (inner && !is_one_diagram(inner) && tangled_masks(rest) <= MASKS_IN_A_LINK)
         inner = collapse(cutter, rest, inner, chain_length(inner) + GUARD_COST);

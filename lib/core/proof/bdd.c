@@ -13,8 +13,8 @@ enum end_kind { END_VALUE, END_STOP, END_OPEN };
 
 /* In the place of a choice's set, these name the other operations. */
 #define DIFFER UINT32_MAX
-#define FILL (UINT32_MAX - 1)
-#define STRICTER (UINT32_MAX - 2)
+#define STRICTER (UINT32_MAX - 1)
+#define FILL (1U << 31) /* plus the hole */
 
 /* No diagram has this number. */
 #define UNKNOWN UINT32_MAX
@@ -253,10 +253,6 @@ static bdd plain_result(const struct bdds *bdds, bdd set, bdd a, bdd b)
         return a;
     case BDD_NONE:
         return b;
-    case FILL:
-        if (a == BDD_OPEN)
-            return b;
-        return b == BDD_OPEN || scb_bdd_is_end(bdds, a) ? a : UNKNOWN;
     case DIFFER:
         return scb_bdd_is_end(bdds, a) && scb_bdd_is_end(bdds, b) ? BDD_ALL : UNKNOWN;
     case STRICTER:
@@ -265,8 +261,14 @@ static bdd plain_result(const struct bdds *bdds, bdd set, bdd a, bdd b)
         return leniency(bdds->nodes.items[b].if_set) < leniency(bdds->nodes.items[a].if_set) ? b
                                                                                              : a;
     default:
-        return a == BDD_ALL && b == BDD_NONE ? set : UNKNOWN;
+        break;
     }
+    if (set < FILL)
+        return a == BDD_ALL && b == BDD_NONE ? set : UNKNOWN;
+    const bdd hole = set - FILL;
+    if (a == hole)
+        return b;
+    return b == hole || scb_bdd_is_end(bdds, a) ? a : UNKNOWN;
 }
 
 /* Gives the result if it is at hand. Otherwise the operation goes on the stack: UNKNOWN. */
@@ -281,7 +283,7 @@ static bdd begin(struct bdds *bdds, struct operation operation)
     if (!scb_bdds_work(bdds, 1))
         return BDD_NONE;
     uint32_t variable = first_variable(bdds, operation.a, first_variable(bdds, operation.b, END));
-    if (operation.set < STRICTER)
+    if (operation.set < FILL)
         variable = first_variable(bdds, operation.set, variable);
     bdds->error =
         PUSH(bdds->arena, &bdds->splits, ((struct bdd_split){operation, variable, UNKNOWN}));
@@ -294,7 +296,7 @@ static struct operation next_half(const struct bdds *bdds, const struct bdd_spli
     const struct operation whole = split->operation;
     const bool bit = split->if_clear != UNKNOWN;
     return (struct operation){
-        whole.set < STRICTER ? given(bdds, whole.set, split->variable, bit) : whole.set,
+        whole.set < FILL ? given(bdds, whole.set, split->variable, bit) : whole.set,
         given(bdds, whole.a, split->variable, bit), given(bdds, whole.b, split->variable, bit)};
 }
 
@@ -384,9 +386,9 @@ bdd scb_bdd_differ(struct bdds *bdds, bdd a, bdd b)
     return apply(bdds, (struct operation){DIFFER, a, b});
 }
 
-bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest)
+bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd hole, bdd rest)
 {
-    return apply(bdds, (struct operation){FILL, first, rest});
+    return apply(bdds, (struct operation){FILL + hole, first, rest});
 }
 
 bdd scb_bdd_stricter(struct bdds *bdds, bdd a, bdd b)

@@ -75,8 +75,8 @@ bdd scb_bdd_stop(struct bdds *bdds, uint32_t pc);
 
 bdd scb_bdd_compare(struct bdds *bdds, struct bit_test test);
 
-/* `first`, with `rest` for the calls that it leaves open. */
-bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd rest);
+/* `first`, with `rest` for the calls that come to the end `hole` there. */
+bdd scb_bdd_fill(struct bdds *bdds, bdd first, bdd hole, bdd rest);
 
 /* `inside` for the calls of the set, and `outside` for the others. */
 bdd scb_bdd_choose(struct bdds *bdds, bdd set, bdd inside, bdd outside);

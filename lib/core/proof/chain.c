@@ -65,6 +65,35 @@ static bool share_condition(struct rule_list list, uint32_t position)
     return true;
 }
 
+/* Writes each rule's mask at `position` as two conditions, on its high half and on its low half.
+ * The rules match what they did before. */
+static int halve_masks(struct rule_list *list, uint32_t position, struct arena *arena)
+{
+    struct rule *halved = NEW(arena, struct rule, list->count);
+    if (!halved)
+        return -ENOMEM;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct rule *rule = &list->rules[i];
+        halved[i] = *rule;
+        if (rule->count <= position || rule->conditions[position].op != OP_MASKED_EQ)
+            continue;
+        struct condition *conditions = NEW(arena, struct condition, ++halved[i].count);
+        if (!conditions)
+            return -ENOMEM;
+        for (uint32_t to = 0; to <= rule->count; to++)
+            conditions[to] = rule->conditions[to > position ? to - 1 : to];
+        struct condition *high = &conditions[position];
+        struct condition *low = high + 1;
+        low->value &= UINT32_MAX;
+        low->expected &= UINT32_MAX;
+        high->value -= low->value;
+        high->expected -= low->expected;
+        halved[i].conditions = conditions;
+    }
+    list->rules = halved;
+    return 0;
+}
+
 /* No diagram but an end is kept from one link to the next, so each can have the order it likes. */
 static void order_for(struct bdds *bdds, struct rule_list list)
 {
@@ -80,6 +109,11 @@ static bool link_holds(const struct checker *checker, const struct link *link, s
                        uint32_t assumed, bdd miss)
 {
     struct bdds *bdds = checker->bdds;
+    if (link->inner && !share_condition(own, assumed) &&
+        halve_masks(&own, assumed, bdds->arena) < 0) {
+        bdds->error = -ENOMEM;
+        return false;
+    }
     if (link->inner && (!share_condition(own, assumed) ||
                         !links_hold(checker, link->inner, own, assumed + 1, miss)))
         return false;

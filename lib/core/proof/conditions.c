@@ -59,19 +59,20 @@ static bdd try_in_turn(struct bdds *bdds, struct rule_list list, uint32_t assume
     return verdicts;
 }
 
-/* Ends in BDD_OPEN where no rule matches. Adding one rule at a time would rebuild the diagram of
+/* Ends in `hole` where no rule matches. Adding one rule at a time would rebuild the diagram of
  * all the others for each, so this joins halves. */
 static bdd try_by_halves(struct bdds *bdds, struct rule_list list, uint32_t assumed,
-                         const struct abi *abi)
+                         const struct abi *abi, bdd hole)
 {
     if (list.count <= SHORT_LIST)
-        return try_in_turn(bdds, list, assumed, abi, BDD_OPEN);
+        return try_in_turn(bdds, list, assumed, abi, hole);
     const size_t middle = list.count / 2;
     const struct rule_list first = {list.rules, middle};
     const struct rule_list rest = {list.rules + middle, list.count - middle};
     const size_t mark = bdds->nodes.count;
-    const bdd verdicts = try_by_halves(bdds, first, assumed, abi);
-    const bdd both = scb_bdd_fill(bdds, verdicts, try_by_halves(bdds, rest, assumed, abi));
+    const bdd verdicts = try_by_halves(bdds, first, assumed, abi, hole);
+    const bdd both =
+        scb_bdd_fill(bdds, verdicts, hole, try_by_halves(bdds, rest, assumed, abi, hole));
     return scb_bdds_collect(bdds, mark, both);
 }
 
@@ -80,7 +81,12 @@ bdd scb_rules_verdicts(struct bdds *bdds, struct rule_list list, uint32_t assume
 {
     if (list.count <= 2 * (size_t)SHORT_LIST)
         return try_in_turn(bdds, list, assumed, abi, otherwise);
-    return scb_bdd_fill(bdds, try_by_halves(bdds, list, assumed, abi), otherwise);
+    /* Filling the hole copies the diagram, so `otherwise` serves as that if no rule gives it. */
+    bdd hole = scb_bdd_is_end(bdds, otherwise) ? otherwise : BDD_OPEN;
+    for (size_t i = 0; i < list.count; i++)
+        if (scb_bdd_value(bdds, list.rules[i].verdict) == otherwise)
+            hole = BDD_OPEN;
+    return scb_bdd_fill(bdds, try_by_halves(bdds, list, assumed, abi, hole), hole, otherwise);
 }
 
 void scb_weigh_operands(struct rule_list list, size_t weights[OPERAND_COUNT])
