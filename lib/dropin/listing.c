@@ -1,4 +1,5 @@
-/* The filter as text for people. It lists the policy, which the program is proved to equal. */
+/* The filter as text for people. It lists the policy's rules as they were written, once for
+ * both readings. */
 #include <inttypes.h>
 
 #include "base/file.h"

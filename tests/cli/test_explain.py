@@ -43,6 +43,20 @@ class Explain(harness.Case):
             [c["conditions"] for c in result["cases"]], ["arg0 == 10", "arg0 < 38", ""]
         )
 
+    def test_it_says_when_the_second_reading_decides(self):
+        told = "rule matches the bits that the kernel reads; the registers alone would give ALLOW"
+        for document, path, reason in [
+            (profile("ALLOW", rule("kill", "ERRNO", (1, "EQ", 9))), "$.syscalls[0]", "this"),
+            (profile("ERRNO", rule("kill", "ALLOW", (1, "NE", 9))), "$.defaultAction", "no"),
+        ]:
+            words = "explain", self.write("p.json", document), "--arch", "x86_64", "kill", 0
+            result = self.json(*words, 2**32 + 9)
+            self.assertEqual(
+                (result["verdict"], result["path"], result["cases"][0]["reason"]),
+                ("ERRNO(1 EPERM)", path, f"{reason} {told}"),
+            )
+            self.assertNotIn(told, self.scbpf(*words, 9).stdout)
+
     def test_it_says_why_the_default_decides(self):
         default = "ERRNO(1 EPERM)", "$.defaultAction"
         self.assertEqual(self.decision("bpf"), (*default, "no rule names this syscall"))

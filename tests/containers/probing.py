@@ -2,6 +2,7 @@
 
 import csv
 import platform
+import re
 import signal
 import struct
 import subprocess
@@ -22,6 +23,18 @@ def read_numbers():
     return {abi: {row["name"]: int(row[abi]) for row in rows if row.get(abi)} for abi in FAMILY}
 
 
+def read_widths():
+    """By ABI and syscall, how many bits the kernel reads of each argument that it declares."""
+    with open(SOURCE / "gperf/arguments.csv") as table:
+        rows = list(csv.DictReader(line for line in table if not line.startswith("#")))
+    return {
+        (abi, row["name"]): [int(bits) for bits in re.findall(r":[su](\d+)", row["arguments"])]
+        for row in rows
+        for abi in row["abis"].split()
+    }
+
+
+WIDTHS = read_widths()
 NUMBERS = read_numbers()
 NAMES = {abi: {number: name for name, number in NUMBERS[abi].items()} for abi in FAMILY}
 
@@ -34,6 +47,12 @@ class Call(NamedTuple):
     @property
     def name(self):
         return NAMES[self.abi].get(self.number)
+
+    def as_read(self):
+        """Without the bits that the kernel ignores."""
+        widths = WIDTHS.get((self.abi, self.name), []) + [64] * 6
+        args = zip(self.args, widths, strict=False)
+        return self._replace(args=tuple(arg % 2**bits for arg, bits in args))
 
     def pack(self):
         return struct.pack("8L", self.abi == "x86", self.number, *self.args)
@@ -90,7 +109,7 @@ def broad_calls(seccomp, abis):
         each._replace(args=tuple(arg % 2**32 for arg in each.args)) if each.abi == "x86" else each
         for each in calls
     }
-    return sorted(low_words)
+    return sorted(low_words | {each.as_read() for each in low_words})
 
 
 # What crun, runc, bubblewrap, busybox and the probe need.
@@ -129,6 +148,10 @@ VARIED = profile(
 for each in VARIED["syscalls"]:
     if not each["args"]:
         del each["args"]
+
+
+# Docker's default denies these families. The kernel reads only the low word.
+DISGUISED = [call("socket", 2**32 + 40), call("socket", 2**63 + 38)]
 
 
 def real_profile(case, name):

@@ -71,6 +71,8 @@ class RuntimeCase(harness.Case):
         for call in stock:
             if stock[call] != ours[call]:
                 reason = explain(call, stock[call], ours[call])
+                if stock[call] == "pass" and ours[call] == stock[call.as_read()]:
+                    reason = "libseccomp compares bits that the kernel ignores"
                 self.assertTrue(reason, f"{call.name} {call}: {stock[call]}, not {ours[call]}")
                 reasons[reason].add(call.name or str(call.number))
         print(f"\n{len(stock)} calls, {sum(stock[call] != ours[call] for call in stock)} differ")

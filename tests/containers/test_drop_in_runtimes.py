@@ -39,6 +39,11 @@ class UnderTheDropIn(Comparisons):
         with switch.on():
             self.assertEqual(set(self.probe(bundle, calls).values()), {"errno 11"})
 
+    def test_dockers_default_holds_whatever_bits_the_kernel_ignores(self):
+        bundle = self.bundle(probing.real_profile(self, "moby-default-current.json"), "probe")
+        with switch.on():
+            self.assertEqual(set(self.probe(bundle, probing.DISGUISED).values()), {"errno 1"})
+
     def test_exec_whichever_library_started_the_container(self):
         name, choices = self.runtime.name, switch.choices()
         bundle = self.bundle(mkdir_fails(errno.EMLINK), *drop_in.WAITING)

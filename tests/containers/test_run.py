@@ -6,6 +6,8 @@ import socket
 import subprocess
 
 import listener
+import probing
+from bundles import PROBE
 from harness import EXAMPLE, SCBPF, Case, main, profile, rule
 from probing import NAMES, NATIVE
 
@@ -26,6 +28,15 @@ class Run(Case):
         result = self.scbpf("run", EXAMPLE, "--", "sh", "-c", "mkdir new; echo $? > status")
         self.assertIn("Read-only file system", result.stderr)
         self.assertEqual((self.dir / "status").read_text(), "1\n")
+
+    def test_dockers_default_holds_whatever_bits_the_kernel_ignores(self):
+        path = self.write("docker.json", probing.real_profile(self, "moby-default-current.json"))
+        store = ("--cache-dir", self.dir / "cache")
+        calls = [probing.call("socket", 1), *probing.DISGUISED]
+        for _ in range(2):
+            answers = probing.ask([*SCBPF, "run", *store, path, "--", PROBE], calls)
+            self.assertEqual(list(answers.values()), ["pass", "errno 1", "errno 1"])
+            self.assertEqual(self.json("compile", *store, path)["source"], "cache")
 
     def test_sets_no_new_privs(self):
         status = self.run_under(OPEN, "cat", "/proc/self/status").stdout

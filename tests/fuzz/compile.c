@@ -15,12 +15,13 @@ static const char *const actions[] = {"SCMP_ACT_ALLOW",        "SCMP_ACT_ERRNO",
 static const char *const operators[] = {"SCMP_CMP_EQ",       "SCMP_CMP_NE", "SCMP_CMP_LT",
                                         "SCMP_CMP_LE",       "SCMP_CMP_GE", "SCMP_CMP_GT",
                                         "SCMP_CMP_MASKED_EQ"};
-/* Multiplexed calls and their multiplexers, new ones, private ones, and one that no ABI has. */
+/* Multiplexed calls and their multiplexers, new ones, private ones, one with an argument of 16 bits,
+ * and one that no ABI has. */
 static const char *const syscalls[] = {
-    "read",  "write", "socket", "socketcall", "connect",    "accept4", "recv",         "ipc",
+    "read",  "fchmod", "socket", "socketcall", "connect",    "accept4", "recv",         "ipc",
     "shmat", "semop", "clone",  "mseal",      "cacheflush", "_llseek", "rt_sigaction", "nothing"};
 static const uint32_t words[] = {0,    1,          2,          3,          8,
-                                 0xff, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff};
+                                 0xffff, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff};
 
 struct choices {
     struct scbpf_target target;
@@ -87,7 +88,9 @@ static struct scbpf_rule choose_rule(struct span *input, const char *abi, const 
 static void choose_all(struct choices *all, struct span *input)
 {
     all->target = (struct scbpf_target){.size = sizeof all->target, .abi = choose_abi(input)->name};
-    all->target.enosys = choose(input, 4) == 3;
+    const size_t options = choose(input, 8);
+    all->target.enosys = options % 4 == 3;
+    all->target.narrow = options >= 6;
     struct scbpf_profile *profile = &all->profile;
     *profile = (struct scbpf_profile){.size = sizeof *profile,
                                       .default_action = PICK(input, actions),

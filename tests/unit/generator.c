@@ -1,11 +1,12 @@
 /* A stored entry is served without reading its profile again. So whenever an input comes to give
  * another program, other flags or other diagnostics, older entries must become stale. */
+#include "argument_table.h"
 #include "store/key.h"
 #include "support/shapes.h"
 #include "unit/model.h"
 #include "unit/profiles.h"
 
-/* What each generator gives with each syscall table, on any host. If the output changes, raise
+/* What each generator gives with each table of syscalls and of widths, on any host. If the output changes, raise
  * GENERATOR_VERSION and add a row. Never change the row of a generator that was released. */
 static const struct {
     int generator;
@@ -14,6 +15,8 @@ static const struct {
     {2, "0a41b199f65d", "33c9b648ac9f0cda"},
     {3, "0a41b199f65d", "f4e10b4276cde6d4"},
 };
+
+#define TABLES TABLE_VERSION " " ARGUMENTS_VERSION
 
 /* Each has something that only the reader or the linter sees. */
 static const char *const spellings[] = {
@@ -95,10 +98,10 @@ START_TEST(the_output_changes_only_with_the_generators_version)
     const char *found = format("%016llx", (unsigned long long)digest);
     int row = 0;
     while (row < LENGTH(outputs) && (outputs[row].generator != GENERATOR_VERSION ||
-                                     strcmp(outputs[row].table, TABLE_VERSION) != 0))
+                                     strcmp(outputs[row].table, TABLES) != 0))
         row++;
     ck_assert_msg(row < LENGTH(outputs), "add the row {%d, \"%s\", \"%s\"}", GENERATOR_VERSION,
-                  TABLE_VERSION, found);
+                  TABLES, found);
     ck_assert_msg(strcmp(found, outputs[row].digest) == 0,
                   "the output is now %s: raise GENERATOR_VERSION", found);
 }

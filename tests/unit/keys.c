@@ -21,6 +21,8 @@ static const struct {
     {BOTH(RULE(kill, LOG), RULE(read, TRAP)), true},
     {BOTH(FAIL_IF(2, ARG(1, GT, 5)), FAIL_IF(3, ARG(1, LT, 7))), false},
     {BOTH(FAIL_IF(2, ARG(1, GT, 5)), FAIL_IF(3, ARG(1, LT, 6))), true},
+    /* Only the second reading lets one call match both. */
+    {BOTH(FAIL_IF(2, ARG(1, EQ, 4294967295)), FAIL_IF(3, ARG(1, EQ, 18446744073709551615))), false},
     {BOTH(FAIL_IF(2, ARG(1, NE, 5)), FAIL_IF(3, ARG(1, EQ, 5))), true},
     {BOTH(FAIL_IF(2, MASKED(1, 8, 8)), FAIL_IF(3, ARG(1, LE, 7))), true},
     {BOTH(FAIL_IF(2, MASKED(1, 8, 8)), FAIL_IF(3, ARG(1, LE, 8))), false},
@@ -46,7 +48,7 @@ START_TEST(every_target_has_a_key_of_its_own)
                                            {.abi = "x32"},
                                            {.abi = "sh"},
                                            {.abi = "sheb"},
-                                           {.abi = "x86_64", .enosys = true},
+                                           {.abi = "x86_64", .enosys = true}, {.abi = "x86_64", .narrow = true},
                                            {.abi = "x86_64", .engine = SCBPF_ENGINE_DIRECT},
                                            {.abi = "x86_64", .engine = SCBPF_ENGINE_LIBSECCOMP}};
     struct scbpf_context *context = context_with(scratch("cache"), "");

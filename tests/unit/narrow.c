@@ -129,8 +129,42 @@ START_TEST(closes_a_bypass_on_the_kernel)
 }
 END_TEST
 
+static const char *dockers_profile(void)
+{
+    return format("%s/profiles/moby-default-current.json",
+                  getenv("SCBPF_CORPUS") ? getenv("SCBPF_CORPUS") : "");
+}
+
+/* The kernel refuses the type before it looks at the family, so no socket is made. */
+static void try_families(const void *filter, long *values)
+{
+    static const uint64_t families[] = {AF_UNIX, AF_VSOCK, HIGH_BIT | AF_VSOCK, -HIGH_BIT | AF_ALG};
+    if (scbpf_filter_load(filter, SCBPF_FLAG_NO_NEW_PRIVS, NULL) < 0)
+        abort();
+    for (int i = 0; i < LENGTH(families); i++)
+        values[i] = CALL(SYS_socket, families[i], -1L, 0L);
+}
+
+START_TEST(dockers_default_holds_with_no_option_on_a_miss_and_on_a_hit)
+{
+    const char *text = read_file(dockers_profile(), NULL);
+    for (int hit = 0; hit <= 1; hit++) {
+        const struct scbpf_filter *filter =
+            compile_in(context_with(scratch("cache"), ""), text, NULL);
+        ck_assert_int_eq(scbpf_filter_source(filter),
+                         hit ? SCBPF_SOURCE_CACHE : SCBPF_SOURCE_COMPILED);
+        const long *answers = in_child(try_families, filter)->values;
+        ck_assert_int_eq(answers[0], -EINVAL);
+        for (int i = 1; i < 4; i++)
+            ck_assert_int_eq(answers[i], -EPERM);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, agrees_with_the_model, 0, LENGTH(sites));
     tcase_add_loop_test(tests, closes_a_bypass_on_the_kernel, 0, LENGTH(bypasses));
+    if (runs_if(access(dockers_profile(), R_OK) == 0, "there is no corpus with Docker's profile"))
+        tcase_add_test(tests, dockers_default_holds_with_no_option_on_a_miss_and_on_a_hit);
 }

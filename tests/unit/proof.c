@@ -267,6 +267,50 @@ START_TEST(mutations_of_masks_that_share_a_high_half_are_caught)
 }
 END_TEST
 
+/* Its stages are of every kind: each action has a rule that neither reading covers for the other. */
+static const char *staged_profile(void)
+{
+    static const char *const actions[] = {"TRAP'", "ERRNO','errnoRet':5", "LOG'", "ALLOW'"};
+    const char *rules = "";
+    for (int i = 0; i < LENGTH(actions); i++)
+        rules = format("%s%s{'names':['socket'],'action':'SCMP_ACT_%s,'args':[{'index':%d,'op':"
+                       "'SCMP_CMP_EQ','value':%d},{'index':2,'op':'SCMP_CMP_GT','value':%d}]}",
+                       rules, i ? "," : "", actions[i], i % 2, i, 10 * i);
+    return json(format(PROFILE(ERRNO, "%s"), rules));
+}
+
+START_TEST(mutations_of_stages_are_caught)
+{
+    struct specimen subject;
+    open_subject(&subject, staged_profile(), &targets[0]);
+    ck_assert_uint_eq(subject.outline.chains.count, 1);
+    const struct chain *chain = subject.outline.chains.items;
+    ck_assert_uint_eq(chain->stage_count, 9);
+    const struct program program = {subject.program->filter, subject.program->len,
+                                    subject.profile.target};
+    for (size_t i = 0; i < chain->stage_count - 1; i++) {
+        struct stage *stage = unconst(&chain->stages[i]);
+        const struct stage sound = *stage;
+        const struct stage spoilt[] = {
+            {sound.kind, !sound.reading, sound.first, sound.end, sound.link},
+            {sound.kind, READING_BOTH, sound.first, sound.end, sound.link},
+            {sound.kind == STAGE_GATE ? STAGE_DECIDE : STAGE_GATE, sound.reading, sound.first, sound.end, sound.link},
+            {sound.kind, sound.reading, sound.first + 1, sound.end + 1, sound.link},
+            {sound.kind, sound.reading, sound.first, sound.end, NULL}};
+        for (int j = 0; j < LENGTH(spoilt); j++) {
+            *stage = spoilt[j];
+            ck_assert_int_eq(scb_prove(&program, &subject.outline, &subject.policy,
+                                       &(struct report){.arena = &subject.arena}), -EPROTO);
+        }
+        *stage = sound;
+    }
+    scb_arena_free(&subject.arena);
+    int caught = 0;
+    mutate_all(staged_profile(), &targets[0], &caught);
+    ck_assert_int_gt(caught, 300);
+}
+END_TEST
+
 START_TEST(mutations_of_a_shared_end_are_caught)
 {
     const char *text = json(SHARED_END);
@@ -372,6 +416,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, mutations_of_a_chain_are_caught, 0, 2);
     tcase_add_loop_test(tests, mutations_of_a_shared_end_are_caught, 0, LENGTH(targets));
     tcase_add_test(tests, mutations_of_masks_that_share_a_high_half_are_caught);
+    tcase_add_test(tests, mutations_of_stages_are_caught);
     tcase_add_test(tests, the_outline_is_not_trusted);
     tcase_add_test(tests, the_order_of_a_chain_is_not_trusted);
     tcase_add_test(tests, a_chain_may_only_rearrange_neighbours_with_one_verdict);
