@@ -11,7 +11,7 @@ from harness import profile, rule
 PROFILE = profile(
     "ALLOW",
     rule("mkdir mkdirat", "ERRNO", errnoRet=13),
-    rule("socket", "ERRNO", (0, "EQ", 40), errnoRet=97),
+    rule("socket", "ERRNO", (0, "MASKED_EQ", 2**32 - 1, 40), errnoRet=97),
 )
 
 
@@ -45,6 +45,14 @@ class Drift:
         self.assertEqual(verdict, "ERRNO(97 EAFNOSUPPORT)")
         self.assert_answers()
 
+    def test_a_runtime_that_judges_the_registers_alone_is_looser(self):
+        seccomp = profile("ALLOW", rule("socket", "ERRNO", (0, "EQ", 40)))
+        words = "diff", self.write("git.json", seccomp), self.running(seccomp)
+        result = self.scbpf(*words, status=1)
+        self.assertIn("socket((arg0 & 0xffffffff) == 0x28", result.stdout)
+        self.assertIn("does run this profile", result.stderr)
+        self.scbpf(*words, "--engine", "libseccomp")
+
     def test_foreign_architectures_are_not_drift(self):
         names = ["SCMP_ARCH_" + name for name in ("X86_64", "X86", "X32", "AARCH64", "ARM")]
         plain = profile("ALLOW", PROFILE["syscalls"][0], architectures=names)
@@ -71,6 +79,10 @@ class Drift:
         path = harness.CORPUS / "profiles/moby-default-current.json"
         if not path.exists():
             self.skipTest("there is no corpus")
-        result = self.scbpf("diff", path, self.running(bundles.resolve(path)), status=None)
-        self.assertRegex(result.stdout + result.stderr, "is equivalent|runs? this profile")
-        self.assertNotIn("looser", result.stdout)
+        result = self.scbpf("diff", "--json", path, self.running(bundles.resolve(path)), status=1)
+        self.assertRegex(result.stderr, "runs? this profile")
+        differences = json.loads(result.stdout)["differences"]
+        looser = [each for each in differences if each["change"] == "looser"]
+        self.assertEqual(
+            [(e["syscall"], e["args"][0] >= 2**32) for e in looser], [("socket", True)]
+        )

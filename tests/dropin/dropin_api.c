@@ -179,7 +179,7 @@ END_TEST
 /* Each rule needs both readings, so the program that has them is nearly twice as long. */
 START_TEST(where_both_readings_do_not_fit_the_library_refuses_and_the_registers_decide)
 {
-    enum { FEW = 100, MANY = 900 };
+    enum { FEW = 100, MANY = 600 };
     const int count = _i ? MANY : FEW;
     static const char *const name[] = {"socket"};
     struct scbpf_rule *rules = keep(count, sizeof *rules);
@@ -189,18 +189,29 @@ START_TEST(where_both_readings_do_not_fit_the_library_refuses_and_the_registers_
         const uint64_t value = 3ULL * i + 1;
         args[i][0] = (struct scbpf_arg){.index = 0, .op = "SCMP_CMP_EQ", .value = value};
         args[i][1] = (struct scbpf_arg){.index = 1, .op = "SCMP_CMP_NE", .value = value};
-        rules[i] = (struct scbpf_rule){.names = name, .name_count = 1, .action = "SCMP_ACT_KILL", .args = args[i], .arg_count = 2};
-        ck_assert_int_eq(seccomp_rule_add(filter, KILL, SCMP_SYS(socket), 2, SCMP_A0(SCMP_CMP_EQ, value), SCMP_A1(SCMP_CMP_NE, value)), 0);
+        rules[i] = (struct scbpf_rule){.names = name,
+                                       .name_count = 1,
+                                       .action = "SCMP_ACT_KILL",
+                                       .args = args[i],
+                                       .arg_count = 2};
+        ck_assert_int_eq(seccomp_rule_add(filter, KILL, SCMP_SYS(socket), 2,
+                                          SCMP_A0(SCMP_CMP_EQ, value), SCMP_A1(SCMP_CMP_NE, value)),
+                         0);
     }
     ck_assert_uint_eq(verdict(filter, "x86_64", 41, 4), KILL);
     ck_assert_uint_eq(verdict(filter, "x86_64", 41, 5), ALLOW);
     ck_assert_uint_eq(verdict(filter, "x86_64", 41, 1ULL << 32 | 4), count == FEW ? KILL : ALLOW);
     seccomp_release(filter);
 
-    const struct scbpf_profile profile = {.size = sizeof profile, .default_action = "SCMP_ACT_ALLOW", .syscalls = rules, .syscall_count = count};
+    const struct scbpf_profile profile = {.size = sizeof profile,
+                                          .default_action = "SCMP_ACT_ALLOW",
+                                          .syscalls = rules,
+                                          .syscall_count = count};
     for (int narrow = 0; narrow <= 1; narrow++) {
         struct scbpf_filter *compiled;
-        ck_assert_int_eq(scbpf_compile(context_with("", ""), &profile, TARGET(.abi = "x86_64", .narrow = narrow), &compiled), count == FEW || narrow ? 0 : -E2BIG);
+        ck_assert_int_eq(scbpf_compile(context_with("", ""), &profile,
+                                       TARGET(.abi = "x86_64", .narrow = narrow), &compiled),
+                         count == FEW || narrow ? 0 : -E2BIG);
         scbpf_filter_free(compiled);
     }
 }
@@ -331,7 +342,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_the_very_same_conditions_are_refused);
     tcase_add_loop_test(tests, twins_that_a_broader_rule_covers_are_accepted, 0, 2);
     tcase_add_test(tests, a_program_that_is_too_long_is_an_error);
-    tcase_add_loop_test(tests, where_both_readings_do_not_fit_the_library_refuses_and_the_registers_decide, 0, 2);
+    tcase_add_loop_test(
+        tests, where_both_readings_do_not_fit_the_library_refuses_and_the_registers_decide, 0, 2);
     tcase_add_test(tests, the_listing_is_the_policy);
     tcase_add_test(tests, transactions_nest_and_take_back_architectures);
     tcase_add_test(tests, a_failed_allocation_gives_enomem_and_no_wrong_filter);

@@ -15,12 +15,12 @@ static const char *const actions[] = {"SCMP_ACT_ALLOW",        "SCMP_ACT_ERRNO",
 static const char *const operators[] = {"SCMP_CMP_EQ",       "SCMP_CMP_NE", "SCMP_CMP_LT",
                                         "SCMP_CMP_LE",       "SCMP_CMP_GE", "SCMP_CMP_GT",
                                         "SCMP_CMP_MASKED_EQ"};
-/* Multiplexed calls and their multiplexers, new ones, private ones, one with an argument of 16 bits,
- * and one that no ABI has. */
+/* Multiplexed calls and their multiplexers, new ones, private ones, one with an argument of 16
+ * bits, and one that no ABI has. */
 static const char *const syscalls[] = {
     "read",  "fchmod", "socket", "socketcall", "connect",    "accept4", "recv",         "ipc",
-    "shmat", "semop", "clone",  "mseal",      "cacheflush", "_llseek", "rt_sigaction", "nothing"};
-static const uint32_t words[] = {0,    1,          2,          3,          8,
+    "shmat", "semop",  "clone",  "mseal",      "cacheflush", "_llseek", "rt_sigaction", "nothing"};
+static const uint32_t words[] = {0,      1,          2,          3,          8,
                                  0xffff, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff};
 
 struct choices {

@@ -16,7 +16,8 @@ static int read_profile(struct span json, struct report *report)
     struct policy policy;
     REQUIRE(scb_target_resolve(&target, &given, true, report) == 0);
     TRY(scb_read_json(&profile, json, &target, report));
-    TRY(scb_policy_build(&policy, &profile, json.size % (READING_BOTH + 1), json.size % 2, report->arena, report));
+    TRY(scb_policy_build(&policy, &profile, json.size % (READING_BOTH + 1), json.size % 2,
+                         report->arena, report));
     scb_policy_encode(&policy, &(struct writer){.arena = report->arena});
     return scb_lint(&profile, report);
 }

@@ -53,7 +53,8 @@ static const struct {
     {PROFILE_WITH(ALLOW, X86_FAMILY, KILL_IF(ERRNO, ARG(1, GE, 4294967296))), "value-truncated",
      NAME(0), "arg1 >= 0x100000000 becomes arg1 >= 0"},
     {PROFILE(ERRNO, KILL_IF(ALLOW, ARG(0, GE, 9223372036854775808))), "value-too-wide", NAME(0),
-     "no call meets this rule's condition: kill(0xffffffffffffffff) gets ERRNO(1 EPERM), not ALLOW"},
+     "no call meets this rule's condition: kill(0xffffffffffffffff) gets ERRNO(1 EPERM), not "
+     "ALLOW"},
     {PROFILE(ALLOW, KILL_IF(ERRNO, MASKED(0, 9223372036854775808, 0))), "value-too-wide", NAME(0),
      "32 bits of argument 0 of kill, and on those every call meets"},
     {PROFILE(ERRNO, KILL_IF(ALLOW, ARG(0, GT, 4294967295))), "value-too-wide", NAME(0), "no call"},

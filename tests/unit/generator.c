@@ -6,14 +6,15 @@
 #include "unit/model.h"
 #include "unit/profiles.h"
 
-/* What each generator gives with each table of syscalls and of widths, on any host. If the output changes, raise
- * GENERATOR_VERSION and add a row. Never change the row of a generator that was released. */
+/* What each generator gives with each table of syscalls and of widths, on any host. If the output
+ * changes, raise GENERATOR_VERSION and add a row. Never change the row of a generator that was
+ * released. */
 static const struct {
     int generator;
     const char *table, *digest;
 } outputs[] = {
     {2, "0a41b199f65d", "33c9b648ac9f0cda"},
-    {3, "0a41b199f65d", "f4e10b4276cde6d4"},
+    {3, "0a41b199f65d 99265f063201", "f4e10b4276cde6d4"},
 };
 
 #define TABLES TABLE_VERSION " " ARGUMENTS_VERSION
@@ -97,8 +98,8 @@ START_TEST(the_output_changes_only_with_the_generators_version)
 
     const char *found = format("%016llx", (unsigned long long)digest);
     int row = 0;
-    while (row < LENGTH(outputs) && (outputs[row].generator != GENERATOR_VERSION ||
-                                     strcmp(outputs[row].table, TABLES) != 0))
+    while (row < LENGTH(outputs) &&
+           (outputs[row].generator != GENERATOR_VERSION || strcmp(outputs[row].table, TABLES) != 0))
         row++;
     ck_assert_msg(row < LENGTH(outputs), "add the row {%d, \"%s\", \"%s\"}", GENERATOR_VERSION,
                   TABLES, found);

@@ -48,7 +48,8 @@ START_TEST(every_target_has_a_key_of_its_own)
                                            {.abi = "x32"},
                                            {.abi = "sh"},
                                            {.abi = "sheb"},
-                                           {.abi = "x86_64", .enosys = true}, {.abi = "x86_64", .narrow = true},
+                                           {.abi = "x86_64", .enosys = true},
+                                           {sizeof *targets, "x86_64", .narrow = true},
                                            {.abi = "x86_64", .engine = SCBPF_ENGINE_DIRECT},
                                            {.abi = "x86_64", .engine = SCBPF_ENGINE_LIBSECCOMP}};
     struct scbpf_context *context = context_with(scratch("cache"), "");

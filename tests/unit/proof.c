@@ -267,15 +267,16 @@ START_TEST(mutations_of_masks_that_share_a_high_half_are_caught)
 }
 END_TEST
 
-/* Its stages are of every kind: each action has a rule that neither reading covers for the other. */
+/* Its stages are of every kind: each action has a rule that neither reading covers for the other.
+ */
 static const char *staged_profile(void)
 {
     static const char *const actions[] = {"TRAP'", "ERRNO','errnoRet':5", "LOG'", "ALLOW'"};
     const char *rules = "";
-    for (int i = 0; i < LENGTH(actions); i++)
+    for (int i = 0; i < 2 * LENGTH(actions); i++)
         rules = format("%s%s{'names':['socket'],'action':'SCMP_ACT_%s,'args':[{'index':%d,'op':"
                        "'SCMP_CMP_EQ','value':%d},{'index':2,'op':'SCMP_CMP_GT','value':%d}]}",
-                       rules, i ? "," : "", actions[i], i % 2, i, 10 * i);
+                       rules, i ? "," : "", actions[i / 2], i % 2, i, 10 * i);
     return json(format(PROFILE(ERRNO, "%s"), rules));
 }
 
@@ -294,13 +295,15 @@ START_TEST(mutations_of_stages_are_caught)
         const struct stage spoilt[] = {
             {sound.kind, !sound.reading, sound.first, sound.end, sound.link},
             {sound.kind, READING_BOTH, sound.first, sound.end, sound.link},
-            {sound.kind == STAGE_GATE ? STAGE_DECIDE : STAGE_GATE, sound.reading, sound.first, sound.end, sound.link},
+            {sound.kind == STAGE_GATE ? STAGE_DECIDE : STAGE_GATE, sound.reading, sound.first,
+             sound.end, sound.link},
             {sound.kind, sound.reading, sound.first + 1, sound.end + 1, sound.link},
             {sound.kind, sound.reading, sound.first, sound.end, NULL}};
         for (int j = 0; j < LENGTH(spoilt); j++) {
             *stage = spoilt[j];
             ck_assert_int_eq(scb_prove(&program, &subject.outline, &subject.policy,
-                                       &(struct report){.arena = &subject.arena}), -EPROTO);
+                                       &(struct report){.arena = &subject.arena}),
+                             -EPROTO);
         }
         *stage = sound;
     }

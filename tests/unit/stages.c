@@ -46,7 +46,8 @@ static void draw_sample(struct sample *sample, uint64_t *seed)
         scb_read_json(&sample->profile, (struct span){text, strlen(text)}, &target, &report), 0);
     build_policy(sample, READING_BOTH, &sample->policy);
     sample->call.audit_arch = target.abi->public.audit_arch;
-    ck_assert_int_eq(scbpf_syscall_number(&target.abi->public, sample->name, &sample->call.number), 0);
+    ck_assert_int_eq(scbpf_syscall_number(&target.abi->public, sample->name, &sample->call.number),
+                     0);
 }
 
 /* Picks the arguments of the sample's call, and gives the model's verdict. */
