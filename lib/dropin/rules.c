@@ -111,15 +111,15 @@ static bool contradicts(const struct contents *contents, const struct draft *dra
     const struct rule own = {.conditions = draft->conditions, .count = draft->rule.condition_count};
     uint32_t contradicted = 0;
     uint32_t in_doubt = 0;
-    size_t next_condition = 0;
-    for (size_t i = 0; own.count && i < contents->rules.count; i++) {
-        const struct added_rule *added = &contents->rules.items[i];
-        struct rule other = {.count = added->condition_count};
-        next_condition += other.count;
+    size_t first_condition = contents->conditions.count;
+    /* Before the first rule that has conditions, there can be no twin, only doubt. */
+    for (size_t i = contents->rules.count; own.count && i && (first_condition || contradicted);) {
+        const struct added_rule *added = &contents->rules.items[--i];
+        first_condition -= added->condition_count;
         if (!same_syscall(added, &draft->rule))
             continue;
-        if (other.count)
-            other.conditions = &contents->conditions.items[next_condition - other.count];
+        const struct rule other = {.conditions = &contents->conditions.items[first_condition],
+                                   .count = added->condition_count};
         if (scb_compare_conditions(&own, &other) == 0)
             contradicted |= added->verdict != draft->rule.verdict ? added->abis : 0;
         else if (!differ_only_in_values(&own, &other))
