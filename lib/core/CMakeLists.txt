@@ -16,6 +16,8 @@ set_target_properties(scbpf_core_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(scbpf_core_objects
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+# The drop-in leaves out the functions that it does not call, and so has fewer pages to map.
+target_compile_options(scbpf_core_objects PRIVATE -ffunction-sections)
 if(SCBPF_SANITIZE)
   target_compile_definitions(scbpf_core_objects PRIVATE ARENA_CHUNK_SIZE=0)
 endif()

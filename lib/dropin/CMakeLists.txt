@@ -6,8 +6,10 @@ set_target_properties(scbpf_seccomp_objects PROPERTIES
 target_include_directories(scbpf_seccomp_objects PRIVATE ..)
 target_link_libraries(scbpf_seccomp_objects PRIVATE scbpf_core_objects scbpf_warnings)
 
+# Every compile reads the arguments' widths, so they lie beside the other data that it reads.
 set(objects $<TARGET_OBJECTS:scbpf_seccomp_objects> $<TARGET_OBJECTS:scbpf_core_objects>
-  $<TARGET_OBJECTS:scbpf_table>)
+  $<FILTER:$<TARGET_OBJECTS:scbpf_table>,INCLUDE,argument_table>
+  $<FILTER:$<TARGET_OBJECTS:scbpf_table>,EXCLUDE,argument_table>)
 add_library(scbpf_seccomp SHARED ${objects})
 add_library(scbpf_seccomp_static STATIC ${objects})
 set(folder ${PROJECT_BINARY_DIR}/lib/scbpf-seccomp)

@@ -8,9 +8,9 @@ enum {
 /* The cheapest way found to cover the edges before this one: its cost, and its last run. */
 struct cut {
     uint64_t cost; /* 0 until one is found */
-    uint32_t first;
     node_id target;
-    bool single; /* this edge holds one value */
+    uint32_t first : 31;
+    bool single : 1; /* this edge holds one value */
 };
 
 /* Offers each run that starts at `first` and has this target. */
@@ -28,7 +28,7 @@ static void extend(const struct node *node, const struct edge *edges, struct cut
             cost += instruction + chain;
         }
         if (!cuts[i + 1].cost || cost < cuts[i + 1].cost)
-            cuts[i + 1] = (struct cut){cost, first, target, cuts[i + 1].single};
+            cuts[i + 1] = (struct cut){cost, target, first & INT32_MAX, cuts[i + 1].single};
     }
 }
 
@@ -53,7 +53,8 @@ struct run *scb_plan_runs(const struct graph *graph, const struct node *node,
                           uint32_t longest_chain, struct arena *arena, size_t *count)
 {
     const struct edge *edges = edges_of(graph, node);
-    struct cut *cuts = NEW(arena, struct cut, node->edge_count + 1);
+    SCOPED_ARENA scratch = {0};
+    struct cut *cuts = NEW(&scratch, struct cut, node->edge_count + 1);
     if (!cuts)
         return NULL;
     for (uint32_t i = 0; i < node->edge_count; i++)

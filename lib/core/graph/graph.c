@@ -163,9 +163,13 @@ node_id scb_graph_collect(struct graph *graph, size_t mark, node_id kept)
 
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
 {
+    node_id *recent = &graph->recent_leaves[mix(0, verdict) >> 28];
+    const struct node *guess = *recent < graph->nodes.count ? &graph->nodes.items[*recent] : NULL;
+    if (*recent && guess && guess->word == WORD_LEAF && guess->mask == verdict)
+        return *recent;
     const struct node leaf = {
         .word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_MATCH};
-    return intern(graph, leaf, graph->pending.items);
+    return *recent = intern(graph, leaf, graph->pending.items);
 }
 
 node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outline)

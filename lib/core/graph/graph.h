@@ -61,6 +61,7 @@ struct graph {
     VECTOR(struct edge) pending;     /* a stack of the edges of unfinished nodes */
     VECTOR(struct graph_link) links; /* each leads only to earlier ones */
     node_id *index;
+    node_id recent_leaves[16]; /* guesses, by a hash of the verdict */
     struct filled *filled;
     size_t index_size;
     size_t steps, step_limit; /* a step is an edge */

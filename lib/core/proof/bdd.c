@@ -173,7 +173,13 @@ bdd scb_bdds_collect(struct bdds *bdds, size_t mark, bdd kept)
 
 bdd scb_bdd_value(struct bdds *bdds, uint32_t value)
 {
-    return value <= BDD_ALL ? value : intern(bdds, (struct bdd_node){END, END_VALUE, value});
+    if (value <= BDD_ALL)
+        return value;
+    bdd *recent = &bdds->recent_values[value * 0x9e3779b1U >> 28];
+    if (*recent >= bdds->nodes.count || !scb_bdd_is_value(bdds, *recent) ||
+        bdds->nodes.items[*recent].if_set != value)
+        *recent = intern(bdds, (struct bdd_node){END, END_VALUE, value});
+    return *recent;
 }
 
 bdd scb_bdd_stop(struct bdds *bdds, uint32_t pc)
@@ -345,11 +351,14 @@ static bool select_along(struct bdds *bdds, struct bit_test test, bdd inside, bd
     const uint64_t value = test.value;
     const uint32_t lowest = bdds->order.place[field.operand] * 64U + 63 - field.shift;
     bdd off_path[64];
-    for (uint64_t left = field.mask; left;) {
-        const unsigned bit = 63U - (unsigned)__builtin_clzll(left);
-        left ^= UINT64_C(1) << bit;
+    uint64_t untested = field.mask;
+    for (uint32_t next = first_variable(bdds, inside, first_variable(bdds, outside, END));
+         untested && next <= lowest - (unsigned)__builtin_ctzll(untested);
+         next = first_variable(bdds, inside, first_variable(bdds, outside, END))) {
+        const unsigned bit = 63U - (unsigned)__builtin_clzll(untested);
+        untested ^= UINT64_C(1) << bit;
         const uint32_t variable = lowest - bit;
-        if (first_variable(bdds, inside, first_variable(bdds, outside, END)) < variable)
+        if (next < variable)
             return false;
         const bool in_value = value >> bit & 1;
         const bool others_are_inside = test.sides & (in_value ? BELOW : ABOVE);
@@ -357,11 +366,16 @@ static bool select_along(struct bdds *bdds, struct bit_test test, bdd inside, bd
         inside = given(bdds, inside, variable, in_value);
         outside = given(bdds, outside, variable, in_value);
     }
+    /* Neither diagram tests the bits that are left, so at those only the side counts. */
+    const bdd below = test.sides & BELOW ? inside : outside;
+    const bdd above = test.sides & ABOVE ? inside : outside;
     bdd on_path = test.sides & AT ? inside : outside;
     for (uint64_t left = field.mask; left; left &= left - 1) {
         const unsigned bit = (unsigned)__builtin_ctzll(left);
-        on_path = value >> bit & 1 ? branch(bdds, lowest - bit, off_path[bit], on_path)
-                                   : branch(bdds, lowest - bit, on_path, off_path[bit]);
+        const bool is_untested = untested >> bit & 1;
+        on_path = value >> bit & 1
+                      ? branch(bdds, lowest - bit, is_untested ? below : off_path[bit], on_path)
+                      : branch(bdds, lowest - bit, on_path, is_untested ? above : off_path[bit]);
     }
     *result = on_path;
     return true;

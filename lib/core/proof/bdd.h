@@ -31,6 +31,7 @@ struct bdds {
     struct arena *arena;
     VECTOR(struct bdd_node) nodes;
     bdd *index;
+    bdd recent_values[16]; /* guesses, by a hash of the value */
     struct bdd_result *results;
     VECTOR(struct bdd_split) splits; /* the stack of the operation at hand */
     size_t index_size;

@@ -164,14 +164,16 @@ static int search_part(struct search *search)
 {
     const struct rule *rules = search->part->rules.items;
     const size_t count = search->part->rules.count;
-    search->dropped = NEW(search->arena, bool, count);
-    if (!search->dropped)
-        return -ENOMEM;
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && rules[end].syscall == rules[start].syscall)
             end++;
-        for (size_t first = start, peers_end = start; end - start > SHORT_LIST && first < end;
-             first = peers_end) {
+        if (end - start <= SHORT_LIST)
+            continue;
+        if (!search->dropped)
+            search->dropped = NEW(search->arena, bool, count);
+        if (!search->dropped)
+            return -ENOMEM;
+        for (size_t first = start, peers_end = start; first < end; first = peers_end) {
             while (peers_end < end && rules[peers_end].verdict == rules[first].verdict)
                 peers_end++;
             TRY(drop_behind(search, first, peers_end, end));
@@ -198,8 +200,6 @@ int scb_drop_covered_rules(const struct policy **policy, struct arena *arena)
 {
     struct policy *copy = NULL;
     for (size_t i = 0; i < (*policy)->abi_count; i++) {
-        if ((*policy)->abis[i].rules.count <= SHORT_LIST)
-            continue;
         SCOPED_ARENA scratch = {0};
         struct search search = {.arena = &scratch,
                                 .part = &(*policy)->abis[i],

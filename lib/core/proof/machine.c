@@ -42,13 +42,11 @@ void scb_count_masks(const struct program *program, size_t masks[OPERAND_COUNT])
 
 int scb_machine_init(struct machine *machine, struct bdds *bdds, const struct program *program)
 {
-    /* Jumps go forward, so no path has more forks than the program has instructions. */
     *machine = (struct machine){.bdds = bdds,
                                 .program = program,
-                                .stack = NEW(bdds->arena, struct fork, program->length),
                                 .finished = NEW(bdds->arena, struct finished, program->length),
                                 .round = 1};
-    return machine->stack && machine->finished ? 0 : -ENOMEM;
+    return machine->finished ? 0 : -ENOMEM;
 }
 
 static bool is_taken(struct sock_filter jump, uint32_t value)
@@ -204,15 +202,17 @@ static bdd explore(struct machine *machine, struct state state)
     while (scb_bdds_work(machine->bdds, 1)) {
         bdd verdicts;
         if (!settle(machine, &state, &verdicts)) {
-            machine->stack[depth++] = (struct fork){.state = state};
+            machine->stack.count = depth++;
+            if (PUSH(machine->bdds->arena, &machine->stack, (struct fork){.state = state}) < 0)
+                machine->bdds->error = -ENOMEM;
             state = after(machine, state, true);
             continue;
         }
-        for (; depth && machine->stack[depth - 1].has_taken; depth--)
-            verdicts = finish_fork(machine, &machine->stack[depth - 1], verdicts);
+        for (; depth && machine->stack.items[depth - 1].has_taken; depth--)
+            verdicts = finish_fork(machine, &machine->stack.items[depth - 1], verdicts);
         if (!depth)
             return verdicts;
-        struct fork *fork = &machine->stack[depth - 1];
+        struct fork *fork = &machine->stack.items[depth - 1];
         fork->has_taken = true;
         fork->taken = verdicts;
         state = after(machine, fork->state, false);

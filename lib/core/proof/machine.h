@@ -26,7 +26,7 @@ struct machine {
     const bool *stops;
     bool sketches; /* it joins forks with scb_bdd_sketch() */
 
-    struct fork *stack;
+    VECTOR(struct fork) stack;
     struct finished *finished; /* by pc */
     uint32_t round;            /* entries of `finished` from other rounds are void */
     uint32_t arch, number;
