@@ -54,10 +54,14 @@ static const char *const codes[] = {
     "{'names': ['socket', 'fchmod', 'close'], 'action': 'SCMP_ACT_ERRNO', 'args': ["               \
     " {'index': 1, 'op': 'SCMP_CMP_EQ', 'value': 3}]}]}"
 
+#define DENIES_URETPROBE                                                                           \
+    "{'defaultAction': 'SCMP_ACT_ALLOW', 'architectures': ['SCMP_ARCH_X86'], 'syscalls': ["        \
+    "{'names': ['uretprobe'], 'action': 'SCMP_ACT_ERRNO'}]}"
+
 static const struct scbpf_target target = {
     .size = sizeof target, .abi = "x86_64", .kernel = "6.1", .software = "crun"};
 static const char *text;
-static struct scbpf_program program;
+static struct scbpf_program programs[2];
 static char transcript[1 << 14];
 
 static void say(void *data, const struct scbpf_diagnostic *finding)
@@ -73,10 +77,15 @@ static int audit_profile(struct scbpf_context *context)
     return scbpf_audit_json(context, text, strlen(text), &target, say, NULL);
 }
 
+static struct scbpf_program program_for(const char *profile, const struct scbpf_target *wanted)
+{
+    const struct sock_fprog *code = scbpf_filter_program(compile(profile, wanted));
+    return (struct scbpf_program){code->filter, code->len * sizeof *code->filter};
+}
+
 static int audit_stack(struct scbpf_context *context)
 {
-    const struct scbpf_program twice[] = {program, program};
-    const struct scbpf_stack stack = {scbpf_abi_find(target.abi), twice, LENGTH(twice)};
+    const struct scbpf_stack stack = {scbpf_abi_find(target.abi), programs, LENGTH(programs)};
     return scbpf_stack_audit(context, &stack, &target, say, NULL);
 }
 
@@ -104,8 +113,11 @@ START_TEST(a_failed_allocation_gives_no_findings_or_the_right_ones)
 {
     int (*audit)(struct scbpf_context *) = _i / 2 ? audit_stack : audit_profile;
     text = json(PROFILE);
-    const struct sock_fprog *code = scbpf_filter_program(compile(text, &target));
-    program = (struct scbpf_program){code->filter, code->len * sizeof *code->filter};
+    /* Only libseccomp's program has a wide argument, and it may not know uretprobe. */
+    struct scbpf_target stock = target;
+    stock.engine = SCBPF_ENGINE_LIBSECCOMP;
+    programs[0] = program_for(text, &stock);
+    programs[1] = program_for(json(DENIES_URETPROBE), &target);
     const unsigned allocations = run(audit, 0, false);
     ck_assert_uint_lt(strlen(transcript), sizeof transcript - 1);
     const char *expected = format("%s", transcript);
