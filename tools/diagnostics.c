@@ -1,9 +1,7 @@
 #include "diagnostics.h"
 
-#include <errno.h>
 #include <string.h>
 
-#include "input/profiles.h"
 #include "terminal.h"
 
 const char *severity_name(enum scbpf_severity severity)
@@ -13,9 +11,9 @@ const char *severity_name(enum scbpf_severity severity)
     return names[severity];
 }
 
-bool is_in_other_file(const struct input *input, struct position position)
+bool is_in_other_file(const struct input *input, struct location location)
 {
-    return input->file && position.line && strcmp(position.file, input->file) != 0;
+    return input->file && location.line && strcmp(location.file, input->file) != 0;
 }
 
 json_object *diagnostic_json(const struct input *input, const struct scbpf_diagnostic *diagnostic)
@@ -26,12 +24,12 @@ json_object *diagnostic_json(const struct input *input, const struct scbpf_diagn
     put_text(object, "path", diagnostic->path);
     put_text(object, "message", diagnostic->message);
     put_text(object, "remedy", diagnostic->remedy);
-    const struct position position = locate(input, diagnostic);
-    if (is_in_other_file(input, position))
-        put_text(object, "file", position.file);
-    if (position.line) {
-        put_number(object, "line", position.line);
-        put_number(object, "column", position.column);
+    const struct location location = locate(input, diagnostic);
+    if (is_in_other_file(input, location))
+        put_text(object, "file", location.file);
+    if (location.line) {
+        put_number(object, "line", location.line);
+        put_number(object, "column", location.column);
     }
     return object;
 }
@@ -40,7 +38,7 @@ void put_diagnostics(json_object *object, const struct input *input,
                      const struct scbpf_diagnostic *first)
 {
     json_object *array = put(object, "diagnostics", new_array());
-    for (const struct scbpf_diagnostic *each = input->findings; each; each = each->next)
+    for (const struct scbpf_diagnostic *each = input->findings.first; each; each = each->next)
         append(array, diagnostic_json(input, each));
     for (const struct scbpf_diagnostic *each = first; each; each = each->next)
         append(array, diagnostic_json(input, each));
@@ -56,9 +54,7 @@ void put_input(json_object *object, const struct input *input)
 const struct scbpf_diagnostic *diagnostics_of(struct scbpf_filter *filter)
 {
     const struct scbpf_diagnostic *first;
-    const int result = scbpf_filter_diagnostics(filter, &first);
-    if (result == -ENOMEM)
-        out_of_memory();
+    const int result = must(scbpf_filter_diagnostics(filter, &first));
     if (result < 0)
         give_up(text_of("cannot check the profile: %s", strerror(-result)));
     return first;

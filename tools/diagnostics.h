@@ -1,14 +1,13 @@
 /* Diagnostics as JSON. */
 #pragma once
 
-#include "files.h"
-#include "input/source.h"
+#include "input/input.h"
 #include "json.h"
 
 const char *severity_name(enum scbpf_severity severity);
 
 /* A rule of a base is reported for each profile that builds on it. */
-bool is_in_other_file(const struct input *input, struct position position);
+bool is_in_other_file(const struct input *input, struct location location);
 
 json_object *diagnostic_json(const struct input *input, const struct scbpf_diagnostic *diagnostic);
 

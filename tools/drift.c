@@ -22,9 +22,8 @@ static struct tally compare_as(const struct setup *setup, const struct scbpf_tar
                                const struct subject *profile, const struct subject *process)
 {
     const struct tally unknown = {.any = true, .other_than_enosys = true};
-    SCOPED_FILTER filter = NULL;
-    if (scbpf_compile_json(setup->context, profile->input.data, profile->input.size, target,
-                           &filter) < 0)
+    SCOPED_FILTER filter = try_compile(setup, &profile->input, target);
+    if (!filter)
         return unknown;
     const struct scbpf_program program = {scbpf_filter_program(filter)->filter,
                                           size_of_program(filter)};

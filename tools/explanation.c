@@ -161,13 +161,11 @@ bool explain_call(const struct setup *setup, const struct subject *subject,
         if (arg_count)
             put_args(json, call->args);
     }
-    int result;
-    if (subject->kind == SUBJECT_PROFILE)
-        result =
-            scbpf_explain(setup->context, subject->input.data, subject->input.size, &setup->target,
-                          call, arg_count > 0, json ? put_case : print_case, &explanation);
-    else
-        result = explain_stack(setup, &subject->stack, &explanation);
+    const struct request request = request_for(&subject->input, &setup->target);
+    const struct question question = {call, arg_count > 0, json ? put_case : print_case, &explanation};
+    const int result = subject->input.kind == INPUT_PROFILE
+                           ? scb_explain_request(setup->context, &request, &question)
+                           : explain_stack(setup, &subject->stack, &explanation);
     if (result < 0)
         report_failure(setup, &subject->input);
     return result == 0;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "diagnostics.h"
-#include "input/profiles.h"
 #include "terminal.h"
 
 enum { LISTED_LINES = 3 };
@@ -13,7 +12,7 @@ enum { LISTED_LINES = 3 };
 struct remark {
     struct remark *next;
     struct scbpf_diagnostic diagnostic;
-    struct position position;
+    struct location location;
     size_t repeats;
     uint32_t lines[LISTED_LINES]; /* of the first repeats that have a line of their own */
     size_t line_count;
@@ -21,15 +20,15 @@ struct remark {
 
 static const char *kept(struct printout *printout, const char *text)
 {
-    return take_copy(&printout->pool, text, strlen(text));
+    return TAKE_TEXT(&printout->arena, "%s", text);
 }
 
 static struct remark *add_remark(struct printout *printout,
                                  const struct scbpf_diagnostic *diagnostic,
-                                 struct position position)
+                                 struct location location)
 {
-    struct remark *remark = take(&printout->pool, sizeof *remark);
-    remark->position = position;
+    struct remark *remark = TAKE(&printout->arena, struct remark, 1);
+    remark->location = location;
     remark->diagnostic = (struct scbpf_diagnostic){.severity = diagnostic->severity,
                                                    .code = kept(printout, diagnostic->code),
                                                    .path = kept(printout, diagnostic->path),
@@ -46,7 +45,7 @@ static struct remark *add_remark(struct printout *printout,
 static void add_repeat(struct remark *remark, uint32_t line)
 {
     const size_t count = remark->line_count;
-    const uint32_t line_before = count ? remark->lines[count - 1] : remark->position.line;
+    const uint32_t line_before = count ? remark->lines[count - 1] : remark->location.line;
     remark->repeats++;
     if (line && line != line_before && count < LISTED_LINES)
         remark->lines[remark->line_count++] = line;
@@ -54,15 +53,15 @@ static void add_repeat(struct remark *remark, uint32_t line)
 
 void add_to_printout(struct printout *printout, const struct scbpf_diagnostic *diagnostic)
 {
-    const struct position position = locate(printout->input, diagnostic);
+    const struct location location = locate(printout->input, diagnostic);
     char *text = text_of("%d\n%s\n%s\n%s\n%s", diagnostic->severity, diagnostic->code,
-                         diagnostic->message, diagnostic->remedy, position.file);
+                         diagnostic->message, diagnostic->remedy, location.file);
     void **same = slot_of(&printout->by_text, text);
     free(text);
     if (*same)
-        add_repeat(*same, position.line);
+        add_repeat(*same, location.line);
     else
-        *same = add_remark(printout, diagnostic, position);
+        *same = add_remark(printout, diagnostic, location);
 }
 
 static void print_finding(const struct input *input, const struct remark *remark)
@@ -70,13 +69,13 @@ static void print_finding(const struct input *input, const struct remark *remark
     static const enum colour colours[] = {
         [SCBPF_NOTE] = CYAN, [SCBPF_WARNING] = YELLOW, [SCBPF_ERROR] = RED};
     const struct scbpf_diagnostic *diagnostic = &remark->diagnostic;
-    const struct position position = remark->position;
-    if (position.line)
-        show(stderr, BOLD, "%s:%u:%u: ", position.file, position.line, position.column);
+    const struct location location = remark->location;
+    if (location.line)
+        show(stderr, BOLD, "%s:%u:%u: ", location.file, location.line, location.column);
     else
         show(stderr, BOLD, "%s: ", input->name);
     show(stderr, colours[diagnostic->severity], "%s: ", severity_name(diagnostic->severity));
-    if (input->profile && (input->name != input->file || is_in_other_file(input, position)))
+    if (input->profile && (input->name != input->file || is_in_other_file(input, location)))
         show(stderr, PLAIN, "in %s: ", input->profile);
     if (strcmp(diagnostic->path, "$") != 0)
         show(stderr, PLAIN, "%s: ", diagnostic->path);
@@ -104,11 +103,12 @@ void flush_printout(struct printout *printout)
             print_repeats(remark);
         if (*remark->diagnostic.remedy) {
             show(stderr, GREEN, "  fix: ");
-            fprintf(stderr, "%s\n", remark->diagnostic.remedy);
+            show(stderr, PLAIN, "%s", remark->diagnostic.remedy);
+            fputc('\n', stderr);
         }
     }
     free_table(&printout->by_text);
-    free_pool(&printout->pool);
+    scb_arena_free(&printout->arena);
     *printout = (struct printout){.input = printout->input};
 }
 
@@ -124,7 +124,7 @@ void print_diagnostics(const struct input *input, const struct scbpf_diagnostic 
                        enum scbpf_severity least)
 {
     struct printout printout = {.input = input};
-    add_list(&printout, input->findings, least);
+    add_list(&printout, input->findings.first, least);
     add_list(&printout, first, least);
     flush_printout(&printout);
 }

@@ -1,13 +1,13 @@
 /* Diagnostics as a compiler prints them. Those that differ only in their place are printed once. */
 #pragma once
 
-#include "files.h"
+#include "input/input.h"
 #include "input/table.h"
 
 /* Start it with its input, and the rest zero. */
 struct printout {
     const struct input *input;
-    struct pool pool;
+    struct arena arena;
     struct table by_text;
     struct remark *first, *last;
 };

@@ -4,7 +4,7 @@
 
 #include "diagnostics.h"
 #include "sarif.h"
-#include "stale.h"
+#include "annotation.h"
 #include "terminal.h"
 
 static int read_style(const struct arguments *arguments, enum report_style *style)
@@ -62,15 +62,14 @@ void review_diagnostics(struct review *review, const struct scbpf_diagnostic *fi
 }
 
 static void review_input(struct review *review, examine_function *examine,
-                         const struct input *input)
+                         struct input *input)
 {
     const size_t errors = review->counts[SCBPF_ERROR];
     start_review(review, input);
-    review_diagnostics(review, input->findings);
-    review_diagnostics(review, find_stale_annotation(review->setup, input));
-    const bool is_stray = !input->data && !input->failure && input->findings;
+    check_annotation(review->setup, input);
+    review_diagnostics(review, input->findings.first);
     /* A profile whose base is missing still has its own mistakes. */
-    const bool examined = is_stray || ((input->data || !input->failure) && examine(review, input));
+    const bool examined = input->kind == INPUT_NOTHING || examine(review, input);
     flush_printout(&review->printout);
     if (examined && !input->failure)
         return;
@@ -103,8 +102,8 @@ static void conclude(struct review *review)
 static void review_all(struct review *review, unsigned flags, examine_function *examine)
 {
     review->files = review->style == STYLE_TEXT ? NULL : new_array();
-    SCOPED_PROFILES profiles = open_profiles(review->setup->arguments, flags | PROFILES_AND_STRAYS);
-    for (const struct input *input; (input = next_profile(profiles));)
+    SCOPED_CATALOG catalog = read_operands(review->setup->arguments, flags | WITH_STRAYS);
+    for (struct input *input; (input = next_input(catalog));)
         review_input(review, examine, input);
     conclude(review);
     json_object_put(review->files);

@@ -26,11 +26,11 @@ struct review {
 };
 
 /* Reports an input's diagnostics, after the reader's. Returns whether it is valid; if not, it has
- * said why. An input without data is a process. */
+ * said why. */
 typedef bool examine_function(struct review *review, const struct input *input);
 
 /* Returns 0 with the number of diagnostics of each severity, or the exit status of a misuse.
- * `flags` are those of open_profiles(). */
+ * `flags` are those of read_operands(). */
 int run_review(const struct arguments *arguments, unsigned flags, examine_function *examine,
                size_t counts[SCBPF_ERROR + 1]);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files.h"
+#include "input/files.h"
 #include "terminal.h"
 
 static const char schema[] =

@@ -1,7 +1,6 @@
 #include "setup.h"
 
 #include <endian.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,10 +71,7 @@ int choose_target(struct setup *setup, const char *arch, const char *caps, const
         if (!engine_name(++setup->target.engine))
             return misuse(arguments, "the engine is checked, direct or libseccomp, not \"%s\"",
                           engine);
-    const int result = scbpf_target_check(setup->context, &setup->target);
-    if (result == -ENOMEM)
-        out_of_memory();
-    if (result < 0)
+    if (must(scbpf_target_check(setup->context, &setup->target)) < 0)
         return misuse(arguments, "%s", scbpf_context_error(setup->context));
     return 0;
 }
@@ -97,11 +93,7 @@ int open_setup(struct setup *setup, const struct arguments *arguments)
         .cache_dir = off ? "" : value_of(arguments, OPT_CACHE_DIR),
         .system_dir = off ? "" : value_of(arguments, OPT_SYSTEM_DIR),
         .log = given(arguments, OPT_VERBOSE) ? log_trace : NULL};
-    const int result = scbpf_context_new(&options, &setup->context);
-    if (result == -ENOMEM)
-        out_of_memory();
-    if (result < 0)
-        give_up("this libscbpf does not take the command's options");
+    must(scbpf_context_new(&options, &setup->context));
     return choose_target(setup, value_of(arguments, OPT_ARCH), value_of(arguments, OPT_CAPS),
                          value_of(arguments, OPT_KERNEL), value_of(arguments, OPT_ENGINE));
 }
@@ -130,10 +122,12 @@ void report_failure(const struct setup *setup, const struct input *input)
     print_json(object);
 }
 
-struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input)
+struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input,
+                                 const struct scbpf_target *target)
 {
+    const struct request request = request_for(input, target);
     struct scbpf_filter *filter;
-    scbpf_compile_json(setup->context, input->data, input->size, &setup->target, &filter);
+    scb_compile(setup->context, &request, &filter);
     return filter;
 }
 
@@ -142,7 +136,7 @@ struct scbpf_filter *compile_input(const struct setup *setup, const struct input
 {
     if (given(setup->arguments, OPT_VERBOSE))
         least = SCBPF_NOTE;
-    struct scbpf_filter *filter = try_compile(setup, input);
+    struct scbpf_filter *filter = try_compile(setup, input, &setup->target);
     if (!filter) {
         report_failure(setup, input);
         return NULL;

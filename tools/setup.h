@@ -1,7 +1,7 @@
 /* Turns the shared options into the library's context and target, and compiles with them. */
 #pragma once
 
-#include "input/profiles.h"
+#include "input/input.h"
 
 struct setup {
     const struct arguments *arguments;
@@ -31,7 +31,8 @@ void free_filter(struct scbpf_filter **filter);
 void report_failure(const struct setup *setup, const struct input *input);
 
 /* Prints nothing. NULL if it fails, and the context then says why. */
-struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input);
+struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input,
+                                 const struct scbpf_target *target);
 
 /* Prints diagnostics from `least` up, or all with --verbose. NULL after report_failure(). */
 struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,

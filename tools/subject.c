@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "printout.h"
-#include "stale.h"
+#include "annotation.h"
 #include "terminal.h"
 
 static bool take_process(const struct setup *setup, struct subject *subject)
@@ -42,10 +42,10 @@ static bool take_profile(const struct setup *setup, enum scbpf_severity least,
 
 bool retarget_subject(const struct setup *setup, enum scbpf_severity least, struct subject *subject)
 {
-    if (subject->kind == SUBJECT_PROCESS)
+    if (subject->input.kind == INPUT_PROCESS)
         return take_process(setup, subject);
     subject->stack = (struct scbpf_stack){setup->abi, &subject->only, 1};
-    return subject->kind == SUBJECT_PROGRAM ? take_program(setup, subject)
+    return subject->input.kind == INPUT_PROGRAM ? take_program(setup, subject)
                                             : take_profile(setup, least, subject);
 }
 
@@ -62,45 +62,33 @@ static bool read_pid(const char *operand, struct process *process)
 bool fetch_subject(const struct setup *setup, const char *operand, struct subject *subject)
 {
     if (names_process(operand)) {
-        subject->kind = SUBJECT_PROCESS;
+        subject->input.kind = INPUT_PROCESS;
         subject->name = subject->input.name = operand;
         /* The first look refuses a foreign target before the process is disturbed. */
         return take_process(setup, subject) && read_pid(operand, &subject->process) &&
                take_process(setup, subject);
     }
-    if (!read_profile(&subject->input, setup->arguments, operand))
+    if (!read_profile(&subject->input, setup->arguments, operand, WITH_PROGRAMS))
         return false;
-    subject->kind = is_raw_program(&subject->input) ? SUBJECT_PROGRAM : SUBJECT_PROFILE;
     subject->name = subject->input.name;
-    subject->only = (struct scbpf_program){subject->input.data, subject->input.size};
+    subject->only = (struct scbpf_program){subject->input.bytes.data, subject->input.bytes.size};
     subject->stack = (struct scbpf_stack){setup->abi, &subject->only, 1};
     return true;
-}
-
-/* Returns whether the command may go on. */
-static bool mention_stale_annotation(const struct setup *setup, const struct input *input)
-{
-    const struct scbpf_diagnostic *found = find_stale_annotation(setup, input);
-    if (!found)
-        return true;
-    struct scbpf_diagnostic stale = *found;
-    if (setup->target.strict)
-        stale.severity = SCBPF_ERROR;
-    struct printout printout = {.input = input};
-    add_to_printout(&printout, &stale);
-    flush_printout(&printout);
-    return !setup->target.strict;
 }
 
 bool read_subject(const struct setup *setup, const char *operand, enum scbpf_severity least,
                   struct subject *subject)
 {
-    if (!fetch_subject(setup, operand, subject) || !retarget_subject(setup, least, subject))
+    if (!fetch_subject(setup, operand, subject))
+        return false;
+    check_annotation(setup, &subject->input);
+    const bool refused = setup->target.strict && scb_report_strictly(&subject->input.findings) < 0;
+    if (!refused && !retarget_subject(setup, least, subject))
         return false;
     /* The reader's warnings say that the question may be about another profile than was meant. */
-    if (least == SCBPF_ERROR)
+    if (refused || least == SCBPF_ERROR)
         print_diagnostics(&subject->input, NULL, SCBPF_WARNING);
-    return mention_stale_annotation(setup, &subject->input);
+    return !refused;
 }
 
 void free_subject(struct subject *subject)

@@ -4,14 +4,11 @@
 #include "process.h"
 #include "setup.h"
 
-enum subject_kind { SUBJECT_PROFILE, SUBJECT_PROGRAM, SUBJECT_PROCESS };
-
 /* Do not copy one: `stack` may point into it. */
 struct subject {
-    enum subject_kind kind;
     const char *name;            /* for messages */
     struct scbpf_stack stack;    /* of every kind */
-    struct input input;          /* a profile's JSON, or a raw program */
+    struct input input;
     struct scbpf_filter *filter; /* a profile's; otherwise NULL */
 
     struct scbpf_program only;

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "memory.h"
+
 enum colour { PLAIN, BOLD, RED, GREEN, YELLOW, CYAN };
 
 /* Prints with every control character escaped, so the format must not end the line itself.
@@ -15,18 +17,6 @@ int show(FILE *stream, enum colour colour, const char *format, ...)
 /* One line on standard error, after "scbpf: ". Returns EXIT_FAILURE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int vcomplain(const char *format, va_list values) __attribute__((format(printf, 1, 0)));
-
-extern int out_of_memory_status;
-
-/* These exit with that status, and allocate nothing. */
-_Noreturn void give_up(const char *cause);
-_Noreturn void out_of_memory(void);
-
-/* Returns its argument, or exits with that status if an allocation failed. */
-void *need(void *pointer) __attribute__((returns_nonnull));
-char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
-char *vtext_of(const char *format, va_list values)
-    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 /* Decodes one character of UTF-8 and advances. A byte that starts none gives NOT_A_CHARACTER. */
 enum { NOT_A_CHARACTER = 0xfffd };

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/profiles.h"
 #include "terminal.h"
 
 static bool is_code(const char *word)
@@ -81,7 +80,7 @@ static bool is_accepted(struct waivers *waivers, const struct input *input,
 {
     if (!json_object_object_length(waivers->accepted))
         return false;
-    const char *word = word_at(input, diagnostic);
+    const char *word = string_of(scb_diagnostic_node(diagnostic));
     /* The reader's findings all have the path $, so it would name them all. */
     const bool has_path = !word || strcmp(diagnostic->path, "$") != 0;
     const bool by_path =

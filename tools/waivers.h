@@ -1,7 +1,7 @@
 /* The warnings and notes that a review is told to leave out: --ignore and --accept. */
 #pragma once
 
-#include "files.h"
+#include "input/input.h"
 #include "json.h"
 #include "options.h"
 

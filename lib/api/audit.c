@@ -20,6 +20,7 @@ static int audit(struct stack *stack, const struct profile *profile, const struc
         scb_report_move(report, &findings);
         return result;
     }
+    scb_locate(&findings);
     for (const struct scbpf_diagnostic *each = findings.first; each; each = each->next)
         listener->each(listener->data, each);
     return 0;
@@ -42,16 +43,22 @@ static int compile_and_audit(struct job *job, void *listener)
     return audit(&stack, &filter->profile, &job->target, listener, &filter->of_input);
 }
 
+int scb_audit_request(struct scbpf_context *context, const struct request *request,
+                      void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data)
+{
+    struct scbpf_filter *filter;
+    const int result =
+        scb_job_run(context, request, compile_and_audit, &(struct listener){each, data}, &filter);
+    scbpf_filter_free(filter);
+    return result;
+}
+
 int scbpf_audit_json(struct scbpf_context *context, const char *json, size_t length,
                      const struct scbpf_target *target,
                      void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data)
 {
-    const struct request request = {.from_json = true, .json = {json, length}, .target = target};
-    struct scbpf_filter *filter;
-    const int result =
-        scb_job_run(context, &request, compile_and_audit, &(struct listener){each, data}, &filter);
-    scbpf_filter_free(filter);
-    return result;
+    const struct request request = {.json = {json, length}, .target = target};
+    return scb_audit_request(context, &request, each, data);
 }
 
 static int open_and_audit(const struct scbpf_stack *given, const struct scbpf_target *wanted,

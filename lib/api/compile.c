@@ -26,7 +26,9 @@ static int take_text_entry(void *data, const struct entry_fields *fields)
 {
     struct job *job = data;
     struct scbpf_filter *filter = job->filter;
-    if (job->target.kernel < fields->min_kernel)
+    /* Who has the document wants diagnostics that point into it. */
+    if (job->target.kernel < fields->min_kernel ||
+        (job->request->document && fields->diagnostics.size))
         return -ENOENT;
     TRY(take_policy_entry(job, fields));
     scb_key_text(&fields->filter_key, filter->key);
@@ -100,18 +102,37 @@ static int compile(struct job *job, void *unused)
     return 0;
 }
 
+int scb_compile(struct scbpf_context *context, const struct request *request,
+                struct scbpf_filter **filter)
+{
+    return scb_job_run(context, request, compile, NULL, filter);
+}
+
 int scbpf_compile_json(struct scbpf_context *context, const char *json, size_t length,
                        const struct scbpf_target *target, struct scbpf_filter **filter)
 {
-    const struct request request = {.from_json = true, .json = {json, length}, .target = target};
-    return scb_job_run(context, &request, compile, NULL, filter);
+    return scb_compile(context, &(struct request){.json = {json, length}, .target = target}, filter);
 }
 
 int scbpf_compile(struct scbpf_context *context, const struct scbpf_profile *profile,
                   const struct scbpf_target *target, struct scbpf_filter **filter)
 {
-    const struct request request = {.structs = profile, .target = target};
-    return scb_job_run(context, &request, compile, NULL, filter);
+    return scb_compile(context, &(struct request){true, profile, .target = target}, filter);
+}
+
+static int find_only(struct job *job, void *unused)
+{
+    (void)unused;
+    SCOPED_SESSION session = scb_session_begin(&job->context->stores, &job->filter->of_call);
+    TRY(find_by_text(job, &session));
+    return is_found(job) ? scb_job_enforce_strict(job) : -ENOENT;
+}
+
+struct scbpf_filter *scb_find_by_text(struct scbpf_context *context, const struct request *request)
+{
+    struct scbpf_filter *filter;
+    scb_job_run(context, request, find_only, NULL, &filter);
+    return filter;
 }
 
 int scbpf_target_check(struct scbpf_context *context, const struct scbpf_target *target)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sized.h"
+#include "text/node.h"
 
 const char *scbpf_version(void)
 {
@@ -121,32 +122,27 @@ static const struct scbpf_diagnostic *describe_errno(struct scbpf_context *conte
     return added == -ENOMEM ? NULL : report.first;
 }
 
-static const struct scbpf_diagnostic *first_error(const struct scbpf_diagnostic *each)
+int scb_call_end(struct scbpf_context *context, struct report *report, int result)
 {
-    while (each && each->severity != SCBPF_ERROR)
-        each = each->next;
-    return each;
-}
-
-int scb_call_end(struct scbpf_context *context, const struct report *report, int result)
-{
-    static const struct scbpf_diagnostic out_of_memory = {.severity = SCBPF_ERROR,
-                                                          .code = "out-of-memory",
-                                                          .path = "$",
-                                                          .message = "out of memory",
-                                                          .remedy = ""};
+    static const struct diagnostic out_of_memory = {
+        .public = {NULL, SCBPF_ERROR, "out-of-memory", "$", "out of memory", "", 0, 0}};
     context->busy = false;
     if (result >= 0) {
         forget_call(context);
         return 0;
     }
+    scb_locate(report);
     const struct scbpf_diagnostic *found = NULL;
     if (result != -ENOMEM)
-        found = first_error(report->first) ? report->first : describe_errno(context, result);
-    context->diagnostics = found ? found : &out_of_memory;
-    const struct scbpf_diagnostic *error = first_error(context->diagnostics);
-    const char *placed =
-        error->path[1] ? scb_format(&context->call, "%s: %s", error->path, error->message) : NULL;
+        found = scb_first_error(report->first) ? report->first : describe_errno(context, result);
+    context->diagnostics = found ? found : &out_of_memory.public;
+    const struct scbpf_diagnostic *error = scb_first_error(context->diagnostics);
+    const char *placed = NULL;
+    if (error->path[1])
+        placed = scb_format(&context->call, "%s: %s", error->path, error->message);
+    else if (error->line)
+        placed = scb_format(&context->call, "line %u, column %u: %s", error->line, error->column,
+                            error->message);
     context->error = placed ? placed : error->message;
     return result;
 }

@@ -18,4 +18,4 @@ struct scbpf_context {
 /* Every public function that takes a context runs between these. The report's arena is the
  * context's, and outlives the call only if that fails. scb_call_end() returns `result`. */
 int scb_call_begin(struct scbpf_context *context, struct report *report);
-int scb_call_end(struct scbpf_context *context, const struct report *report, int result);
+int scb_call_end(struct scbpf_context *context, struct report *report, int result);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "inspect/lint.h"
+#include "text/node.h"
 
 struct scbpf_filter *scb_filter_new(void)
 {
@@ -36,6 +37,7 @@ int scb_filter_lint(struct scbpf_filter *filter)
         struct report warnings = {.arena = &filter->arena};
         TRY(scb_lint(&filter->profile, &warnings));
         scb_report_move(&filter->of_input, &warnings);
+        scb_locate(&filter->of_input);
         filter->linted = true;
     }
     return 0;

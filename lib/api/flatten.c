@@ -1,7 +1,6 @@
 /* Flattening: compile, write the profile out, and read that back as its receivers would. */
 #include "api/job.h"
-#include "json/read.h"
-#include "json/write.h"
+#include "resolve/resolve.h"
 
 static bool same_text(const char *a, const char *b)
 {
@@ -32,7 +31,9 @@ static int means_the_same(const struct job *job, struct span flat, struct report
     target.flattening = false;
     struct profile copy;
     struct span meanings[2];
-    TRY(scb_read_json(&copy, flat, &target, report));
+    const struct document *document;
+    TRY(scb_request_document(&(struct request){.json = flat}, report, &document));
+    TRY(scb_resolve(&copy, document, &target, report));
     TRY(encode_meaning(original, report, &meanings[0]));
     TRY(encode_meaning(&copy, report, &meanings[1]));
     return scb_same_bytes(meanings[0], meanings[1]) &&
@@ -46,9 +47,7 @@ static int verify(struct job *job, struct span flat)
     const int same = means_the_same(job, flat, &findings);
     if (same == -ENOMEM)
         return same;
-    const struct scbpf_diagnostic *error = findings.first;
-    while (error && error->severity != SCBPF_ERROR)
-        error = error->next;
+    const struct scbpf_diagnostic *error = scb_first_error(findings.first);
     if (error)
         return FAIL(report, same == -E2BIG ? CODE_LIMIT_EXCEEDED : CODE_SOFTWARE_REFUSES, NULL,
                     "once flattened: %s", error->message);
@@ -69,18 +68,26 @@ static int flatten(struct job *job, void *data)
     TRY(scb_job_generate(job));
     TRY(scb_job_enforce_strict(job));
     struct span text;
-    TRY(scb_write_json(&job->filter->profile, &job->filter->arena, &text));
+    struct document document;
+    TRY(scb_flat_document(&document, &job->filter->profile, job->scratch));
+    TRY(scb_document_write(&document, &job->filter->arena, &text));
     TRY(verify(job, text));
     *flat = text.data;
     return 0;
+}
+
+int scb_flatten(struct scbpf_context *context, const struct request *request,
+                struct scbpf_filter **filter, const char **flat)
+{
+    if (flat)
+        *flat = NULL;
+    return scb_job_run(context, request, flatten, (void *)flat, filter);
 }
 
 int scbpf_flatten(struct scbpf_context *context, const char *json, size_t length,
                   const struct scbpf_target *target, struct scbpf_filter **filter,
                   const char **flat)
 {
-    const struct request request = {.from_json = true, .json = {json, length}, .target = target};
-    if (flat)
-        *flat = NULL;
-    return scb_job_run(context, &request, flatten, (void *)flat, filter);
+    const struct request request = {.json = {json, length}, .target = target};
+    return scb_flatten(context, &request, filter, flat);
 }

@@ -1,34 +1,41 @@
 /* Asking what a profile or a program means. */
-#include "api/context.h"
+#include "api/job.h"
 #include "bpf/validate.h"
 #include "inspect/coverage.h"
 #include "inspect/diff.h"
 #include "inspect/explain.h"
 #include "inspect/factors.h"
 #include "inspect/run.h"
-#include "json/read.h"
+#include "resolve/resolve.h"
 
-static int read_and_explain(struct span json, const struct scbpf_target *given,
-                            const struct question *question, struct report *report)
+static int resolve_and_explain(const struct request *request, const struct question *question,
+                               struct report *report)
 {
-    if (!json.data || !question->call || !question->each)
-        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "json, call and each must not be NULL");
+    if (!question->call || !question->each)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "call and each must not be NULL");
     struct target target;
+    const struct document *document;
     struct profile profile;
-    TRY(scb_target_resolve(&target, given, true, report));
-    TRY(scb_read_json(&profile, json, &target, report));
+    TRY(scb_target_resolve(&target, request->target, true, report));
+    TRY(scb_request_document(request, report, &document));
+    TRY(scb_resolve(&profile, document, &target, report));
     return scb_explain(&profile, &target, question, report);
+}
+
+int scb_explain_request(struct scbpf_context *context, const struct request *request,
+                        const struct question *question)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    return scb_call_end(context, &report, resolve_and_explain(request, question, &report));
 }
 
 int scbpf_explain(struct scbpf_context *context, const char *json, size_t length,
                   const struct scbpf_target *target, const struct scbpf_call *call, bool with_args,
                   void (*each)(void *data, const struct scbpf_case *item), void *data)
 {
-    struct report report;
-    TRY(scb_call_begin(context, &report));
-    const struct question question = {call, with_args, each, data};
-    return scb_call_end(context, &report,
-                        read_and_explain((struct span){json, length}, target, &question, &report));
+    return scb_explain_request(context, &(struct request){.json = {json, length}, .target = target},
+                               &(struct question){call, with_args, each, data});
 }
 
 int scbpf_validate(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program,
@@ -70,25 +77,35 @@ int scbpf_stack_covers(struct scbpf_context *context, const struct scbpf_stack *
     return scb_call_end(context, &report, scb_stack_covers(stack, abi, covers, &report));
 }
 
-static int resolve_and_survey(const struct span texts[2], const struct scbpf_target *given,
-                              void (*each)(void *data, const struct scbpf_factor *factor),
-                              void *data, struct report *report)
+static int find_factors(const struct request sides[2],
+                        void (*each)(void *data, const struct scbpf_factor *factor), void *data,
+                        struct report *report)
 {
-    if (!texts[0].data || !texts[1].data || !each)
-        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "json_a, json_b and each must not be NULL");
+    if (!each)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "each must not be NULL");
     struct target target;
-    TRY(scb_target_resolve(&target, given, true, report));
-    return scb_diff_factors(texts, &target, each, data, report);
+    const struct document *documents[2];
+    TRY(scb_target_resolve(&target, sides->target, true, report));
+    for (size_t i = 0; i < 2; i++)
+        TRY(scb_request_document(&sides[i], report, &documents[i]));
+    return scb_diff_factors(documents, &target, each, data, report);
+}
+
+int scb_request_factors(struct scbpf_context *context, const struct request sides[2],
+                        void (*each)(void *data, const struct scbpf_factor *factor), void *data)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    return scb_call_end(context, &report, find_factors(sides, each, data, &report));
 }
 
 int scbpf_diff_factors(struct scbpf_context *context, const char *json_a, size_t length_a,
                        const char *json_b, size_t length_b, const struct scbpf_target *target,
                        void (*each)(void *data, const struct scbpf_factor *factor), void *data)
 {
-    struct report report;
-    TRY(scb_call_begin(context, &report));
-    const struct span texts[] = {{json_a, length_a}, {json_b, length_b}};
-    return scb_call_end(context, &report, resolve_and_survey(texts, target, each, data, &report));
+    const struct request sides[] = {{.json = {json_a, length_a}, .target = target},
+                                    {.json = {json_b, length_b}}};
+    return scb_request_factors(context, sides, each, data);
 }
 
 static int open_and_run(const struct scbpf_stack *given, const struct scbpf_call *call,

@@ -2,7 +2,7 @@
 
 #include "api/traits.h"
 #include "engine/engine.h"
-#include "json/read.h"
+#include "resolve/resolve.h"
 
 /* A longer text would crowd its shard; it is found by its policy instead. */
 enum { TEXT_KEY_LIMIT = 65536 };
@@ -10,19 +10,33 @@ enum { TEXT_KEY_LIMIT = 65536 };
 int scb_job_key_text(struct job *job)
 {
     const struct request *request = job->request;
-    if (!request->from_json || request->json.size > TEXT_KEY_LIMIT)
+    if (!request->json.data || request->json.size > TEXT_KEY_LIMIT)
         return 0;
     return scb_key_make(&job->text_key, SCBPF_ITEM_TEXT, &job->target, &job->libseccomp,
                         request->json, job->scratch);
 }
 
+int scb_request_document(const struct request *request, struct report *report,
+                         const struct document **document)
+{
+    *document = request->document;
+    if (*document)
+        return 0;
+    if (!request->json.data)
+        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "the JSON text is NULL");
+    *document = scb_document_parse(request->json, report->arena);
+    return *document ? 0 : -ENOMEM;
+}
+
 int scb_job_read(struct job *job)
 {
     struct scbpf_filter *filter = job->filter;
-    if (job->request->from_json)
-        return scb_read_json(&filter->profile, job->request->json, &job->target, &filter->of_input);
-    return scb_read_structs(&filter->profile, job->request->structs, &job->target,
-                            &filter->of_input);
+    if (job->request->from_structs)
+        return scb_read_structs(&filter->profile, job->request->structs, job->target.abi,
+                                job->target.reading, &filter->of_input);
+    const struct document *document;
+    TRY(scb_request_document(job->request, &filter->of_input, &document));
+    return scb_resolve(&filter->profile, document, &job->target, &filter->of_input);
 }
 
 static int key_policy(struct job *job)
@@ -111,9 +125,7 @@ static int prepare(struct job *job)
 {
     const struct request *request = job->request;
     struct report *report = &job->filter->of_input;
-    TRY(scb_target_resolve(&job->target, request->target, request->from_json, report));
-    if (request->from_json && !request->json.data)
-        return FAIL(report, CODE_BAD_ARGUMENT, NULL, "the JSON text is NULL");
+    TRY(scb_target_resolve(&job->target, request->target, !request->from_structs, report));
     job->filter->abi = job->target.abi;
     job->libseccomp = libseccomp_traits_for(job->target.engine);
     return 0;

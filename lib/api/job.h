@@ -3,16 +3,9 @@
 
 #include "api/context.h"
 #include "api/filter.h"
+#include "api/request.h"
 #include "policy/policy.h"
 #include "store/entry.h"
-
-/* What was asked for: either JSON or structs. */
-struct request {
-    bool from_json;
-    struct span json;
-    const struct scbpf_profile *structs;
-    const struct scbpf_target *target;
-};
 
 struct job {
     const struct request *request;
@@ -31,6 +24,10 @@ struct job {
 int scb_job_run(struct scbpf_context *context, const struct request *request,
                 int (*driver)(struct job *job, void *data), void *data,
                 struct scbpf_filter **filter);
+
+/* The request's own document, or its text parsed into the report's arena. */
+int scb_request_document(const struct request *request, struct report *report,
+                         const struct document **document);
 
 /* The steps, in their order. */
 int scb_job_key_text(struct job *job);

@@ -52,13 +52,16 @@ int scbpf_warm_new(struct scbpf_context *context, struct scbpf_warm **warm)
     return scb_call_end(context, &report, make_batch(context, warm, &report));
 }
 
+int scb_warm_add(struct scbpf_warm *warm, const struct request *request,
+                 struct scbpf_filter **filter)
+{
+    return warm ? scb_job_run(warm->context, request, add, warm, filter) : -EINVAL;
+}
+
 int scbpf_warm_add(struct scbpf_warm *warm, const char *json, size_t length,
                    const struct scbpf_target *target, struct scbpf_filter **filter)
 {
-    if (!warm)
-        return -EINVAL;
-    const struct request request = {.from_json = true, .json = {json, length}, .target = target};
-    return scb_job_run(warm->context, &request, add, warm, filter);
+    return scb_warm_add(warm, &(struct request){.json = {json, length}, .target = target}, filter);
 }
 
 int scbpf_warm_commit(struct scbpf_warm *warm, size_t *added)

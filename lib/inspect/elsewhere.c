@@ -1,10 +1,9 @@
-/* Reads both profiles for each architecture in turn, since engines and errno names differ by it. */
+/* Resolves both profiles for each architecture in turn, since engines and errno names differ by it. */
 #include "inspect/elsewhere.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "json/read.h"
 
 /* One of the entries that name a syscall, from the last to the first. */
 struct mention {
@@ -94,7 +93,7 @@ static int compare_on_abi(struct comparison *comparison, const struct profile si
     return 0;
 }
 
-static int compare_for(struct comparison *comparison, const struct span texts[2],
+static int compare_for(struct comparison *comparison, const struct document *const documents[2],
                        const struct target *target)
 {
     SCOPED_ARENA arena = {0};
@@ -103,7 +102,7 @@ static int compare_for(struct comparison *comparison, const struct span texts[2]
     *comparison = (struct comparison){0};
     for (size_t i = 0; i < 2; i++) {
         /* Where a profile is refused, no container runs under it. */
-        const int result = scb_read_json(&sides[i], texts[i], target, &unheard);
+        const int result = scb_resolve(&sides[i], documents[i], target, &unheard);
         if (result < 0)
             return result == -ENOMEM ? result : 0;
     }
@@ -115,18 +114,18 @@ static int compare_for(struct comparison *comparison, const struct span texts[2]
     return 0;
 }
 
-int scb_differences_elsewhere(struct elsewhere *found, const struct span texts[2],
+int scb_differences_elsewhere(struct elsewhere *found, const struct document *const documents[2],
                               const struct target *target)
 {
     struct comparison here;
     struct comparison there;
     struct target other = *target;
     *found = (struct elsewhere){0};
-    if (texts[0].size == texts[1].size && memcmp(texts[0].data, texts[1].data, texts[0].size) == 0)
+    if (documents[0] == documents[1])
         return 0;
-    TRY(compare_for(&here, texts, target));
+    TRY(compare_for(&here, documents, target));
     for (other.abi = scb_abis; other.abi < scb_abis + ABI_COUNT; other.abi++) {
-        TRY(compare_for(&there, texts, &other));
+        TRY(compare_for(&there, documents, &other));
         found->abis[other.abi->id] = there.abis_differ && other.abi != target->abi;
         const bool other_default = there.defaults_differ && !here.defaults_differ;
         for (size_t name = 0; name < TABLE_NAME_COUNT; name++) {

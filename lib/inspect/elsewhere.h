@@ -2,7 +2,7 @@
 #pragma once
 
 #include "names/syscalls.h"
-#include "profile/target.h"
+#include "resolve/resolve.h"
 
 struct elsewhere {
     bool rules[TABLE_NAME_COUNT]; /* by name */
@@ -10,6 +10,6 @@ struct elsewhere {
 };
 
 /* Rules are compared as they are written, so two that only mean the same count as different. The
- * texts must be ones that scb_read_json() accepts for the target. */
-int scb_differences_elsewhere(struct elsewhere *found, const struct span texts[2],
+ * documents must resolve for the target. */
+int scb_differences_elsewhere(struct elsewhere *found, const struct document *const documents[2],
                               const struct target *target);

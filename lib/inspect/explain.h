@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "software/target.h"
 
 /* As scbpf_explain() takes them. */
 struct question {

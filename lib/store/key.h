@@ -3,7 +3,7 @@
 
 #include "compiler/version.h"
 #include "names/libseccomp_version.h"
-#include "profile/target.h"
+#include "software/target.h"
 #include "store/hash.h"
 
 /* What keys hold of the libseccomp that made a program. */

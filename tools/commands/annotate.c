@@ -2,44 +2,43 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "annotation.h"
 #include "diagnostics.h"
 #include "edit.h"
-#include "setup.h"
-#include "stale.h"
 #include "terminal.h"
 
-#define FAIL_UNKNOWN "run.oci.seccomp_fail_unknown_syscall"
+#define ANNOTATION CRUN_PROGRAM_ANNOTATION
 
 struct bundle {
     struct input input;
-    json_object *config; /* NULL if the text is not a JSON object */
-    struct member annotations, annotation;
+    const struct node *config; /* NULL if the text is not a JSON object */
+    const struct node *annotations;
 };
 
-static void close_bundle(struct bundle *bundle)
+static bool is_repeated(const struct node *object, const char *key)
 {
-    free_input(&bundle->input);
-    json_object_put(bundle->config);
-    json_object_put(bundle->annotations.json);
-    json_object_put(bundle->annotation.json);
+    size_t count = 0;
+    for (size_t i = 0; object && i < object->size; i += 2)
+        count += object->items[i]->size == strlen(key) && strcmp(object->items[i]->text, key) == 0;
+    return count > 1;
 }
 
-static int parse_bundle(struct bundle *bundle)
+static int read_bundle(struct bundle *bundle, const char *path, struct arena *arena)
 {
-    const struct input *input = &bundle->input;
-    const char *brace;
-    bundle->config = parse_object(input, &brace);
-    if (!bundle->config)
-        return EXIT_SUCCESS;
-    bundle->annotations = find_member(input, brace, "annotations");
-    if (bundle->annotations.json) {
-        if (!json_object_is_type(bundle->annotations.json, json_type_object))
-            return complain("%s: $.annotations: expected an object", input->name);
-        bundle->annotation = find_member(input, bundle->annotations.value, ANNOTATION);
-    }
-    if (bundle->annotations.count > 1 || bundle->annotation.count > 1)
-        return complain("%s: the key %s appears twice, and runtimes disagree on which counts",
-                        input->name, bundle->annotations.count > 1 ? "annotations" : ANNOTATION);
+    struct input *input = &bundle->input;
+    *input = (struct input){INPUT_PROFILE, path, .file = path};
+    input->bytes.data = read_file(arena, path, SCBPF_JSON_LIMIT, &input->bytes.size);
+    if (!input->bytes.data)
+        return EXIT_FAILURE;
+    input->document = need(scb_document_parse(input->bytes, arena));
+    bundle->config = is_kind(input->document->root, NODE_OBJECT) ? input->document->root : NULL;
+    bundle->annotations = member_of(bundle->config, "annotations");
+    if (bundle->annotations && bundle->annotations->kind != NODE_OBJECT)
+        return complain("%s: $.annotations: expected an object", path);
+    const bool has_two_lists = is_repeated(bundle->config, "annotations");
+    if (has_two_lists || is_repeated(bundle->annotations, ANNOTATION))
+        return complain("%s: the key %s appears twice, and runtimes disagree on which counts", path,
+                        has_two_lists ? "annotations" : ANNOTATION);
     return EXIT_SUCCESS;
 }
 
@@ -63,15 +62,15 @@ static int conclude(const struct setup *setup, const struct bundle *bundle, cons
 
 static bool has_profile(const struct bundle *bundle)
 {
-    return json_object_object_get(json_object_object_get(bundle->config, "linux"), "seccomp");
+    return member_of(member_of(bundle->config, "linux"), "seccomp");
 }
 
 static int remove_annotation(const struct setup *setup, const struct bundle *bundle)
 {
-    if (!bundle->annotations.count || !bundle->annotation.count)
+    if (!key_of(bundle->annotations, ANNOTATION))
         return conclude(setup, bundle, "absent", NULL);
-    const bool alone = json_object_object_length(bundle->annotations.json) == 1;
-    if (remove_member(&bundle->input, alone ? &bundle->annotations : &bundle->annotation))
+    const bool alone = bundle->annotations->size == 2;
+    if (remove_member(bundle->input.file, alone ? bundle->config : bundle->annotations, alone ? "annotations" : ANNOTATION))
         return EXIT_FAILURE;
     if (!has_profile(bundle))
         complain("%s has no linux.seccomp, so it now runs without a filter", bundle->input.name);
@@ -81,40 +80,20 @@ static int remove_annotation(const struct setup *setup, const struct bundle *bun
 static int update(const struct setup *setup, const struct bundle *bundle, const char *program,
                   const struct scbpf_filter *filter)
 {
-    const char *old = json_object_get_string(bundle->annotation.json);
+    const char *old = string_of(member_of(bundle->annotations, ANNOTATION));
     if (old && strcmp(old, program) == 0)
         return conclude(setup, bundle, "current", filter);
     if (given(setup->arguments, OPT_CHECK)) {
-        conclude(setup, bundle, bundle->annotation.count ? "stale" : "absent", filter);
+        conclude(setup, bundle, key_of(bundle->annotations, ANNOTATION) ? "stale" : "absent", filter);
         return EXIT_FAILURE;
     }
-    const bool first = !bundle->annotations.json;
+    const bool first = !bundle->annotations;
     char *value = text_of(first ? "{\"" ANNOTATION "\": \"%s\"}" : "\"%s\"", program);
     const int status = first
-                           ? set_member(&bundle->input, &bundle->annotations, "annotations", value)
-                           : set_member(&bundle->input, &bundle->annotation, ANNOTATION, value);
+                           ? set_member(bundle->input.file, bundle->config, "annotations", value)
+                           : set_member(bundle->input.file, bundle->annotations, ANNOTATION, value);
     free(value);
     return status || conclude(setup, bundle, "set", filter);
-}
-
-/* crun reads one letter case only, and before 1.28 takes the first of two keys. scbpf, like runc,
- * takes the last, in any case. */
-static bool check_spelling(void *odd_key, json_object *key, bool repeated)
-{
-    enum { HOLDING_OBJECTS = 4 };
-    static const char *const read_by_crun[] = {
-        "linux",           "seccomp",       "syscalls", "args",         "defaultAction",
-        "defaultErrnoRet", "architectures", "flags",    "listenerPath", "listenerMetadata",
-        "names",           "action",        "errnoRet", "index",        "op",
-        "value",           "valueTwo",      NULL};
-    const char *spelled = json_object_get_string(key);
-    const char *const *known = read_by_crun;
-    while (*known && strcasecmp(*known, spelled) != 0)
-        known++;
-    if (*known && (repeated || strcmp(*known, spelled) != 0 ||
-                   strlen(spelled) != (size_t)json_object_get_string_len(key)))
-        *(const char **)odd_key = *known;
-    return known < read_by_crun + HOLDING_OBJECTS;
 }
 
 /* The annotation must say what the runtime would have made of the profile. */
@@ -123,24 +102,22 @@ static int check_meaning(const struct bundle *bundle, struct scbpf_filter *filte
     const char *name = bundle->input.name;
     if (!has_profile(bundle))
         return complain("%s is not a bundle's config.json: it has no linux.seccomp", name);
-    const char *odd_key = NULL;
-    walk_keys(&bundle->input, bundle->annotations.brace, check_spelling, &odd_key);
-    if (odd_key)
+    const struct document *document = bundle->input.document;
+    if (document->odd_key)
         return complain(
             "%s is not annotated: the key %s is repeated or spelled otherwise, and crun "
             "would read it differently",
-            name, odd_key);
+            name, document->odd_key);
+    if (document->template_key)
+        return complain("%s is not annotated: runtimes ignore the template key %s", name,
+                        document->template_key);
     /* crun makes this check only while it compiles. */
-    const char *fail_unknown =
-        json_object_get_string(json_object_object_get(bundle->annotations.json, FAIL_UNKNOWN));
-    const bool checks_names = fail_unknown && strcmp(fail_unknown, "0") != 0;
+    const struct node *fail_unknown = member_of(bundle->annotations, CRUN_FAIL_UNKNOWN_ANNOTATION);
+    const bool checks_names = fail_unknown && strcmp(fail_unknown->text, "0") != 0;
     for (const struct scbpf_diagnostic *each = diagnostics_of(filter); each; each = each->next) {
-        if (strcmp(each->code, "template-key") == 0)
-            return complain("%s is not annotated: runtimes ignore the template key %s", name,
-                            each->path);
         if (checks_names && (strcmp(each->code, "unknown-syscall") == 0 ||
                              strcmp(each->code, "check-incomplete") == 0))
-            return complain("%s is not annotated: it sets " FAIL_UNKNOWN ", and %s has the "
+            return complain("%s is not annotated: it sets " CRUN_FAIL_UNKNOWN_ANNOTATION ", and %s has the "
                             "warning %s",
                             name, each->path, each->code);
     }
@@ -149,8 +126,9 @@ static int check_meaning(const struct bundle *bundle, struct scbpf_filter *filte
 
 static int annotate_file(const struct setup *setup, const char *path)
 {
-    __attribute__((cleanup(close_bundle))) struct bundle bundle = {0};
-    if (!read_input(&bundle.input, path) || parse_bundle(&bundle))
+    SCOPED_ARENA arena = {0};
+    struct bundle bundle;
+    if (read_bundle(&bundle, path, &arena))
         return EXIT_FAILURE;
     if (bundle.config && given(setup->arguments, OPT_REMOVE))
         return remove_annotation(setup, &bundle);
@@ -158,11 +136,11 @@ static int annotate_file(const struct setup *setup, const char *path)
     /* For a file that did not parse, this says where it is broken. */
     SCOPED_FILTER filter = compile_input(setup, &bundle.input, SCBPF_WARNING);
     if (!filter || check_meaning(&bundle, filter)) {
-        if (bundle.annotation.count)
+        if (key_of(bundle.annotations, ANNOTATION))
             complain("crun still uses the old annotation; --remove takes it out");
         return EXIT_FAILURE;
     }
-    char *program = to_base64(scbpf_filter_program(filter)->filter, size_of_program(filter));
+    char *program = program_in_base64(filter);
     const int status = update(setup, &bundle, program, filter);
     free(program);
     return status;

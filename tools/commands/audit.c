@@ -25,22 +25,22 @@ static bool audit_input(struct review *review, const struct input *input)
     /* Without its base, a profile would seem to deny what it does not. */
     if (input->failure)
         return false;
-    if (!input->data) {
+    if (input->kind == INPUT_PROCESS) {
         SCOPED_SUBJECT process = {0};
         return fetch_subject(setup, input->name, &process) && audit_stack(review, &process.stack);
     }
-    if (is_raw_program(input)) {
-        const struct scbpf_program program = {input->data, input->size};
+    if (input->kind == INPUT_PROGRAM) {
+        const struct scbpf_program program = {input->bytes.data, input->bytes.size};
         return audit_stack(review, &(struct scbpf_stack){setup->abi, &program, 1});
     }
-    return conclude(review, scbpf_audit_json(setup->context, input->data, input->size,
-                                             &setup->target, review_diagnostic, review));
+    const struct request request = request_for(input, &setup->target);
+    return conclude(review, scb_audit_request(setup->context, &request, review_diagnostic, review));
 }
 
 static int audit(const struct arguments *arguments)
 {
     size_t counts[SCBPF_ERROR + 1];
-    if (run_review(arguments, PROFILES_AND_PROCESSES, audit_input, counts) || counts[SCBPF_ERROR])
+    if (run_review(arguments, WITH_PROGRAMS, audit_input, counts) || counts[SCBPF_ERROR])
         return EXIT_TROUBLE;
     return counts[SCBPF_WARNING] ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -6,7 +6,7 @@
 static bool check_input(struct review *review, const struct input *input)
 {
     struct scbpf_context *context = review->setup->context;
-    SCOPED_FILTER filter = try_compile(review->setup, input);
+    SCOPED_FILTER filter = try_compile(review->setup, input, &review->setup->target);
     review_diagnostics(review,
                        filter ? diagnostics_of(filter) : scbpf_context_diagnostics(context));
     return filter != NULL;

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "annotation.h"
 #include "diagnostics.h"
 #include "output.h"
 #include "setup.h"
@@ -33,7 +34,7 @@ static bool write_program(const char *path, const char *format, const struct scb
     if (strcmp(format, "c") == 0) {
         format_c(stream, filter);
     } else {
-        char *encoded = to_base64(code, size_of_program(filter));
+        char *encoded = program_in_base64(filter);
         fprintf(stream, "%s\n", encoded);
         free(encoded);
     }
@@ -45,20 +46,12 @@ static bool write_program(const char *path, const char *format, const struct scb
 
 static void put_flags(json_object *object, uint32_t flags)
 {
-    static const struct {
-        uint32_t bit;
-        const char *name;
-    } names[] = {
-        {SCBPF_FLAG_TSYNC, "SECCOMP_FILTER_FLAG_TSYNC"},
-        {SCBPF_FLAG_LOG, "SECCOMP_FILTER_FLAG_LOG"},
-        {SCBPF_FLAG_SPEC_ALLOW, "SECCOMP_FILTER_FLAG_SPEC_ALLOW"},
-        {SCBPF_FLAG_NEW_LISTENER, "SECCOMP_FILTER_FLAG_NEW_LISTENER"},
-        {SCBPF_FLAG_WAIT_KILLABLE_RECV, "SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV"},
-    };
     json_object *array = put(object, "flags", new_array());
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (flags & names[i].bit)
-            append(array, json_object_new_string(names[i].name));
+    for (uint32_t bit = 1; bit; bit <<= 1)
+        if (flags & bit)
+            append(array, json_object_new_string(bit == SCBPF_FLAG_NEW_LISTENER
+                                                     ? "SECCOMP_FILTER_FLAG_NEW_LISTENER"
+                                                     : scb_flag_name(bit)));
 }
 
 static void print_result_json(const struct setup *setup, const struct input *input,
@@ -112,7 +105,7 @@ static int compile(const struct arguments *arguments)
     if (status || (status = check_output(arguments, output, format)))
         return status;
     SCOPED_INPUT input;
-    if (!read_profile(&input, arguments, arguments->operands.items[0]))
+    if (!read_profile(&input, arguments, arguments->operands.items[0], 0))
         return EXIT_FAILURE;
     SCOPED_FILTER filter = compile_input(&setup, &input, SCBPF_NOTE);
     if (!filter || (output && !write_program(output, format, filter)))

@@ -46,7 +46,7 @@ static int compare(const struct setup *setup, const struct subject *const sides[
 /* Read with the default capabilities, a container that has gained one would seem unchanged. */
 static bool has_known_capabilities(const struct subject *side)
 {
-    for (const struct scbpf_diagnostic *each = side->input.findings; each; each = each->next) {
+    for (const struct scbpf_diagnostic *each = side->input.findings.first; each; each = each->next) {
         if (strcmp(each->code, "container-capabilities") == 0) {
             complain("%s cannot be compared without --caps", side->name);
             return false;

@@ -218,7 +218,7 @@ static json_object *stack_json(const struct subject *subject)
     const struct scbpf_stack *stack = &subject->stack;
     json_object *result = new_object();
     json_object *filters =
-        subject->kind == SUBJECT_PROCESS ? put(result, "filters", new_array()) : NULL;
+        subject->input.kind == INPUT_PROCESS ? put(result, "filters", new_array()) : NULL;
     for (size_t i = 0; i < stack->count; i++) {
         json_object *filter = filters ? append(filters, new_object()) : result;
         list_program(&stack->programs[i], stack->abi, put(filter, "instructions", new_array()));

@@ -27,11 +27,12 @@ static int flatten(const struct arguments *arguments)
     if (output && given(arguments, OPT_JSON) && strcmp(output, "-") == 0)
         return misuse(arguments, "--json and -o - cannot share standard output");
     SCOPED_INPUT input;
-    if (!read_profile(&input, arguments, arguments->operands.items[0]))
+    if (!read_profile(&input, arguments, arguments->operands.items[0], 0))
         return EXIT_FAILURE;
     SCOPED_FILTER filter = NULL;
     const char *flat;
-    if (scbpf_flatten(setup.context, input.data, input.size, &setup.target, &filter, &flat) < 0) {
+    const struct request request = request_for(&input, &setup.target);
+    if (scb_flatten(setup.context, &request, &filter, &flat) < 0) {
         report_failure(&setup, &input);
         return EXIT_FAILURE;
     }

@@ -1,31 +1,45 @@
 #include <errno.h>
-#include <linux/seccomp.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "diagnostics.h"
 #include "handover.h"
+#include "names/verdict.h"
+#include "printout.h"
 #include "setup.h"
 #include "terminal.h"
 
 /* As in env(1). */
 enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-static void note_passage(void *may_pass, const struct scbpf_case *item)
+/* Under a filter that denies execve, even the complaint might not get out. */
+static bool may_execute(const struct setup *setup, const struct scbpf_filter *filter)
 {
-    *(bool *)may_pass |= item->role == SCBPF_ROLE_DECIDES &&
-                         (int32_t)item->verdict >= (int32_t)SECCOMP_RET_USER_NOTIF;
+    const struct scbpf_program program = {scbpf_filter_program(filter)->filter,
+                                          size_of_program(filter)};
+    struct scbpf_call call = {.audit_arch = setup->abi->audit_arch};
+    struct scbpf_outcome outcome;
+    return scbpf_syscall_number(setup->abi, "execve", &call.number) < 0 ||
+           scbpf_stack_run(setup->context, &(struct scbpf_stack){setup->abi, &program, 1}, &call,
+                           &outcome) < 0 ||
+           outcome.args_read || leniency(outcome.verdict) >= leniency(SECCOMP_RET_USER_NOTIF);
 }
 
-/* Under a filter that denies execve, even the complaint might not get out. */
-static bool may_execute(const struct setup *setup, const struct input *input)
+/* A file that a store knows by its bytes is not even parsed. */
+static struct scbpf_filter *get_filter(const struct setup *setup, struct input *input)
 {
-    const struct scbpf_abi *own = scbpf_abi_find(NULL);
-    struct scbpf_call call = {.audit_arch = own->audit_arch};
-    bool may_pass = false;
-    return scbpf_syscall_number(own, "execve", &call.number) < 0 ||
-           scbpf_explain(setup->context, input->data, input->size, &setup->target, &call, false,
-                         note_passage, &may_pass) < 0 ||
-           may_pass;
+    const struct arguments *arguments = setup->arguments;
+    const char *operand = arguments->operands.items[0];
+    if (!read_operand(input, arguments, operand, 0))
+        return NULL;
+    const struct request request = request_for(input, &setup->target);
+    const bool is_plain = !given(arguments, OPT_NAME) && !given(arguments, OPT_BASE);
+    struct scbpf_filter *filter = is_plain ? scb_find_by_text(setup->context, &request) : NULL;
+    if (!filter)
+        return choose_profile(input, operand) ? compile_input(setup, input, SCBPF_WARNING) : NULL;
+    print_diagnostics(input, diagnostics_of(filter),
+                      given(arguments, OPT_VERBOSE) ? SCBPF_NOTE : SCBPF_WARNING);
+    return filter;
 }
 
 /* Nothing is freed and no exit handler runs from here on: the filter may deny what they need. */
@@ -56,10 +70,9 @@ static int run(const struct arguments *arguments)
 {
     SCOPED_SETUP setup;
     SCOPED_INPUT input = {0};
-    if (open_setup(&setup, arguments) ||
-        !read_profile(&input, arguments, arguments->operands.items[0]))
+    if (open_setup(&setup, arguments))
         return EXIT_OWN_FAILURE;
-    SCOPED_FILTER filter = compile_input(&setup, &input, SCBPF_WARNING);
+    SCOPED_FILTER filter = get_filter(&setup, &input);
     if (!filter)
         return EXIT_OWN_FAILURE;
     if (setup.abi != scbpf_abi_find(NULL)) {
@@ -72,7 +85,7 @@ static int run(const struct arguments *arguments)
                  input.name);
         return EXIT_OWN_FAILURE;
     }
-    if (!may_execute(&setup, &input)) {
+    if (!may_execute(&setup, filter)) {
         complain("cannot run %s: %s denies execve", arguments->operands.items[1], input.name);
         return EXIT_CANNOT_RUN;
     }

@@ -76,7 +76,8 @@ static bool warm_variant(struct warmer *warmer, const struct input *input,
 {
     const struct setup *setup = warmer->setup;
     SCOPED_FILTER filter = NULL;
-    const int result = scbpf_warm_add(warmer->batch, input->data, input->size, target, &filter);
+    const struct request request = request_for(input, target);
+    const int result = scb_warm_add(warmer->batch, &request, &filter);
     if (result == -E2BIG && optional)
         return true;
     if (result < 0) {
@@ -115,10 +116,10 @@ static bool warm_target(struct warmer *warmer, const struct input *input)
 
 static void warm_profile(struct warmer *warmer, const struct input *input, size_t index)
 {
-    const bool refused = input->failure || (input->findings && warmer->setup->target.strict);
-    say_once(warmer, input, input->findings);
+    const bool refused = input->failure || (input->findings.first && warmer->setup->target.strict);
+    say_once(warmer, input, input->findings.first);
     if (refused) {
-        fail(warmer, input, input->failure ? input->failure : input->findings->message);
+        fail(warmer, input, input->failure ? input->failure : input->findings.first->message);
         return;
     }
     bool good = true;
@@ -187,17 +188,17 @@ static int warm(const struct arguments *arguments)
     struct scbpf_warm *batch;
     if (scbpf_warm_new(setup.context, &batch) < 0)
         return complain("%s", scbpf_context_error(setup.context));
-    SCOPED_PROFILES profiles = open_profiles(arguments, PROFILES_EVERY_JSON);
+    SCOPED_CATALOG catalog = read_operands(arguments, WITH_EVERY_JSON);
     struct warmer warmer = {.setup = &setup,
                             .batch = batch,
-                            .profile_count = count_profiles(profiles),
+                            .profile_count = count_inputs(catalog),
                             .target_count = targets,
                             .filters = new_array(),
                             .failures = new_array(),
                             .said = new_object(),
                             .shows_progress = isatty(STDERR_FILENO)};
     for (size_t i = 0; i < warmer.profile_count; i++)
-        warm_profile(&warmer, next_profile(profiles), i);
+        warm_profile(&warmer, next_input(catalog), i);
     status = finish(&warmer);
     scbpf_warm_free(warmer.batch);
     json_object_put(warmer.filters);

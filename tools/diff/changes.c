@@ -188,11 +188,11 @@ static bool compare_stacks(struct comparison *comparison, const struct setup *se
     return true;
 }
 
-static struct scbpf_filter *compile_side(const struct setup *setup, struct scbpf_target target,
-                                         const struct input *input)
+static struct scbpf_filter *compile_side(const struct setup *setup,
+                                         const struct scbpf_target *target, const struct input *input)
 {
-    struct scbpf_filter *filter = NULL;
-    if (scbpf_compile_json(setup->context, input->data, input->size, &target, &filter) < 0)
+    struct scbpf_filter *filter = try_compile(setup, input, target);
+    if (!filter)
         report_failure(setup, input);
     return filter;
 }
@@ -200,8 +200,8 @@ static struct scbpf_filter *compile_side(const struct setup *setup, struct scbpf
 static bool compare_at(struct comparison *comparison, const struct setup *setup,
                        const struct scbpf_target *target, const struct subject *const sides[2])
 {
-    SCOPED_FILTER a = compile_side(setup, *target, &sides[0]->input);
-    SCOPED_FILTER b = a ? compile_side(setup, *target, &sides[1]->input) : NULL;
+    SCOPED_FILTER a = compile_side(setup, target, &sides[0]->input);
+    SCOPED_FILTER b = a ? compile_side(setup, target, &sides[1]->input) : NULL;
     if (!b)
         return false;
     const struct scbpf_program programs[] = {{scbpf_filter_program(a)->filter, size_of_program(a)},

@@ -56,5 +56,5 @@ uint64_t abis_only_in(const struct comparison *comparison, size_t target, size_t
 
 static inline bool has_process(const struct subject *const sides[2])
 {
-    return sides[0]->kind == SUBJECT_PROCESS || sides[1]->kind == SUBJECT_PROCESS;
+    return sides[0]->input.kind == INPUT_PROCESS || sides[1]->input.kind == INPUT_PROCESS;
 }

@@ -18,8 +18,6 @@ static uint64_t capability_bit(struct targets *targets, const char *name)
     while (place < targets->capabilities.count &&
            strcmp(targets->capabilities.items[place], name) != 0)
         place++;
-    if (place == MOST_CAPABILITIES)
-        give_up("this libscbpf knows more capabilities than the command can take");
     if (place == targets->capabilities.count)
         add_word(&targets->capabilities, keep(targets, name));
     return UINT64_C(1) << place;
@@ -61,16 +59,16 @@ static void add_factor(void *data, const struct scbpf_factor *factor)
     }
 }
 
-/* A profile beside a program is surveyed by itself, to learn what its rules test. */
-static bool survey(struct targets *targets, const struct setup *setup,
+/* A profile beside a program is taken for both sides, to learn what its rules test. */
+static bool find_factors(struct targets *targets, const struct setup *setup,
                    const struct subject *const sides[2])
 {
     if (!sides[0]->filter && !sides[1]->filter)
         return true;
     const struct input *a = &sides[sides[0]->filter ? 0 : 1]->input;
     const struct input *b = &sides[sides[1]->filter ? 1 : 0]->input;
-    if (scbpf_diff_factors(setup->context, a->data, a->size, b->data, b->size, &setup->target,
-                           add_factor, targets) == 0)
+    const struct request requests[] = {request_for(a, &setup->target), request_for(b, NULL)};
+    if (scb_request_factors(setup->context, requests, add_factor, targets) == 0)
         return true;
     report_failure(setup, NAMED("scbpf"));
     return false;
@@ -149,7 +147,7 @@ bool plan_targets(struct targets *targets, const struct setup *setup,
                                 .by_syscall = new_object(),
                                 .names = new_array(),
                                 .kernel_ranges = 1};
-    return survey(targets, setup, sides) && (!targets->all || widen(targets, setup));
+    return find_factors(targets, setup, sides) && (!targets->all || widen(targets, setup));
 }
 
 void free_targets(struct targets *targets)

@@ -1,27 +1,20 @@
 /* Follows baseProfileName among the files that were given. */
 #include <string.h>
 
-#include "input/bounds.h"
-#include "input/entry.h"
+#include "input/catalog.h"
+#include "input/limits.h"
 
-static const char base_key[] = "baseProfileName";
+/* A profile, then its base, and so on. */
+struct lineage {
+    const struct found *members[BASE_LIMIT + 2];
+    const struct document *documents[BASE_LIMIT + 2];
+    size_t count;
+    struct report *findings;
+};
 
-static const struct node *spec_of(const struct entry *entry)
+static const struct node *base_key_of(const struct document *document)
 {
-    return member_of(entry->node, "spec");
-}
-
-static const char *base_name_of(const struct entry *entry)
-{
-    const char *name = string_of(member_of(spec_of(entry), base_key));
-    return name && *name ? name : NULL;
-}
-
-static void refuse(struct input *input, const struct entry *child, const char *message,
-                   const char *remedy)
-{
-    const struct finding_kind kind = {SCBPF_ERROR, "base-profile", remedy};
-    add_finding(input, &kind, position_of(key_of(spec_of(child), base_key)), NULL, message);
+    return key_of(document->object.node, scb_keys[KEY_BASE_PROFILE_NAME].name);
 }
 
 static bool is_same_file(const struct file *a, const struct file *b)
@@ -30,13 +23,13 @@ static bool is_same_file(const struct file *a, const struct file *b)
 }
 
 /* A file can be given twice, as an operand and inside a directory. */
-static bool is_same(const struct entry *a, const struct entry *b)
+static bool is_same(const struct found *a, const struct found *b)
 {
     return is_same_file(a->file, b->file) && a->number == b->number;
 }
 
 /* Profiles were namespaced before they were cluster-wide. The lowest distance wins. */
-static unsigned distance(const struct entry *child, const struct entry *base)
+static unsigned distance(const struct found *child, const struct found *base)
 {
     enum { OTHER_NAMESPACE = 8 };
     const bool same_namespace =
@@ -45,17 +38,15 @@ static unsigned distance(const struct entry *child, const struct entry *base)
            (is_same_file(child->file, base->file) ? 0 : 1 + base->file->rank);
 }
 
-static const struct entry *find_base(struct entries *entries, const struct entry *child,
-                                     struct input *input)
+/* The base of the last member, or NULL after an error. */
+static struct found *find_base(struct catalog *catalog, const struct lineage *lineage)
 {
-    struct pool *pool = input->origin->pool;
-    const char *name = base_name_of(child);
-    const struct entry *best = NULL;
-    const struct entry *rival = NULL;
-    for (const struct entry *each = *slot_of(&entries->resources, name); each;
-         each = each->namesake) {
-        if (!each->is_resource)
-            continue;
+    const struct found *child = lineage->members[lineage->count - 1];
+    const struct document *document = lineage->documents[lineage->count - 1];
+    const char *name = document->base_name;
+    struct found *best = NULL;
+    const struct found *rival = NULL;
+    for (struct found *each = *slot_of(&catalog->resources, name); each; each = each->namesake) {
         if (!best || distance(child, each) < distance(child, best)) {
             best = each;
             rival = NULL;
@@ -63,101 +54,81 @@ static const struct entry *find_base(struct entries *entries, const struct entry
             rival = each;
         }
     }
+    const struct node *key = base_key_of(document);
     if (strncmp(name, "oci://", strlen("oci://")) == 0 && !best)
-        refuse(input, child,
-               take_text(pool,
-                         "the base profile \"%.200s\" is in a registry, and nothing is fetched",
-                         name),
-               "pull it with spoc pull, give that file with --base, and refer to it by its name");
+        add_finding(lineage->findings, CODE_BASE_PROFILE, key,
+                    "pull it with spoc pull, give that file with --base, and refer to it by its name",
+                    "the base profile \"%.200s\" is in a registry, and nothing is fetched", name);
     else if (!best)
-        refuse(
-            input, child,
-            take_text(
-                pool,
-                "this depends on the base profile \"%.200s\", which is in none of the files given",
-                name),
-            "give the file or directory that has it with --base");
+        add_finding(lineage->findings, CODE_BASE_PROFILE, key,
+                    "give the file or directory that has it with --base",
+                    "this depends on the base profile \"%.200s\", which is in none of the files given",
+                    name);
     else if (rival)
-        refuse(input, child,
-               take_text(pool, "the base profile \"%.200s\" is both at %s:%u and at %s:%u", name,
-                         rival->file->name, position_of(rival->node).line, best->file->name,
-                         position_of(best->node).line),
-               "give only one of the two");
+        add_finding(lineage->findings, CODE_BASE_PROFILE, key, "give only one of the two",
+                    "the base profile \"%.200s\" is both at %s:%u and at %s:%u", name,
+                    rival->file->name, location_of(rival->node).line, best->file->name,
+                    location_of(best->node).line);
     return rival ? NULL : best;
 }
 
-static const char *spell_chain(struct pool *pool, const struct entry *const *chain, size_t count)
+static const char *spell(const struct lineage *lineage)
 {
-    const char *text = take_text(pool, "%.200s", chain[0]->name ? chain[0]->name : "this profile");
-    for (size_t i = 1; i < count; i++)
-        text = take_text(pool, "%s -> %.200s", text, chain[i]->name);
+    const char *text = lineage->members[0]->name ? lineage->members[0]->name : "this profile";
+    for (size_t i = 1; i < lineage->count; i++)
+        text = TAKE_TEXT(lineage->findings->arena, "%s -> %.200s", text, lineage->members[i]->name);
     return text;
 }
 
-/* Gives the chain's length, or 0 after adding an error. */
-static size_t follow_bases(struct entries *entries, const struct entry **chain, struct input *input)
+/* Returns false after an error. */
+static bool add_base(struct catalog *catalog, struct lineage *lineage)
 {
-    struct pool *pool = input->origin->pool;
-    size_t count = 1;
-    while (base_name_of(chain[count - 1])) {
-        const struct entry *base = find_base(entries, chain[count - 1], input);
-        if (!base)
-            return 0;
-        chain[count++] = base;
-        bool is_cycle = false;
-        for (size_t i = 0; i + 1 < count; i++)
-            is_cycle |= is_same(chain[i], base);
-        if (is_cycle)
-            refuse(input, chain[0],
-                   take_text(pool, "the base profiles form a cycle: %s",
-                             spell_chain(pool, chain, count)),
-                   "remove baseProfileName from one of them");
-        else if (count > 1 + BASE_LIMIT)
-            refuse(input, chain[0],
-                   take_text(pool, "the operator follows at most %d base profiles: %s", BASE_LIMIT,
-                             spell_chain(pool, chain, count)),
-                   "merge some of them");
-        if (is_cycle || count > 1 + BASE_LIMIT)
-            return 0;
-    }
-    return count;
+    struct found *base = find_base(catalog, lineage);
+    if (!base)
+        return false;
+    if (!base->as_base)
+        base->as_base = need(scb_document_read(base->node, &catalog->arena));
+    bool is_cycle = false;
+    for (size_t i = 0; i < lineage->count; i++)
+        is_cycle |= is_same(lineage->members[i], base);
+    lineage->members[lineage->count] = base;
+    lineage->documents[lineage->count++] = base->as_base;
+
+    const struct node *key = base_key_of(lineage->documents[0]);
+    const struct scbpf_diagnostic *error = scb_first_error(base->as_base->findings.first);
+    if (is_cycle)
+        add_finding(lineage->findings, CODE_BASE_PROFILE, key, "remove baseProfileName from one of them",
+                    "the base profiles form a cycle: %s", spell(lineage));
+    else if (lineage->count > 1 + BASE_LIMIT)
+        add_finding(lineage->findings, CODE_BASE_PROFILE, key, "merge some of them",
+                    "the operator follows at most %d base profiles: %s", BASE_LIMIT, spell(lineage));
+    else if (error)
+        add_finding(lineage->findings, CODE_BASE_PROFILE, key, "run scbpf check on it",
+                    "the base profile at %s:%u is malformed: %s", base->file->name,
+                    location_of(base->node).line, error->message);
+    return !is_cycle && lineage->count <= 1 + BASE_LIMIT && !error;
 }
 
-static bool is_sound_base(const struct entry *base, const struct entry *child, struct input *input)
+/* Only a base's rules are inherited, so only what was found in those. */
+static void inherit_findings(struct document *document, const struct document *base)
 {
-    const struct node *name = member_of(spec_of(base), base_key);
-    if (is_kind(spec_of(base), NODE_OBJECT) && (!name || string_of(name)))
-        return true;
-    refuse(input, child,
-           take_text(input->origin->pool, "the base profile at %s:%u is malformed",
-                     base->file->name, position_of(base->node).line),
-           "run scbpf check on it");
-    return false;
+    const struct text rules = scb_path_text(KEY_PATH(base->path, KEY_SYSCALLS));
+    for (const struct scbpf_diagnostic *each = base->findings.first; each; each = each->next)
+        if (strncmp(each->path, rules.chars, rules.length) == 0)
+            must(scb_report_again(&document->findings, each));
 }
 
-static struct node *rules_with_bases(struct entries *entries, const struct entry *entry,
-                                     struct input *input)
+void merge_bases(struct catalog *catalog, const struct found *found, struct document *document,
+                 struct report *findings)
 {
-    const struct entry *chain[BASE_LIMIT + 2] = {entry};
-    const struct node *specs[BASE_LIMIT + 2];
-    const size_t count = follow_bases(entries, chain, input);
-    for (size_t i = 0; i < count; i++) {
-        if (i && !is_sound_base(chain[i], chain[i - 1], input))
-            return NULL;
-        specs[i] = spec_of(chain[i]);
-    }
-    return count ? merge_rules(specs, count, input) : NULL;
-}
-
-const struct node *resolve_bases(struct entries *entries, const struct entry *entry,
-                                 struct input *input)
-{
-    if (!entry->is_resource || !base_name_of(entry))
-        return entry->node;
-    struct pool *pool = input->origin->pool;
-    struct node *spec = with_member(pool, spec_of(entry), base_key, NULL);
-    struct node *rules = rules_with_bases(entries, entry, input);
-    if (rules)
-        spec = with_member(pool, spec, "syscalls", rules);
-    return with_member(pool, entry->node, "spec", spec);
+    struct lineage lineage = {{found}, {document}, 1, findings};
+    bool is_whole = true;
+    while (is_whole && is_filled(&lineage.documents[lineage.count - 1]->object, KEY_BASE_PROFILE_NAME))
+        is_whole = add_base(catalog, &lineage);
+    scb_drop_key(&document->object, KEY_BASE_PROFILE_NAME);
+    if (!is_whole)
+        return;
+    for (size_t i = 1; i < lineage.count; i++)
+        inherit_findings(document, lineage.documents[i]);
+    merge_rules(document, lineage.documents + 1, lineage.count - 1, findings);
 }

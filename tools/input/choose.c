@@ -1,11 +1,9 @@
 /* For the commands that need exactly one profile. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "diagnostics.h"
-#include "input/entry.h"
-#include "input/profiles.h"
+#include "input/catalog.h"
 #include "printout.h"
 #include "terminal.h"
 
@@ -17,21 +15,21 @@ static const char *wanted_name(const struct arguments *arguments, const char *op
     return *name ? name : NULL;
 }
 
-static bool answers_to(struct pool *pool, const struct entry *entry, const char *name)
+static bool answers_to(struct arena *arena, const struct found *found, const char *name)
 {
-    return strcmp(full_name_of(pool, entry), name) == 0 ||
-           strcmp(take_text(pool, "%zu", entry->number), name) == 0 ||
-           (entry->name && strcmp(entry->name, name) == 0);
+    return strcmp(full_name_of(arena, found), name) == 0 ||
+           strcmp(TAKE_TEXT(arena, "%zu", found->number), name) == 0 ||
+           (found->name && strcmp(found->name, name) == 0);
 }
 
-static const char *list_names(struct pool *pool, const struct entry *first)
+static const char *list_names(struct arena *arena, const struct found *first)
 {
     enum { MOST_LISTED = 20 };
     const char *list = "";
-    for (const struct entry *each = first; each; each = each->next) {
+    for (const struct found *each = first; each; each = each->next) {
         if (each->number > MOST_LISTED)
-            return take_text(pool, "%s, ...", list);
-        list = take_text(pool, "%s%s%.200s", list, *list ? ", " : "", full_name_of(pool, each));
+            return TAKE_TEXT(arena, "%s, ...", list);
+        list = TAKE_TEXT(arena, "%s%s%.200s", list, *list ? ", " : "", full_name_of(arena, each));
     }
     return list;
 }
@@ -40,7 +38,7 @@ static void report(const struct input *input, const struct arguments *arguments,
                    const struct scbpf_diagnostic *more)
 {
     print_diagnostics(input, more, SCBPF_WARNING);
-    if (!given(arguments, OPT_JSON) || !input->findings)
+    if (!given(arguments, OPT_JSON) || !input->findings.first)
         return;
     json_object *object = new_object();
     put_text(object, "error", input->failure);
@@ -49,52 +47,52 @@ static void report(const struct input *input, const struct arguments *arguments,
 }
 
 /* A file with one nameless profile answers to any name, so that diff can set it beside another. */
-static const struct entry *choose(const struct entries *entries, const char *name)
+static const struct found *choose(struct catalog *catalog, const char *name)
 {
-    struct pool *pool = entries->pool;
-    const struct entry *first = entries->first;
+    struct arena *arena = &catalog->arena;
+    const struct found *first = catalog->list.first;
     if (!first->next && (!name || !first->name))
         return first;
-    const struct entry *chosen = NULL;
+    /* What a file is plainly for comes before what it also holds. */
+    if (!name && !first->is_unusual && first->next->is_unusual)
+        return first;
+    const struct found *chosen = NULL;
     size_t matches = 0;
-    for (const struct entry *each = first; name && each; each = each->next) {
-        if (answers_to(pool, each, name)) {
+    for (const struct found *each = first; name && each; each = each->next) {
+        if (answers_to(arena, each, name)) {
             chosen = each;
             matches++;
         }
     }
     const char *file = first->file->name;
     if (!name)
-        complain("%s has %zu profiles, so choose one with --name: %s", file, first->file->entries,
-                 list_names(pool, first));
+        complain("%s has %zu profiles, so choose one with --name: %s", file, first->file->count,
+                 list_names(arena, first));
     else if (!matches)
-        complain("%s has no profile \"%s\", only: %s", file, name, list_names(pool, first));
+        complain("%s has no profile \"%s\", only: %s", file, name, list_names(arena, first));
     else if (matches > 1)
         complain("%s has %zu profiles \"%s\", so choose by full name or by number from 1: %s", file,
-                 matches, name, list_names(pool, first));
+                 matches, name, list_names(arena, first));
     return matches == 1 ? chosen : NULL;
 }
 
 /* A pipe can be read only once, and by its own side. */
-static void add_other_side(struct entries *entries, const struct arguments *arguments,
-                           const char *operand)
+static void add_other_side(struct catalog *catalog, const char *operand)
 {
-    const char *const *sides = arguments->operands.items;
+    const char *const *sides = catalog->arguments->operands.items;
     const char *other = sides[sides[0] == operand];
     struct stat status;
     if (strcmp(other, "-") != 0 && stat(other, &status) == 0 && S_ISREG(status.st_mode))
-        add_file(entries, other, RANK_OF_OTHER_SIDE, DEMAND_NOTHING);
+        add_file(catalog, open_file(catalog, other, RANK_OF_OTHER_SIDE), DEMAND_NOTHING);
 }
 
-static bool are_bases_readable(struct entries *entries, const struct arguments *arguments)
+static bool are_bases_readable(struct catalog *catalog)
 {
-    for (const struct entry *each = entries->first; each; each = each->next) {
-        if (each->file->rank == RANK_OF_OPERAND || !is_shown(each))
-            continue;
-        struct input broken;
-        make_input(&broken, entries->pool, entries, each, arguments);
-        report(&broken, arguments, NULL);
-        return false;
+    for (const struct found *each = catalog->list.first; each; each = each->next) {
+        if (each->file->rank != RANK_OF_OPERAND && is_shown(each)) {
+            report(make_input(catalog, each), catalog->arguments, NULL);
+            return false;
+        }
     }
     return true;
 }
@@ -104,11 +102,12 @@ static void report_unusable(const struct input *input, const struct arguments *a
 {
     const struct scbpf_options options = {
         .size = sizeof options, .cache_dir = "", .system_dir = ""};
+    const struct request request = request_for(input, NULL);
     struct scbpf_context *context = NULL;
     struct scbpf_filter *filter = NULL;
     const struct scbpf_diagnostic *own = NULL;
-    if (input->data && scbpf_context_new(&options, &context) == 0) {
-        scbpf_compile_json(context, input->data, input->size, NULL, &filter);
+    if (input->document && scbpf_context_new(&options, &context) == 0) {
+        scb_compile(context, &request, &filter);
         own = filter ? diagnostics_of(filter) : scbpf_context_diagnostics(context);
     }
     report(input, arguments, own);
@@ -116,36 +115,48 @@ static void report_unusable(const struct input *input, const struct arguments *a
     scbpf_context_free(context);
 }
 
-static bool take_profile(struct input *input, struct entries *entries,
-                         const struct arguments *arguments, const char *operand)
+static bool has_base(const struct found *found)
 {
-    add_file(entries, operand, RANK_OF_OPERAND, DEMAND_PROFILE);
-    const struct entry *entry = choose(entries, wanted_name(arguments, operand));
-    if (!entry)
+    return member_of(scb_profile_in(found->node), scb_keys[KEY_BASE_PROFILE_NAME].name);
+}
+
+bool read_operand(struct input *input, const struct arguments *arguments, const char *operand,
+                  unsigned flags)
+{
+    struct catalog *catalog = new_catalog(arguments, flags);
+    *input = (struct input){.name = name_of_file(operand), .catalog = catalog};
+    if (arguments->options[OPT_NAME].count > 2)
+        return !misuse(arguments, "--name is given once, or once for each side");
+    catalog->operand = open_file(catalog, operand, RANK_OF_OPERAND);
+    input->file = input->name;
+    input->bytes = (struct span){catalog->operand->data, catalog->operand->size};
+    return input->bytes.data;
+}
+
+bool choose_profile(struct input *input, const char *operand)
+{
+    struct catalog *catalog = input->catalog;
+    const struct arguments *arguments = catalog->arguments;
+    add_file(catalog, catalog->operand, DEMAND_PROFILE);
+    const struct found *found = choose(catalog, wanted_name(arguments, operand));
+    if (!found)
         return false;
-    add_bases(entries, arguments);
-    if (!are_bases_readable(entries, arguments))
+    add_bases(catalog);
+    if (!are_bases_readable(catalog))
         return false;
-    if (entry->is_resource && arguments->command == &diff_command)
-        add_other_side(entries, arguments, operand);
-    make_input(input, entries->pool, entries, entry, arguments);
-    if (input->findings && !input->failure && given(arguments, OPT_STRICT))
-        fail_on_findings(input);
+    if (has_base(found) && arguments->command == &diff_command)
+        add_other_side(catalog, operand);
+    *input = *make_input(catalog, found);
+    input->catalog = catalog;
+    if (!input->failure && given(arguments, OPT_STRICT) && scb_report_strictly(&input->findings) < 0)
+        input->failure = input->findings.first->message;
     if (input->failure)
         report_unusable(input, arguments);
     return !input->failure;
 }
 
-bool read_profile(struct input *input, const struct arguments *arguments, const char *operand)
+bool read_profile(struct input *input, const struct arguments *arguments, const char *operand,
+                  unsigned flags)
 {
-    *input = (struct input){.name = name_of_file(operand)};
-    if (arguments->options[OPT_NAME].count > 2) {
-        misuse(arguments, "--name is given once, or once for each side");
-        return false;
-    }
-    struct entries entries = {.pool = need(calloc(1, sizeof *entries.pool))};
-    const bool taken = take_profile(input, &entries, arguments, operand);
-    input->pool = entries.pool;
-    free_table(&entries.resources);
-    return taken;
+    return read_operand(input, arguments, operand, flags) && choose_profile(input, operand);
 }

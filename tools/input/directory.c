@@ -4,14 +4,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "input/entry.h"
+#include "input/catalog.h"
 #include "terminal.h"
 
-static void fail(struct entries *entries, const char *path, enum rank rank, const char *failure)
+static void fail(struct catalog *catalog, const char *path, enum rank rank, const char *failure)
 {
-    struct file *file = take(entries->pool, sizeof *file);
-    *file = (struct file){.name = take_text(entries->pool, "%s", path), .rank = rank};
-    add_entry(entries, file)->failure = take_text(entries->pool, "%s", failure);
+    struct file *file = TAKE(&catalog->arena, struct file, 1);
+    *file = (struct file){.name = TAKE_TEXT(&catalog->arena, "%s", path), .rank = rank};
+    add_found(catalog, new_found(catalog, file))->failure = TAKE_TEXT(&catalog->arena, "%s", failure);
 }
 
 static int is_visible(const struct dirent *entry)
@@ -27,14 +27,14 @@ static bool has_known_extension(const char *name)
 }
 
 /* A link to a directory is not followed, so the walk ends. */
-static void add_directory(struct entries *entries, const char *path, enum rank rank,
+static void add_directory(struct catalog *catalog, const char *path, enum rank rank,
                           enum demand demand)
 {
     struct dirent **children;
     const int count = scandir(path, &children, is_visible, alphasort);
     if (count < 0) {
         const char *cause = strerror(errno);
-        fail(entries, path, rank, cause);
+        fail(catalog, path, rank, cause);
         complain("cannot read %s: %s", path, cause);
         return;
     }
@@ -43,27 +43,27 @@ static void add_directory(struct entries *entries, const char *path, enum rank r
         char *child = text_of("%s%s%s", path, separator, children[i]->d_name);
         struct stat status;
         if (lstat(child, &status) == 0 && S_ISDIR(status.st_mode))
-            add_directory(entries, child, rank, demand);
+            add_directory(catalog, child, rank, demand);
         else if (has_known_extension(children[i]->d_name) &&
                  (stat(child, &status) < 0 || !S_ISFIFO(status.st_mode)))
-            add_file(entries, child, rank, demand);
+            add_file(catalog, open_file(catalog, child, rank), demand);
         free(child);
         free(children[i]);
     }
     free(children);
 }
 
-void add_path(struct entries *entries, const char *path, enum rank rank, enum demand demand)
+void add_path(struct catalog *catalog, const char *path, enum rank rank, enum demand demand)
 {
     struct stat status;
     if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISDIR(status.st_mode)) {
-        add_file(entries, path, rank, DEMAND_PROFILE);
+        add_file(catalog, open_file(catalog, path, rank), DEMAND_PROFILE);
         return;
     }
-    const struct entry *before = entries->last;
-    add_directory(entries, path, rank, demand);
-    if (entries->last == before) {
-        fail(entries, path, rank, "it holds no .json, .yaml or .yml file with a profile");
+    const struct found *before = catalog->list.last;
+    add_directory(catalog, path, rank, demand);
+    if (catalog->list.last == before) {
+        fail(catalog, path, rank, "it holds no .json, .yaml or .yml file with a profile");
         complain("%s holds no .json, .yaml or .yml file with a profile", path);
     }
 }

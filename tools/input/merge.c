@@ -3,290 +3,194 @@
  * - the errno is that rule's;
  * - there is no condition if any rule has none, and otherwise there are those of all the rules.
  * The rules here stay as whole as they can, so that diagnostics point at what was written. */
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "input/bounds.h"
-#include "input/entry.h"
+#include "input/catalog.h"
+#include "input/limits.h"
+#include "names/verdict.h"
+#include "profile/profile.h"
 
-enum { MOST_CONDITIONS = 256 }; /* the library's limit for a rule */
-
-struct condition {
-    uint64_t index, value, value_two;
-    size_t op;
-    struct node *node;
-};
-
-struct conditions {
-    const struct condition **items;
-    size_t count;
-};
-
-struct rule {
-    struct node *node;
-    bool is_sound; /* if not, it is kept as it is, for the library to refuse */
-    int freedom;
-    uint64_t errno_number;
-    struct conditions conditions;
-};
-
+/* What one name comes to. */
 struct outcome {
-    const struct rule *winner;
-    struct conditions conditions;
+    const struct written_rule *winner;
+    struct written_rule merged; /* only its conditions count */
     bool is_written;
 };
 
 struct merger {
-    struct input *input;
-    struct pool *pool;
+    struct report *findings;
+    struct arena *arena;
     struct table outcomes; /* by name */
+    VECTOR(struct written_rule) rules;
     size_t work;
 };
 
-static int freedom_of(const char *action)
+/* Another is kept as it is, for the library to refuse. */
+static bool is_sound(const struct written_rule *rule)
 {
-    static const char *const actions[] = {
-        "SCMP_ACT_KILL_PROCESS", "SCMP_ACT_KILL_THREAD", "SCMP_ACT_TRAP", "SCMP_ACT_ERRNO",
-        "SCMP_ACT_NOTIFY",       "SCMP_ACT_TRACE",       "SCMP_ACT_LOG",  "SCMP_ACT_ALLOW"};
-    if (action && strcmp(action, "SCMP_ACT_KILL") == 0)
-        action = "SCMP_ACT_KILL_THREAD";
-    for (size_t i = 0; action && i < sizeof actions / sizeof *actions; i++)
-        if (strcmp(actions[i], action) == 0)
-            return (int)i;
-    return -1;
+    uint32_t action;
+    bool sound = rule->action.name && scb_action_find(rule->action.name, &action) &&
+                 rule->action.errno_number <= SECCOMP_RET_DATA && rule->names.count &&
+                 rule->args.count <= LIMIT_ENTRY_CONDITIONS;
+    for (size_t i = 0; sound && i < rule->args.count; i++)
+        sound = rule->args.items[i].op && scb_operator_find(rule->args.items[i].op) >= 0;
+    return sound;
 }
 
-static bool read_operator(const char *name, size_t *op)
+static uint32_t verdict_of(const struct written_rule *rule)
 {
-    static const char *const names[] = {"SCMP_CMP_EQ",       "SCMP_CMP_NE", "SCMP_CMP_LT",
-                                        "SCMP_CMP_LE",       "SCMP_CMP_GT", "SCMP_CMP_GE",
-                                        "SCMP_CMP_MASKED_EQ"};
-    for (*op = 0; name && *op < sizeof names / sizeof *names; ++*op)
-        if (strcmp(names[*op], name) == 0)
-            return true;
-    return false;
+    uint32_t action = 0;
+    scb_action_find(rule->action.name, &action);
+    const uint32_t number = (uint32_t)rule->action.errno_number;
+    return returns_errno(action) ? action | (number ? number : EPERM) : action;
 }
 
-static bool read_number(const struct node *object, const char *key, uint64_t *number)
+static bool are_equal(const struct written_condition *a, const struct written_condition *b)
 {
-    const struct node *node = member_of(object, key);
-    *number = 0;
-    if (!node || strcmp(node->text, "-0") == 0)
-        return !node || node->kind == NODE_LITERAL;
-    errno = 0;
-    *number = strtoull(node->text, NULL, 10);
-    return node->kind == NODE_LITERAL && !node->text[strspn(node->text, "0123456789")] && !errno;
+    return a->index == b->index && a->value == b->value && a->value_two == b->value_two &&
+           strcmp(a->op, b->op) == 0;
 }
 
-static bool read_conditions(struct pool *pool, const struct node *args, struct conditions *list)
+static bool have_same_conditions(const struct written_rule *a, const struct written_rule *b)
 {
-    if ((args && args->kind != NODE_ARRAY) || length_of(args) > MOST_CONDITIONS)
-        return false;
-    list->items = take(pool, length_of(args) * sizeof(struct condition *));
-    for (size_t i = 0; i < length_of(args); i++) {
-        struct condition *each = take(pool, sizeof *each);
-        each->node = args->items[i];
-        if (!read_operator(string_of(member_of(each->node, "op")), &each->op) ||
-            !read_number(each->node, "index", &each->index) || each->index > 5 ||
-            !read_number(each->node, "value", &each->value) ||
-            !read_number(each->node, "valueTwo", &each->value_two))
+    for (size_t i = 0; a->args.count == b->args.count && i < a->args.count; i++)
+        if (!are_equal(&a->args.items[i], &b->args.items[i]))
             return false;
-        list->items[list->count++] = each;
-    }
-    return true;
+    return a->args.count == b->args.count;
 }
 
-static const struct node *names_of(const struct rule *rule)
+static void unite_conditions(struct merger *merger, struct written_rule *merged,
+                             const struct written_rule *rule)
 {
-    return member_of(rule->node, "names");
-}
-
-static struct rule read_rule(struct pool *pool, struct node *node)
-{
-    struct rule rule = {.node = node, .freedom = freedom_of(string_of(member_of(node, "action")))};
-    const struct node *names = names_of(&rule);
-    rule.is_sound = rule.freedom >= 0 && length_of(names) &&
-                    read_number(node, "errnoRet", &rule.errno_number) &&
-                    read_conditions(pool, member_of(node, "args"), &rule.conditions);
-    for (size_t i = 0; i < length_of(names); i++) {
-        const struct node *name = names->items[i];
-        const bool is_name = name->kind == NODE_STRING && strlen(name->text) == name->size;
-        rule.is_sound &= is_name || name->kind == NODE_NULL;
-    }
-    return rule;
-}
-
-static bool are_equal(const struct condition *a, const struct condition *b)
-{
-    return a->index == b->index && a->op == b->op && a->value == b->value &&
-           a->value_two == b->value_two;
-}
-
-static bool are_same_conditions(struct conditions a, struct conditions b)
-{
-    for (size_t i = 0; a.count == b.count && i < a.count; i++)
-        if (!are_equal(a.items[i], b.items[i]))
-            return false;
-    return a.count == b.count;
-}
-
-static struct conditions unite(struct merger *merger, struct conditions left,
-                               struct conditions right)
-{
-    if (!left.count || !right.count)
-        return (struct conditions){0};
-    merger->work += left.count * right.count;
-    if (merger->work > MERGE_WORK_LIMIT)
-        return left;
-    const size_t size = sizeof(struct condition *);
-    struct conditions both = {take(merger->pool, (left.count + right.count) * size), left.count};
-    memcpy(both.items, left.items, left.count * size);
-    for (size_t i = 0; i < right.count; i++) {
+    const size_t known = rule->args.count ? merged->args.count : 0;
+    merged->args.count = known;
+    merger->work += known * rule->args.count;
+    for (size_t i = 0; known && merger->work <= MERGE_WORK_LIMIT && i < rule->args.count; i++) {
         size_t j = 0;
-        while (j < left.count && !are_equal(left.items[j], right.items[i]))
+        while (j < known && !are_equal(&merged->args.items[j], &rule->args.items[i]))
             j++;
-        if (j == left.count)
-            both.items[both.count++] = right.items[i];
+        if (j < known)
+            continue;
+        /* The list may still be a rule's own. More than the limit are refused anyway. */
+        if (merged->args.count > LIMIT_ENTRY_CONDITIONS)
+            return;
+        if (merged->args.count == known) {
+            void *copy = TAKE(merger->arena, struct written_condition, known + rule->args.count);
+            merged->args.items = memcpy(copy, merged->args.items, known * sizeof *rule->args.items);
+        }
+        merged->args.items[merged->args.count++] = rule->args.items[i];
     }
-    return both;
 }
 
-static void weigh(struct merger *merger, const struct rule *rule)
+static void weigh(struct merger *merger, const struct written_rule *rule)
 {
-    const struct node *names = names_of(rule);
-    for (size_t i = 0; rule->is_sound && i < names->size; i++) {
-        if (!string_of(names->items[i]))
+    for (size_t i = 0; i < rule->names.count; i++) {
+        if (!rule->names.items[i])
             continue;
-        void **slot = slot_of(&merger->outcomes, names->items[i]->text);
+        void **slot = slot_of(&merger->outcomes, rule->names.items[i]);
         struct outcome *outcome = *slot;
-        merger->work += rule->conditions.count;
+        merger->work += rule->args.count;
         if (!outcome) {
-            *slot = take_copy(merger->pool, &(struct outcome){rule, rule->conditions, false},
-                              sizeof *outcome);
+            *slot = need(scb_copy(merger->arena, &(struct outcome){rule, *rule, false}, sizeof *outcome));
             continue;
         }
-        if (rule->freedom > outcome->winner->freedom)
+        if (leniency(verdict_of(rule)) > leniency(verdict_of(outcome->winner)))
             outcome->winner = rule;
-        outcome->conditions = unite(merger, outcome->conditions, rule->conditions);
+        unite_conditions(merger, &outcome->merged, rule);
     }
 }
 
-static bool has_same_verdict(const struct rule *a, const struct rule *b)
+static void mention_change(struct merger *merger, const struct written_rule *rule,
+                           const struct node *name, const struct outcome *outcome)
 {
-    return a->freedom == b->freedom && a->errno_number == b->errno_number;
-}
-
-static void mention_change(struct merger *merger, const struct rule *rule, const struct node *name,
-                           const struct outcome *outcome)
-{
-    static const struct finding_kind merged = {
-        SCBPF_WARNING, "merged-rule",
-        "keep one rule for this syscall in the profile and its bases together"};
-    const struct position winner = position_of(outcome->winner->node);
+    const uint32_t own = verdict_of(rule);
+    const uint32_t given = verdict_of(outcome->winner);
+    const struct location winner = location_of(outcome->winner->object.node);
     const char *change = "it has the conditions of all of them";
-    if (!has_same_verdict(rule, outcome->winner))
-        change = take_text(merger->pool, "it gets the %s of %s:%u, not that of this rule",
-                           rule->freedom == outcome->winner->freedom ? "errno" : "action",
-                           winner.file, winner.line);
-    else if (!outcome->conditions.count)
+    if (own != given)
+        change = TAKE_TEXT(merger->arena, "it gets the %s of %s:%u, not that of this rule",
+                           action_of(own) == action_of(given) ? "errno" : "action", winner.file,
+                           winner.line);
+    else if (!outcome->merged.args.count)
         change = "it loses these conditions, since another rule has none";
-    add_finding(merger->input, &merged, position_of(name), name->text,
-                take_text(merger->pool,
-                          "with a base profile, the operator merges all rules for \"%.60s\" into "
-                          "one: %s",
-                          name->text, change));
-}
-
-/* Takes the items, and the position of `model`. */
-static struct node *array_like(struct pool *pool, const struct node *model, struct nodes *items)
-{
-    struct node *array = take_copy(pool, model, sizeof *model);
-    array->kind = NODE_ARRAY;
-    set_items(pool, array, items, 0);
-    return array;
-}
-
-static struct node *rule_for_one(struct pool *pool, const struct rule *rule, struct node *name,
-                                 struct conditions conditions)
-{
-    SCOPED_NODES items = {0};
-    push_node(&items, name);
-    const struct node *named =
-        with_member(pool, rule->node, "names", array_like(pool, name, &items));
-    for (size_t i = 0; i < conditions.count; i++)
-        push_node(&items, conditions.items[i]->node);
-    return with_member(pool, named, "args", items.count ? array_like(pool, name, &items) : NULL);
+    add_finding(merger->findings, CODE_MERGED_RULE, name,
+                "keep one rule for this syscall in the profile and its bases together",
+                "with a base profile, the operator merges all rules for %s into one: %s",
+                scb_quote(name->text).chars, change);
 }
 
 /* A name goes to the first rule that gives it its verdict, so to the profile's own if it can. */
-static void write_rule(struct merger *merger, const struct rule *rule, bool is_own,
-                       struct nodes *rules)
+static void add_rule(struct merger *merger, const struct written_rule *rule, bool is_own)
 {
-    if (!rule->is_sound) {
-        push_node(rules, rule->node);
-        return;
-    }
-    const struct node *names = names_of(rule);
-    SCOPED_NODES kept = {0};
-    SCOPED_NODES apart = {0};
-    for (size_t i = 0; i < names->size; i++) {
-        struct node *name = names->items[i];
-        if (!string_of(name))
+    const struct strings *names = &rule->names;
+    struct node **nodes = TAKE(merger->arena, struct node *, names->count);
+    struct strings kept = {TAKE(merger->arena, const char *, names->count), 0, nodes};
+    VECTOR(struct written_rule) pieces = {0};
+    must(PUSH(merger->arena, &pieces, *rule));
+    for (size_t i = 0; i < names->count; i++) {
+        if (!names->items[i])
             continue;
-        struct outcome *outcome = *slot_of(&merger->outcomes, name->text);
-        const bool decides = has_same_verdict(rule, outcome->winner);
-        const bool as_written = are_same_conditions(rule->conditions, outcome->conditions);
+        struct outcome *outcome = *slot_of(&merger->outcomes, names->items[i]);
+        const bool decides = verdict_of(rule) == verdict_of(outcome->winner);
+        const bool as_written = have_same_conditions(rule, &outcome->merged);
         if (is_own && !(decides && as_written))
-            mention_change(merger, rule, name, outcome);
+            mention_change(merger, rule, names->nodes[i], outcome);
         if (!decides || outcome->is_written)
             continue;
         outcome->is_written = true;
-        if (as_written)
-            push_node(&kept, name);
-        else
-            push_node(&apart, rule_for_one(merger->pool, rule, name, outcome->conditions));
-    }
-    if (kept.count)
-        push_node(rules, with_member(merger->pool, rule->node, "names",
-                                     array_like(merger->pool, names, &kept)));
-    for (size_t i = 0; i < apart.count; i++)
-        push_node(rules, apart.items[i]);
-}
-
-static struct node *merge(struct merger *merger, const struct node *const *specs, size_t count)
-{
-    static const struct finding_kind too_much = {SCBPF_ERROR, "limit-exceeded",
-                                                 "use fewer conditions on each syscall"};
-    struct rule *rules[BASE_LIMIT + 1];
-    for (size_t i = count; i--;) {
-        struct node *list = member_of(specs[i], "syscalls");
-        if (list && list->kind != NODE_ARRAY)
-            return list; /* for the library to refuse */
-        rules[i] = take(merger->pool, length_of(list) * sizeof **rules);
-        for (size_t j = 0; j < length_of(list); j++) {
-            rules[i][j] = read_rule(merger->pool, list->items[j]);
-            weigh(merger, &rules[i][j]);
+        if (as_written) {
+            nodes[kept.count] = names->nodes[i];
+            kept.items[kept.count++] = names->items[i];
+            continue;
         }
+        struct written_rule apart = *rule;
+        apart.names = (struct strings){&names->items[i], 1, &names->nodes[i]};
+        apart.args = outcome->merged.args;
+        apart.object.given |= KEY_BIT(KEY_ARGS);
+        must(PUSH(merger->arena, &pieces, apart));
     }
-    if (merger->work > MERGE_WORK_LIMIT) {
-        add_finding(merger->input, &too_much, position_of(specs[0]), NULL,
-                    take_text(merger->pool,
-                              "merging the base profiles takes more steps than the limit of %d",
-                              MERGE_WORK_LIMIT));
-        return NULL;
-    }
-    SCOPED_NODES merged = {0};
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < length_of(member_of(specs[i], "syscalls")); j++)
-            write_rule(merger, &rules[i][j], i == 0, &merged);
-    return array_like(merger->pool, specs[0], &merged);
+    pieces.items[0].names = kept;
+    for (size_t i = kept.count ? 0 : 1; i < pieces.count; i++)
+        must(PUSH(merger->arena, &merger->rules, pieces.items[i]));
 }
 
-struct node *merge_rules(const struct node *const *specs, size_t count, struct input *input)
+static void weigh_all(struct merger *merger, const struct document *document)
 {
-    struct merger merger = {.input = input, .pool = input->origin->pool};
-    struct node *rules = merge(&merger, specs, count);
+    for (size_t i = 0; i < document->rules.count; i++)
+        if (is_sound(&document->rules.items[i]))
+            weigh(merger, &document->rules.items[i]);
+}
+
+static void add_all(struct merger *merger, const struct document *document, bool is_own)
+{
+    for (size_t i = 0; i < document->rules.count; i++) {
+        const struct written_rule *rule = &document->rules.items[i];
+        if (is_sound(rule))
+            add_rule(merger, rule, is_own);
+        else
+            must(PUSH(merger->arena, &merger->rules, *rule));
+    }
+}
+
+void merge_rules(struct document *document, const struct document *const *bases, size_t count,
+                 struct report *findings)
+{
+    struct merger merger = {findings, .arena = findings->arena};
+    for (size_t i = count; i--;)
+        weigh_all(&merger, bases[i]);
+    weigh_all(&merger, document);
+    if (merger.work > MERGE_WORK_LIMIT) {
+        add_finding(findings, CODE_LIMIT_EXCEEDED, document->object.node,
+                    "use fewer conditions on each syscall",
+                    "merging the base profiles takes more steps than the limit of %d",
+                    MERGE_WORK_LIMIT);
+    } else {
+        add_all(&merger, document, true);
+        for (size_t i = 0; i < count; i++)
+            add_all(&merger, bases[i], false);
+        document->rules.items = merger.rules.items;
+        document->rules.count = merger.rules.count;
+        document->object.given |= KEY_BIT(KEY_SYSCALLS);
+    }
     free_table(&merger.outcomes);
-    return rules;
 }

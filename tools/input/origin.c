@@ -3,122 +3,111 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/bounds.h"
-#include "input/profiles.h"
-#include "input/syntax.h"
-#include "terminal.h"
-
-struct finding {
-    struct scbpf_diagnostic diagnostic;
-    struct position position;
-    const char *word;
-    struct finding *next;
-};
-
-void start_input(struct input *input, struct pool *pool, const char *file)
+struct source *new_source(struct span text, struct origin origin)
 {
-    *input =
-        (struct input){.name = file, .file = file, .origin = take(pool, sizeof *input->origin)};
-    input->origin->pool = pool;
+    struct source *source = need(scb_source_new(text, origin.arena));
+    origin.skipped += source->has_mark;
+    origin.outer_offsets = NULL;
+    source->origin = need(scb_copy(origin.arena, &origin, sizeof origin));
+    return source;
 }
 
-bool read_input(struct input *input, const char *path)
+const struct node *place_at(struct source *source, size_t offset)
 {
-    struct pool *pool = need(calloc(1, sizeof *pool));
-    start_input(input, pool, name_of_file(path));
-    input->pool = pool;
-    input->data = read_file(pool, path, SCBPF_JSON_LIMIT, &input->size);
-    if (input->data)
-        input->origin->source = new_source(pool, input->file, input->data, input->size);
-    return input->data;
+    return need(scb_node_new(source, NODE_NULL, offset, source->origin->arena));
 }
 
-void add_finding(struct input *input, const struct finding_kind *kind, struct position position,
-                 const char *word, const char *message)
+void add_finding(struct report *report, enum code code, const struct node *node, const char *remedy,
+                 const char *format, ...)
 {
-    static const struct finding_kind too_many = {SCBPF_WARNING, "check-incomplete",
-                                                 "fix the other warnings, and check again"};
-    struct origin *origin = input->origin;
-    if (kind->severity != SCBPF_ERROR && ++origin->warnings > FINDING_LIMIT) {
-        if (origin->warnings > FINDING_LIMIT + 1)
-            return;
-        kind = &too_many;
-        word = NULL;
-        message = "further warnings about keys and merged rules are left out";
+    va_list values;
+    va_start(values, format);
+    char *message = vtext_of(format, values);
+    va_end(values);
+    must(scb_report(report, code, AT_NODE(node), "%s", message));
+    free(message);
+    /* A full report takes no more warnings. */
+    if (!scb_report_full(report) || report->last->severity == SCBPF_ERROR)
+        must(scb_advise(report, 0, remedy));
+}
+
+static bool is_blank(unsigned long character)
+{
+    return character == ' ' || character == '\t' || character == '\r' || character == '\n';
+}
+
+/* Gives the length of the escape at `at`, and whether it stands for a character that shows. */
+static size_t measure_escape(const char *at, bool *shows)
+{
+    size_t digits = 0;
+    if (at[1] == 'x')
+        digits = 2;
+    else if (at[1] == 'u')
+        digits = 4;
+    else if (at[1] == 'U')
+        digits = 8;
+    if (!digits) {
+        *shows = !strchr("tnr \t\r\n", at[1]);
+        return at[1] ? 2 : 1;
     }
-    struct finding *finding = take(origin->pool, sizeof *finding);
-    finding->position = position;
-    finding->word = word;
-    finding->diagnostic = (struct scbpf_diagnostic){.severity = kind->severity,
-                                                    .code = kind->code,
-                                                    .path = "$",
-                                                    .message = message,
-                                                    .remedy = kind->remedy};
-    if (origin->last) {
-        origin->last->next = finding;
-        origin->last->diagnostic.next = &finding->diagnostic;
-    } else {
-        origin->first = finding;
-        input->findings = &finding->diagnostic;
+    char number[9] = {0};
+    digits = strnlen(at + 2, digits);
+    const unsigned long character = strtoul(memcpy(number, at + 2, digits), NULL, 16);
+    const bool is_second_half = character >= 0xdc00 && character <= 0xdfff;
+    *shows = !is_blank(character) && !is_second_half;
+    return 2 + digits;
+}
+
+/* Gives the offset of the next character that shows, as it is written, and advances past it. */
+static size_t next_written(const struct source *file, char quote, size_t *offset)
+{
+    while (*offset < file->size) {
+        const size_t start = *offset;
+        const char *at = file->text + start;
+        bool shows = !is_blank((unsigned char)*at) && !continues_character(*at);
+        if (quote == '"' && *at == '\\')
+            *offset += measure_escape(at, &shows);
+        else
+            *offset += quote == '\'' && at[0] == '\'' && at[1] == '\'' ? 2 : 1;
+        if (shows)
+            return start;
     }
-    origin->last = finding;
-    if (kind->severity == SCBPF_ERROR && !input->failure)
-        input->failure = message;
+    return file->size;
 }
 
-/* A clean profile of plain JSON is never scanned. */
-static const struct node *root_of(struct origin *origin)
+/* Indentation and folding change white space alone, so the other characters pair up in order. */
+static void pair_characters(const struct source *source)
 {
-    if (!origin->root && !origin->scanned) {
-        const struct node *documents = scan_json(origin->source, &(struct flaw){0});
-        origin->root = documents ? documents->items[0] : NULL;
-        origin->scanned = true;
+    struct origin *origin = source->origin;
+    const struct source *outer = origin->string->source;
+    size_t offset = origin->string->offset;
+    const char quote = outer->text[offset];
+    if (quote == '|' || quote == '>')
+        offset += strcspn(outer->text + offset, "\r\n");
+    else if (quote == '"' || quote == '\'')
+        offset++;
+    for (size_t i = 0; i < origin->skipped; i++)
+        next_written(outer, quote, &offset);
+    origin->outer_offsets = TAKE(origin->arena, uint32_t, source->size + 1);
+    for (size_t i = 0; i <= source->size; i++) {
+        const char byte = source->text[i];
+        const bool shows = byte && !is_blank((unsigned char)byte) && !continues_character(byte);
+        origin->outer_offsets[i] = (uint32_t)(shows ? next_written(outer, quote, &offset) : offset);
     }
-    return origin->root;
 }
 
-/* NULL for a diagnostic of the library. */
-static const struct finding *finding_of(const struct origin *origin,
-                                        const struct scbpf_diagnostic *diagnostic)
+struct location location_of(const struct node *node)
 {
-    const struct finding *each = origin ? origin->first : NULL;
-    while (each && &each->diagnostic != diagnostic)
-        each = each->next;
-    return each;
-}
-
-struct position locate(const struct input *input, const struct scbpf_diagnostic *diagnostic)
-{
-    struct origin *origin = input->origin;
-    const struct finding *finding = finding_of(origin, diagnostic);
-    if (finding)
-        return finding->position;
-    if (!origin || (!origin->source && !origin->root))
-        return (struct position){input->name, diagnostic->line, diagnostic->column};
-
-    struct source *source = origin->source;
-    if (source && diagnostic->line)
-        return position_at(source, offset_at(source, diagnostic->line, diagnostic->column));
-    if (source && (strcmp(diagnostic->path, "$") == 0 || !root_of(origin)))
-        return position_at(source, (size_t)(opening_of(source->text) - source->text));
-    return position_of(follow_path(origin->root, diagnostic->path));
-}
-
-const char *word_at(const struct input *input, const struct scbpf_diagnostic *diagnostic)
-{
-    struct origin *origin = input->origin;
-    const struct finding *finding = finding_of(origin, diagnostic);
-    if (finding)
-        return finding->word;
-    if (!origin || (!origin->source && !origin->root) || !root_of(origin))
-        return NULL;
-    return string_of(follow_path(origin->root, diagnostic->path));
-}
-
-void fail_on_findings(struct input *input)
-{
-    for (struct finding *each = input->origin->first; each; each = each->next) {
-        each->diagnostic.severity = SCBPF_ERROR;
-        input->failure = input->failure ? input->failure : each->diagnostic.message;
+    struct source *source = node->source;
+    size_t offset = node->offset;
+    for (const struct origin *origin; (origin = source->origin) && origin->string;) {
+        if (!origin->is_encoded && !origin->outer_offsets)
+            pair_characters(source);
+        offset = offset < source->size ? offset : source->size;
+        offset = origin->is_encoded ? origin->string->offset : origin->outer_offsets[offset];
+        source = origin->string->source;
     }
+    const struct position position = scb_source_position(source, offset);
+    return (struct location){source->origin ? source->origin->file : NULL, position.line,
+                             position.column};
 }

@@ -1,30 +1,32 @@
-/* What lies behind an input: where its values are written, and what reading it found. */
+/* Where a text comes from, and so where its values stand in a file. */
 #pragma once
 
-#include "files.h"
-#include "input/node.h"
+#include "memory.h"
+#include "text/node.h"
 
 struct origin {
-    struct pool *pool;
-    struct source *source;   /* if the input is this very text; otherwise NULL */
-    const struct node *root; /* with a source, NULL until a position is asked for */
-    bool scanned;
-    struct finding *first, *last;
-    size_t warnings;
+    struct arena *arena;
+    const char *file;
+    const struct node *string; /* that holds the text; NULL for the file's own */
+    size_t skipped;            /* characters of that string, all visible, before the text */
+    bool is_encoded;           /* so all of the text stands where the string starts */
+    uint32_t *outer_offsets;   /* made on first use */
 };
 
-/* The reader's own diagnostics. Their codes are the library's, as --ignore needs. */
-struct finding_kind {
-    enum scbpf_severity severity;
-    const char *code, *remedy;
+struct location {
+    const char *file;
+    uint32_t line, column; /* 0 where there is no text to point at */
 };
 
-/* The input's memory comes from the pool. */
-void start_input(struct input *input, struct pool *pool, const char *file);
+/* A zero byte must follow the text. */
+struct source *new_source(struct span text, struct origin origin);
 
-/* An error also becomes the input's failure. --accept knows a warning by the word, or NULL. */
-void add_finding(struct input *input, const struct finding_kind *kind, struct position position,
-                 const char *word, const char *message);
+/* The file is NULL for a text that the library has parsed. */
+struct location location_of(const struct node *node);
 
-/* Turns the input's warnings into errors, for --strict. */
-void fail_on_findings(struct input *input);
+/* Reports at a node, which may be NULL. An empty remedy leaves the code's own. */
+void add_finding(struct report *report, enum code code, const struct node *node, const char *remedy,
+                 const char *format, ...) PRINTF_LIKE(5, 6);
+
+/* A node that only marks a place. */
+const struct node *place_at(struct source *source, size_t offset);

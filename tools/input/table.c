@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "terminal.h"
+#include "memory.h"
 
 struct row {
     const char *name;

@@ -39,7 +39,8 @@
     X(OPERATOR_DROPS, "operator-drops", WARNING, EINVAL, "correct the key's letter case, or list a flag; for the rest, flatten the spec by itself and put that file on the node") \
     X(SOFTWARE_IGNORES, "software-ignores", WARNING, EINVAL, "give it what scbpf flatten writes without --for, and with the container's --caps") \
     X(FLAGS_DROPPED, "flags-dropped", WARNING, EINVAL, "list a flag, such as SECCOMP_FILTER_FLAG_LOG, so that SPEC_ALLOW is not implied") \
-    X(REPEATED_KEY, "repeated-key", WARNING, EINVAL, "") \
+    X(REPEATED_KEY, "repeated-key", WARNING, EINVAL, "keep one of the two") \
+    X(EMPTY_VALUE, "empty-value", WARNING, EINVAL, "write the number that is meant") \
     X(MERGED_RULE, "merged-rule", WARNING, EINVAL, "") \
     X(CONTAINER_CAPABILITIES, "container-capabilities", WARNING, EINVAL, "") \
     X(STALE_ANNOTATION, "stale-annotation", WARNING, EINVAL, "") \

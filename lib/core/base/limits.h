@@ -2,8 +2,8 @@
 #pragma once
 
 enum {
-    LIMIT_NESTING = 32,
-    LIMIT_CONTAINERS = 65536,       /* json-c spends most of a kilobyte on each object */
+    LIMIT_NESTING = 100,
+    LIMIT_VALUES = 1 << 21, /* and keys, in one file */
     LIMIT_ENTRIES = 16384,          /* elements of "syscalls" */
     LIMIT_NAMES = 65536,            /* in all entries together */
     LIMIT_ENTRY_CONDITIONS = 256,   /* elements of one "args" */

@@ -24,7 +24,7 @@ const char *scb_code_at(size_t index)
 static void append_path(struct text *text, const struct path *path)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    if (!path || (!path->key && path->index == ROOT_PATH.index)) {
+    if (!path || (!path->key && path->index == SIZE_MAX)) {
         scb_append(text, "$");
         return;
     }
@@ -55,20 +55,34 @@ static void link_chain(struct report *report, struct scbpf_diagnostic *first,
     report->count += count;
 }
 
+int scb_report_again(struct report *report, const struct scbpf_diagnostic *diagnostic)
+{
+    struct scbpf_diagnostic *copy = scb_copy(report->arena, diagnostic, sizeof(struct diagnostic));
+    if (!copy || !copy->path || !copy->message)
+        return -ENOMEM;
+    copy->next = NULL;
+    link_chain(report, copy, copy, 1);
+    return 0;
+}
+
+static const char *keep(struct report *report, const char *text)
+{
+    return scb_copy_text(report->arena, text, strlen(text));
+}
+
 /* Takes a message that is already in the report's arena. */
-static int add(struct report *report, const struct kind *kind, const char *path,
+static int add(struct report *report, const struct kind *kind, const struct path *path,
                const char *message)
 {
-    struct scbpf_diagnostic *diagnostic = NEW(report->arena, struct scbpf_diagnostic, 1);
-    path = scb_copy_text(report->arena, path, strlen(path));
-    if (!diagnostic || !path || !message)
-        return -ENOMEM;
-    *diagnostic = (struct scbpf_diagnostic){.severity = kind->severity,
-                                            .code = kind->code,
-                                            .path = path,
-                                            .message = message,
-                                            .remedy = kind->remedy};
-    link_chain(report, diagnostic, diagnostic, 1);
+    struct diagnostic diagnostic = {.public = {.severity = kind->severity,
+                                               .code = kind->code,
+                                               .path = keep(report, scb_path_text(path).chars),
+                                               .message = message,
+                                               .remedy = kind->remedy}};
+    for (; path && !path->node; path = path->parent)
+        diagnostic.key = path->key;
+    diagnostic.node = path ? path->node : NULL;
+    TRY(scb_report_again(report, &diagnostic.public));
     return kind->severity == SCBPF_ERROR ? -kind->error : 0;
 }
 
@@ -80,18 +94,25 @@ bool scb_report_full(const struct report *report)
 int scb_report(struct report *report, enum code code, const struct path *path, const char *format,
                ...)
 {
-    /* annotate depends on template-key, of which there are few, so it is never left out. */
-    const bool optional = kinds[code].severity != SCBPF_ERROR && code != CODE_TEMPLATE_KEY;
+    const bool optional = kinds[code].severity != SCBPF_ERROR;
     if (optional && scb_report_full(report))
         return 0;
     if (optional && report->count == LIMIT_DIAGNOSTICS)
-        return add(report, &kinds[CODE_CHECK_INCOMPLETE], "$", "further warnings are left out");
+        return add(report, &kinds[CODE_CHECK_INCOMPLETE], NULL, "further warnings are left out");
 
     va_list arguments;
     va_start(arguments, format);
     const char *message = scb_vformat(report->arena, format, arguments);
     va_end(arguments);
-    return add(report, &kinds[code], scb_path_text(path).chars, message);
+    return add(report, &kinds[code], path, message);
+}
+
+int scb_advise(struct report *report, int result, const char *remedy)
+{
+    if (result == -ENOMEM || !*remedy)
+        return result;
+    report->last->remedy = keep(report, remedy);
+    return report->last->remedy ? result : -ENOMEM;
 }
 
 int scb_report_as(struct report *report, enum code code, enum scbpf_severity severity,
@@ -101,11 +122,10 @@ int scb_report_as(struct report *report, enum code code, enum scbpf_severity sev
         return scb_report(report, code, path, "%s", message);
     struct kind kind = kinds[code];
     kind.severity = severity;
-    kind.remedy = scb_copy_text(report->arena, remedy, strlen(remedy));
+    kind.remedy = keep(report, remedy);
     if (!kind.remedy)
         return -ENOMEM;
-    return add(report, &kind, scb_path_text(path).chars,
-               scb_copy_text(report->arena, message, strlen(message)));
+    return add(report, &kind, path, keep(report, message));
 }
 
 void scb_report_move(struct report *report, struct report *from)
@@ -114,6 +134,20 @@ void scb_report_move(struct report *report, struct report *from)
         return;
     link_chain(report, from->first, from->last, from->count);
     *from = (struct report){.arena = from->arena};
+}
+
+int scb_report_copy(struct report *report, const struct report *from)
+{
+    for (const struct scbpf_diagnostic *each = from->first; each; each = each->next)
+        TRY(scb_report_again(report, each));
+    return 0;
+}
+
+const struct scbpf_diagnostic *scb_first_error(const struct scbpf_diagnostic *each)
+{
+    while (each && each->severity != SCBPF_ERROR)
+        each = each->next;
+    return each;
 }
 
 int scb_report_strictly(struct report *report)
@@ -135,6 +169,8 @@ void scb_report_encode(struct writer *writer, const struct scbpf_diagnostic *fir
         scb_put_text(writer, each->code);
         scb_put_text(writer, each->path);
         scb_put_text(writer, each->message);
+        scb_put_number(writer, each->line);
+        scb_put_number(writer, each->column);
     }
 }
 
@@ -153,9 +189,14 @@ int scb_report_decode(struct report *report, struct span encoded)
         const struct kind *kind = stored_kind(scb_get_text(&reader));
         const char *path = scb_get_text(&reader);
         const char *message = scb_get_text(&reader);
-        if (!kind || !path || !message)
+        const uint32_t line = (uint32_t)scb_get_number(&reader, UINT32_MAX);
+        const uint32_t column = (uint32_t)scb_get_number(&reader, UINT32_MAX);
+        if (!kind || !path || !message || reader.failed)
             return -EBADMSG;
-        TRY(add(report, kind, path, scb_copy_text(report->arena, message, strlen(message))));
+        const struct diagnostic diagnostic = {
+            .public = {NULL, kind->severity, kind->code, keep(report, path), keep(report, message),
+                       kind->remedy, line, column}};
+        TRY(scb_report_again(report, &diagnostic.public));
     }
     return 0;
 }

@@ -7,23 +7,35 @@
 #include "base/codes.h"
 #include "base/text.h"
 
+/* A value in a text. The core only passes it on. */
+struct node;
+
 /* A step of a JSON path, kept on the stack and spelled out only for a diagnostic. NULL is "$". */
 struct path {
     const struct path *parent;
     const char *key; /* NULL for an array's element */
     size_t index;
+    const struct node *node; /* where the step leads, if that is known */
 };
 
-/* "$" too, for where a pointer will not do. */
-#define ROOT_PATH ((struct path){NULL, NULL, SIZE_MAX})
-
-#define MEMBER(parent, key) (&(const struct path){parent, key, 0})
-#define ELEMENT(parent, index) (&(const struct path){parent, NULL, index})
+#define MEMBER_AT(parent, key, node) (&(const struct path){parent, key, 0, node})
+#define ELEMENT_AT(parent, index, node) (&(const struct path){parent, NULL, index, node})
+#define MEMBER(parent, key) MEMBER_AT(parent, key, NULL)
+#define ELEMENT(parent, index) ELEMENT_AT(parent, index, NULL)
+/* "$", at a place in the text. */
+#define AT_NODE(node) ELEMENT_AT(NULL, SIZE_MAX, node)
 
 struct text scb_path_text(const struct path *path);
 
 /* The codes one by one; NULL after the last. */
 const char *scb_code_at(size_t index);
+
+/* What lies behind every struct scbpf_diagnostic. */
+struct diagnostic {
+    struct scbpf_diagnostic public;
+    const struct node *node; /* the last that its path knows, or NULL */
+    const char *key;         /* of the path's next step, or NULL */
+};
 
 struct report {
     struct arena *arena;
@@ -43,6 +55,9 @@ static inline int failure(int result)
     return result < 0 ? result : -1;
 }
 
+/* Gives what was just reported another remedy, unless that is empty, and passes the result on. */
+int scb_advise(struct report *report, int result, const char *remedy);
+
 /* Adds a warning or a note with a severity and a remedy of its own, which a store would lose. */
 int scb_report_as(struct report *report, enum code code, enum scbpf_severity severity,
                   const struct path *path, const char *message, const char *remedy);
@@ -52,6 +67,13 @@ bool scb_report_full(const struct report *report);
 
 /* Moves all of `from`, which shares its arena, to the end of `report`. */
 void scb_report_move(struct report *report, struct report *from);
+
+/* These append copies, which share their strings with the originals. */
+int scb_report_again(struct report *report, const struct scbpf_diagnostic *diagnostic);
+int scb_report_copy(struct report *report, const struct report *from);
+
+/* The first error from this diagnostic on, or NULL. */
+const struct scbpf_diagnostic *scb_first_error(const struct scbpf_diagnostic *each);
 
 /* Turns warnings into errors; -EINVAL if there were any. */
 int scb_report_strictly(struct report *report);

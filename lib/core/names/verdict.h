@@ -13,6 +13,11 @@ static inline uint32_t action_of(uint32_t verdict)
     return verdict & SECCOMP_RET_ACTION_FULL;
 }
 
+static inline bool returns_errno(uint32_t verdict)
+{
+    return action_of(verdict) == SECCOMP_RET_ERRNO || action_of(verdict) == SECCOMP_RET_TRACE;
+}
+
 /* The kernel's precedence: lower is more restrictive. */
 static inline uint32_t leniency(uint32_t verdict)
 {

@@ -48,12 +48,20 @@ const char *scb_operator_name(enum op op)
     return operators[op];
 }
 
-struct builder scb_builder(struct profile *profile, const struct target *target,
+int scb_operator_find(const char *name)
+{
+    for (size_t op = 0; op < COUNT_OF(operators); op++)
+        if (strcmp(operators[op], name) == 0)
+            return (int)op;
+    return -1;
+}
+
+struct builder scb_builder(struct profile *profile, const struct abi *target, enum reading reading,
                            struct report *report)
 {
-    *profile = (struct profile){.target = target->abi,
-                                .abis = 1U << target->abi->id,
-                                .reading = target->reading,
+    *profile = (struct profile){.target = target,
+                                .abis = 1U << target->id,
+                                .reading = reading,
                                 .loading.flags = SCBPF_FLAG_SPEC_ALLOW};
     return (struct builder){.profile = profile, .report = report};
 }
@@ -103,7 +111,7 @@ static int read_verdict(struct builder *builder, const struct action_words *word
     if (named)
         TRY(read_errno_name(builder, words->errno_name, path, &number));
 
-    if (*verdict != SECCOMP_RET_ERRNO && *verdict != SECCOMP_RET_TRACE) {
+    if (!returns_errno(*verdict)) {
         if (!named && !words->has_number)
             return 0;
         return scb_report(report, CODE_ERRNO_IGNORED, path,
@@ -219,9 +227,10 @@ static int read_operator(struct builder *builder, const char *name, const struct
     if (!name)
         return FAIL(builder->report, CODE_MISSING_KEY, path,
                     "op is missing: expected an operator such as \"SCMP_CMP_EQ\"");
-    for (*op = 0; *op < COUNT_OF(operators); ++*op)
-        if (strcmp(operators[*op], name) == 0)
-            return 0;
+    const int found = scb_operator_find(name);
+    *op = (uint8_t)found;
+    if (found >= 0)
+        return 0;
     return FAIL(builder->report, CODE_UNKNOWN_OPERATOR, path,
                 "expected an operator such as \"SCMP_CMP_EQ\", not %s", scb_quote(name).chars);
 }

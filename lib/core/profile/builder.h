@@ -18,7 +18,7 @@ struct action_words {
     bool has_number;
 };
 
-struct builder scb_builder(struct profile *profile, const struct target *target,
+struct builder scb_builder(struct profile *profile, const struct abi *target, enum reading reading,
                            struct report *report);
 
 int scb_build_default(struct builder *builder, const struct action_words *words);

@@ -1,7 +1,8 @@
 /* A profile that has been checked and resolved for one target, still in its author's order. */
 #pragma once
 
-#include "profile/target.h"
+#include "base/report.h"
+#include "names/arguments.h"
 
 enum { ARG_COUNT = 6 };
 
@@ -43,6 +44,8 @@ struct entry {
     struct condition *conditions; /* sorted by index, unless any_of */
     const char *left_out;         /* why a template does not select it, or NULL */
     const struct gates *gates;    /* NULL if it is for every target */
+    const struct node *node;      /* NULL unless it was read from a text */
+    struct node *const *name_nodes;
     uint32_t name_count;
     uint32_t condition_count;
     uint32_t verdict;
@@ -80,7 +83,7 @@ struct profile {
 
 /* Allocates from the report's arena, and keeps no pointer into the input. */
 int scb_read_structs(struct profile *profile, const struct scbpf_profile *given,
-                     const struct target *target, struct report *report);
+                     const struct abi *target, enum reading reading, struct report *report);
 
 /* The ABIs that the filter covers, the target first. Returns how many. */
 size_t scb_covered_abis(const struct profile *profile, const struct abi *abis[FAMILY_LIMIT]);
@@ -88,11 +91,17 @@ size_t scb_covered_abis(const struct profile *profile, const struct abi *abis[FA
 /* As a profile spells them. A bit that no profile can ask for has no name: NULL. */
 const char *scb_flag_name(uint32_t bit);
 const char *scb_operator_name(enum op op);
+int scb_operator_find(const char *name); /* an enum op, or -1 */
 
-#define ENTRY_PATH(profile, index) ELEMENT(MEMBER((profile)->root, "syscalls"), index)
+#define ENTRY_PATH(profile, index) ELEMENT_AT(MEMBER((profile)->root, "syscalls"), index, (profile)->entries[index].node)
+
+static inline const struct node *name_node(const struct entry *entry, size_t name)
+{
+    return entry->name_nodes ? entry->name_nodes[name] : NULL;
+}
 
 /* The path of an entry's name. */
 #define NAME_PATH(profile, entry, name)                                                            \
     ((profile)->entries[entry].singular && (name) + 1 == (profile)->entries[entry].name_count      \
          ? MEMBER(ENTRY_PATH(profile, entry), "name")                                              \
-         : ELEMENT(MEMBER(ENTRY_PATH(profile, entry), "names"), name))
+         : ELEMENT_AT(MEMBER(ENTRY_PATH(profile, entry), "names"), name, name_node(&(profile)->entries[entry], name)))

@@ -55,14 +55,14 @@ static int read_lists(struct builder *builder, const struct scbpf_profile *sourc
 }
 
 int scb_read_structs(struct profile *profile, const struct scbpf_profile *given,
-                     const struct target *target, struct report *report)
+                     const struct abi *target, enum reading reading, struct report *report)
 {
     struct scbpf_profile source;
     if (!given || READ_SIZED(&source, listener_metadata, given) < 0)
         return FAIL(report, CODE_BAD_ARGUMENT, NULL,
                     "the profile is NULL, has a wrong size, or sets a member that this release "
                     "lacks");
-    struct builder builder = scb_builder(profile, target, report);
+    struct builder builder = scb_builder(profile, target, reading, report);
     const struct action_words words = {source.default_action, NULL, source.default_errno_ret,
                                        source.has_default_errno_ret};
     TRY(scb_build_default(&builder, &words));
