@@ -36,6 +36,10 @@ set(SCBPF_REQUIRES "libseccomp>=2.5.0" lmdb "json-c>=0.15")
 pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET ${SCBPF_REQUIRES})
 pkg_check_modules(XXHASH REQUIRED "libxxhash>=0.8.0")
 
+# For the command and the tests, which link the static library.
+set(SCBPF_PRIVATE_HEADERS
+  ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/lib/core ${PROJECT_BINARY_DIR}/gperf)
+
 add_subdirectory(gperf)
 add_subdirectory(lib)
 add_subdirectory(tools)

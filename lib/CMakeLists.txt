@@ -5,18 +5,21 @@ add_library(scbpf_objects OBJECT
   api/audit.c api/flatten.c api/inspect.c api/names.c api/stores.c api/warm.c
   audit/arguments.c audit/audit.c audit/diagrams.c audit/exposure.c audit/findings.c audit/kinds.c
   audit/needs.c audit/routes.c audit/sets.c audit/siblings.c audit/survey.c
-  inspect/alike.c inspect/constants.c inspect/coverage.c inspect/diff.c inspect/elsewhere.c
-  inspect/explain.c inspect/factors.c inspect/lint.c inspect/pairs.c inspect/run.c inspect/stack.c
-  inspect/syscalls.c inspect/terms.c inspect/values.c inspect/widths.c
+  lint/lint.c lint/syscalls.c lint/widths.c
+  explain/constants.c explain/explain.c
+  stack/coverage.c stack/run.c stack/stack.c
+  diff/alike.c diff/diff.c diff/elsewhere.c diff/factors.c diff/pairs.c diff/terms.c diff/values.c
   store/batch.c store/item.c store/lock.c store/manage.c store/space.c
   engine/checked.c engine/engine.c engine/export.c engine/guard.c engine/verbatim.c
-  json/advice.c json/document.c json/ignored.c json/kubernetes.c json/lax.c json/parse.c json/read.c
-  json/reception.c json/refused.c json/template.c json/value.c json/write.c)
+  text/json.c text/node.c text/not_json.c text/source.c text/strings.c
+  document/open.c document/read.c document/schema.c document/value.c document/write.c
+  resolve/flat.c resolve/resolve.c resolve/template.c
+  software/ignored.c software/reception.c software/refused.c)
 # What a hit runs is linked first, and the core next, so that it lies on few pages.
 add_library(scbpf_hit_objects OBJECT
   api/compile.c api/context.c api/filter.c api/job.c api/load.c engine/libseccomp.c
   store/directory.c store/hash.c store/key.c store/entry.c store/seal.c store/session.c
-  store/shard.c)
+  store/shard.c software/software.c software/target.c)
 foreach(part scbpf_hit_objects scbpf_objects)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

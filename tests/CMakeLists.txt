@@ -5,9 +5,6 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 set(SCBPF_CORPUS ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
   "Optional: a folder of real profiles/, cases/ and an oracle/ to test against")
 
-set(SCBPF_PRIVATE_HEADERS
-  ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/lib/core ${PROJECT_BINARY_DIR}/gperf)
-
 # For tests and the benchmark alike, so it does not use Check.
 add_library(scbpf_fixtures STATIC support/interpreter.c support/oci.c support/readings.c
   support/scratch.c support/hard_shapes.c support/shapes.c)

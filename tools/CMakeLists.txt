@@ -1,35 +1,36 @@
 find_package(Threads REQUIRED)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET "yaml-0.1>=0.2.2")
+pkg_check_modules(DECODERS REQUIRED IMPORTED_TARGET "nettle>=3.5" zlib)
 
-add_executable(scbpf_cli
-  main.c calls.c diagnostics.c drift.c edit.c explanation.c files.c handover.c json.c options.c
-  output.c printout.c process.c record.c restart.c review.c sarif.c setup.c subject.c terminal.c
-  moment.c stale.c thread.c waivers.c
+# All but main(), so that a fuzzer can link the readers too.
+add_library(scbpf_command STATIC
+  cli/json.c cli/memory.c cli/options.c cli/output.c cli/table.c cli/terminal.c
+  input/bases.c input/catalog.c input/choose.c input/containers.c input/content.c
+  input/directory.c input/files.c input/log.c input/merge.c input/origin.c input/parse.c
+  input/search.c input/yaml.c input/yaml_scalar.c
+  process/handover.c process/moment.c process/process.c process/restart.c process/thread.c
+  filter/setup.c filter/subject.c
+  report/calls.c report/diagnostics.c report/explanation.c report/printout.c report/review.c
+  report/sarif.c report/waivers.c
+  comparison/changes.c comparison/drift.c comparison/labels.c comparison/listing.c
+  comparison/phrase.c comparison/report.c comparison/targets.c comparison/when.c
+  bundle/annotation.c bundle/edit.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
-  commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c
-  commands/resolve.c commands/run.c commands/warm.c)
-target_sources(scbpf_cli PRIVATE
-  diff/changes.c diff/labels.c diff/listing.c diff/phrase.c diff/report.c diff/targets.c diff/when.c)
-target_sources(scbpf_cli PRIVATE
-  input/bases.c input/choose.c input/directory.c input/entry.c input/load.c input/merge.c
-  input/node.c input/origin.c input/parse_yaml.c input/pool.c input/profiles.c input/scalar.c
-  input/scan_json.c input/source.c input/strays.c input/table.c input/unwrap.c
-  input/write_json.c)
+  commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/resolve.c
+  commands/run.c commands/warm.c)
 # SARIF describes each code in the manual's words.
-set(codes ${CMAKE_CURRENT_SOURCE_DIR}/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
+set(codes ${CMAKE_CURRENT_SOURCE_DIR}/report/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
 add_custom_command(OUTPUT codes.inc COMMAND ${AWK} -f ${codes} > codes.inc DEPENDS ${codes} VERBATIM)
-target_sources(scbpf_cli PRIVATE codes.inc)
-target_include_directories(scbpf_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(scbpf_cli PRIVATE
-  scbpf PkgConfig::JSON PkgConfig::YAML Threads::Threads scbpf_warnings)
-set_target_properties(scbpf_cli PROPERTIES OUTPUT_NAME scbpf)
+target_sources(scbpf_command PRIVATE codes.inc)
+target_include_directories(scbpf_command
+  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${SCBPF_PRIVATE_HEADERS} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(scbpf_command PUBLIC scbpf_static PkgConfig::JSON
+  PRIVATE PkgConfig::YAML PkgConfig::DECODERS Threads::Threads scbpf_warnings)
 
-# Outside /usr the command finds its own library wherever the tree is moved.
-if(NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
-  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(scbpf_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-endif()
+add_executable(scbpf_cli main.c)
+target_link_libraries(scbpf_cli PRIVATE scbpf_command scbpf_warnings)
+set_target_properties(scbpf_cli PROPERTIES OUTPUT_NAME scbpf)
 install(TARGETS scbpf_cli COMPONENT command)
 
 install(FILES completions/scbpf.bash RENAME scbpf

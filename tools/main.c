@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "options.h"
-#include "terminal.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
 
 static const struct command *const commands[] = {&compile_command,
                                                  &warm_command,

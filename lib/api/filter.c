@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "inspect/lint.h"
+#include "lint/lint.h"
 #include "text/node.h"
 
 struct scbpf_filter *scb_filter_new(void)

@@ -1,11 +1,11 @@
 /* Asking what a profile or a program means. */
 #include "api/job.h"
 #include "bpf/validate.h"
-#include "inspect/coverage.h"
-#include "inspect/diff.h"
-#include "inspect/explain.h"
-#include "inspect/factors.h"
-#include "inspect/run.h"
+#include "stack/coverage.h"
+#include "diff/diff.h"
+#include "explain/explain.h"
+#include "diff/factors.h"
+#include "stack/run.h"
 #include "resolve/resolve.h"
 
 static int resolve_and_explain(const struct request *request, const struct question *question,

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/report.h"
-#include "inspect/constants.h"
+#include "explain/constants.h"
 #include "names/syscalls.h"
 #include "names/verdict.h"
 

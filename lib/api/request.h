@@ -2,7 +2,7 @@
 #pragma once
 
 #include "document/document.h"
-#include "inspect/explain.h"
+#include "explain/explain.h"
 
 /* A profile in one of three forms. A document may come with the text that holds it alone, by which
  * stores know it too. It must outlive the filter. */

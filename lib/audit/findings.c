@@ -1,6 +1,6 @@
 /* The words of a finding, and its place in the profile. */
 #include "audit/auditor.h"
-#include "inspect/constants.h"
+#include "explain/constants.h"
 
 static int report_at(struct auditor *auditor, const struct finding *finding,
                      const struct path *path, const char *message)

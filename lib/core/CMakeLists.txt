@@ -3,7 +3,7 @@ add_library(scbpf_core_objects OBJECT
   # What a hit runs comes first, so that it lies on few pages.
   base/arena.c base/codec.c base/file.c base/report.c base/sort.c base/text.c bpf/load.c
   names/abi.c names/capabilities.c names/errnos.c names/syscalls.c names/verdict.c
-  profile/builder.c profile/read_structs.c profile/software.c profile/target.c
+  profile/builder.c profile/read_structs.c
   policy/encode.c policy/order.c policy/policy.c policy/rule.c policy/rulebook.c
   compiler/direct.c
   graph/bodies.c graph/cut.c graph/dispatch.c graph/graph.c graph/lower.c graph/stages.c

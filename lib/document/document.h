@@ -103,18 +103,18 @@ const struct node *scb_profile_in(const struct node *root);
 /* Writes the profile as JSON, followed by a zero byte. Equal profiles give equal bytes. */
 int scb_document_write(const struct document *document, struct arena *arena, struct span *json);
 
-static inline bool has_key(const struct object *object, enum key key)
+static inline bool has_key(const struct object *object, enum key_id key)
 {
     return object->given & KEY_BIT(key);
 }
 
-static inline bool is_filled(const struct object *object, enum key key)
+static inline bool is_filled(const struct object *object, enum key_id key)
 {
     return object->filled & KEY_BIT(key);
 }
 
 /* Makes a member absent. */
-void scb_drop_key(struct object *object, enum key key);
+void scb_drop_key(struct object *object, enum key_id key);
 
 /* Paths to the parts of a document. */
 #define KEY_PATH(parent, key) MEMBER(parent, scb_keys[key].name)

@@ -15,7 +15,7 @@ static bool is_empty(const struct node *node)
 }
 
 /* Whether this kind of document can be meant to have the key. */
-static bool is_known(const struct document *document, enum key key)
+static bool is_known(const struct document *document, enum key_id key)
 {
     return scb_keys[key].formats != IN_OPERATOR || document->kind == DOCUMENT_OPERATOR;
 }
@@ -93,7 +93,7 @@ static int read_objects(struct document *document, struct value list, enum shape
     return 0;
 }
 
-static int read_number(struct value value, enum key key, const struct object *object,
+static int read_number(struct value value, enum key_id key, const struct object *object,
                        uint64_t *number, struct report *report)
 {
     const uint64_t most = key == KEY_INDEX ? ARG_COUNT - 1 : UINT64_MAX;
@@ -104,7 +104,7 @@ static int read_number(struct value value, enum key key, const struct object *ob
     return scb_advise(report, result, scb_remedy_for_negative(value.node, key, op).chars);
 }
 
-static int read_value(struct document *document, struct value value, enum key key,
+static int read_value(struct document *document, struct value value, enum key_id key,
                       struct object *object)
 {
     struct report *report = &document->findings;
@@ -128,7 +128,7 @@ static int read_value(struct document *document, struct value value, enum key ke
 
 /* The API server drops keys that its schema lacks, matching letter case. The operator then writes
  * the rest without its zeros and empty lists. Gives 1 if the member never reaches the node. */
-static int operator_drops(const struct lookup *found, enum key key, const struct path *object,
+static int operator_drops(const struct lookup *found, enum key_id key, const struct path *object,
                           struct report *report)
 {
     const struct path *path = MEMBER_AT(object, found->key->text, found->key);
@@ -156,7 +156,7 @@ static int operator_drops(const struct lookup *found, enum key key, const struct
 }
 
 /* A Helm template leaves nothing there when its variable is unset. Go may write an errno as null. */
-static int report_empty_number(const struct lookup *found, enum key key, struct value object,
+static int report_empty_number(const struct lookup *found, enum key_id key, struct value object,
                                struct report *report)
 {
     const bool is_errno = key == KEY_ERRNO_RET || key == KEY_DEFAULT_ERRNO_RET;
@@ -168,7 +168,7 @@ static int report_empty_number(const struct lookup *found, enum key key, struct 
 }
 
 /* Notes what makes a runtime read a bundle otherwise than scbpf does. */
-static int note_spelling(struct document *document, const struct lookup *found, enum key key,
+static int note_spelling(struct document *document, const struct lookup *found, enum key_id key,
                          const struct path *path)
 {
     const unsigned formats = scb_keys[key].formats;
@@ -180,7 +180,7 @@ static int note_spelling(struct document *document, const struct lookup *found, 
     return document->template_key ? 0 : -ENOMEM;
 }
 
-static int read_member(struct document *document, struct value parent, enum key key,
+static int read_member(struct document *document, struct value parent, enum key_id key,
                        struct object *object)
 {
     struct report *report = &document->findings;

@@ -52,7 +52,7 @@ const struct shape_info scb_shapes[] = {
     [SHAPE_SELECTOR] = {KEY_ARCHES, KEY_MIN_KERNEL, sizeof(struct selector)},
 };
 
-void scb_drop_key(struct object *object, enum key key)
+void scb_drop_key(struct object *object, enum key_id key)
 {
     memset((char *)object + scb_keys[key].offset, 0, scb_keys[key].size);
     object->given &= ~KEY_BIT(key);

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* Those of one object stand together, in the order in which they are written. */
-enum key {
+enum key_id {
     KEY_DEFAULT_ACTION,
     KEY_DEFAULT_ERRNO_RET,
     KEY_DEFAULT_ERRNO,
@@ -82,4 +82,4 @@ extern const struct key_info scb_keys[KEY_COUNT];
 extern const struct shape_info scb_shapes[];
 
 #define FOR_EACH_KEY(key, shape)                                                                   \
-    for (enum key key = scb_shapes[shape].first_key; (key) <= scb_shapes[shape].last_key; (key)++)
+    for (enum key_id key = scb_shapes[shape].first_key; (key) <= scb_shapes[shape].last_key; (key)++)

@@ -76,7 +76,7 @@ int scb_read_number(struct value value, uint64_t most, uint64_t *number, struct 
 }
 
 /* A C library passes an int with either upper half, and the kernel reads the lower alone. */
-struct text scb_remedy_for_negative(const struct node *number, enum key key, const char *op)
+struct text scb_remedy_for_negative(const struct node *number, enum key_id key, const char *op)
 {
     struct text remedy = {0};
     char *end;

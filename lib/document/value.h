@@ -15,7 +15,7 @@ int scb_read_strings(struct value value, struct strings *strings, struct report 
 int scb_read_number(struct value value, uint64_t most, uint64_t *number, struct report *report);
 
 /* What to write for a negative number in a condition's "value" or "valueTwo"; otherwise empty. */
-struct text scb_remedy_for_negative(const struct node *number, enum key key, const char *op);
+struct text scb_remedy_for_negative(const struct node *number, enum key_id key, const char *op);
 
 /* A member as Go finds it: the last with this key, in any letter case. */
 struct lookup {

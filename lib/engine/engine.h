@@ -3,6 +3,7 @@
 
 #include "bpf/program.h"
 #include "policy/policy.h"
+#include "software/target.h"
 
 /* The program lives in `arena`. `findings` gets the error, or what the engine has to say, which
  * depends on the policy alone and may be stored. */

@@ -10,8 +10,8 @@ static int new_strings(struct strings *strings, size_t room, struct arena *arena
 }
 
 /* Gives the keys that it sets. */
-static key_set set_action(struct written_action *action, uint32_t verdict, enum key name,
-                          enum key number)
+static key_set set_action(struct written_action *action, uint32_t verdict, enum key_id name,
+                          enum key_id number)
 {
     *action = (struct written_action){scb_action_name(verdict), NULL, verdict & SECCOMP_RET_DATA};
     return KEY_BIT(name) | (returns_errno(verdict) ? KEY_BIT(number) : 0);

@@ -70,7 +70,7 @@ static int resolve_rules(struct resolver *resolver)
 }
 
 static int resolve_abis(struct builder *builder, const struct strings *names, bool cover,
-                        const struct path *object, enum key key)
+                        const struct path *object, enum key_id key)
 {
     for (size_t i = 0; i < names->count; i++) {
         const struct abi *abi;

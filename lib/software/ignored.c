@@ -13,7 +13,7 @@ struct part {
 
 /* `effect` is NULL where nothing comes of it. */
 static int ignore(struct reception *reception, const struct software *who, struct part part,
-                  enum key key, const char *effect)
+                  enum key_id key, const char *effect)
 {
     const bool in_config = reception->document.kind == DOCUMENT_CONFIG;
     if (effect && is_filled(part.object, key))
@@ -35,7 +35,7 @@ static const struct software *template_ignorer(const struct reception *reception
     return has_quirk(reception->engine, IGNORES_TEMPLATES) ? reception->engine : NULL;
 }
 
-static int prune_template_key(struct reception *reception, struct part part, enum key key,
+static int prune_template_key(struct reception *reception, struct part part, enum key_id key,
                               const char *effect)
 {
     const struct software *ignorer = template_ignorer(reception);
@@ -52,7 +52,7 @@ static int prune_template_key(struct reception *reception, struct part part, enu
 }
 
 static int prune_errno(struct reception *reception, struct part part,
-                       const struct written_action *action, enum key name_key, enum key number_key)
+                       const struct written_action *action, enum key_id name_key, enum key_id number_key)
 {
     const char *name = action->errno_name;
     if (!name)
@@ -66,7 +66,7 @@ static int prune_errno(struct reception *reception, struct part part,
     /* Podman's own template gives each errno both ways, so that nothing is lost without the name. */
     const uint64_t named = name[strspn(name, "0123456789")]
                                ? (uint64_t)scb_errno_number(reception->target->abi, name)
-                               : strtoull(name, NULL, 10);
+                               : (uint64_t)strtoull(name, NULL, 10);
     const char *effect = named == (has_number ? action->errno_number : EPERM) ? NULL : text.chars;
     if (has_quirk(reception->engine, IGNORES_ERRNO_NAMES))
         return ignore(reception, reception->engine, part, name_key, effect);
@@ -104,7 +104,7 @@ static bool is_two_bytes(const char *text)
 }
 
 static int prune_min_kernel(struct reception *reception, struct selector *selector,
-                            const struct path *rule, enum key key)
+                            const struct path *rule, enum key_id key)
 {
     const struct software *engine = reception->engine;
     const struct part part = {&selector->object, OBJECT_PATH(rule, key, selector)};

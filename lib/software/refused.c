@@ -34,7 +34,7 @@ static int check_abi(struct reception *reception, const char *name, const struct
 }
 
 static int check_abis(struct reception *reception, const struct strings *names,
-                      const struct path *object, enum key key)
+                      const struct path *object, enum key_id key)
 {
     for (size_t i = 0; i < names->count; i++)
         TRY(check_abi(reception, names->items[i] ? names->items[i] : "",
@@ -79,10 +79,10 @@ static int check_errno_name(struct reception *reception, const char *name, const
 }
 
 static int check_idle_errno(struct reception *reception, const struct object *object,
-                            const struct path *path, enum key name, enum key number,
+                            const struct path *path, enum key_id name, enum key_id number,
                             uint32_t verdict)
 {
-    const enum key key = is_filled(object, name) ? name : number;
+    const enum key_id key = is_filled(object, name) ? name : number;
     if (returns_errno(verdict) || !has_key(object, key) ||
         !has_quirk(&reception->runtime, REFUSES_IDLE_ERRNO))
         return 0;

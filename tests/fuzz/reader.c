@@ -1,25 +1,46 @@
-/* Any text is either refused with an error that says why, or read, linted and made canonical. And
- * what is flattened for some software means the same to it. */
+/* Any text is either refused with an error that says why, or read, linted and made canonical.
+ * Written out again it means the same, as does what is flattened for some software. */
 #include "fuzz.h"
-#include "inspect/lint.h"
+#include "lint/lint.h"
 #include "policy/policy.h"
-#include "json/read.h"
+#include "resolve/resolve.h"
+
+/* Gives the policy's encoding. */
+static int resolve(const struct document *document, const struct target *target,
+                   struct report *report, struct span *meaning)
+{
+    struct profile profile;
+    struct policy policy;
+    struct writer writer = {.arena = report->arena};
+    TRY(scb_resolve(&profile, document, target, report));
+    TRY(scb_policy_build(&policy, &profile, target->reading, target->enosys, report->arena, report));
+    scb_policy_encode(&policy, &writer);
+    TRY(scb_written(&writer, meaning));
+    return scb_lint(&profile, report);
+}
 
 static int read_profile(struct span json, struct report *report)
 {
     /* The length chooses the target, so that a seed is a plain profile. */
     static const char *const abis[] = {"x86_64", "aarch64", "s390x", "mipsel64n32", "x86"};
-    const struct scbpf_target given = {
-        .size = sizeof given, .abi = abis[json.size % COUNT_OF(abis)], .kernel = "5.10"};
+    const struct scbpf_target given = {.size = sizeof given,
+                                       .abi = abis[json.size % COUNT_OF(abis)],
+                                       .capabilities = (const char *[]){"CAP_BPF", NULL},
+                                       .kernel = "5.10",
+                                       .enosys = json.size % 2};
     struct target target;
-    struct profile profile = {0};
-    struct policy policy;
+    struct span meanings[2];
     REQUIRE(scb_target_resolve(&target, &given, true, report) == 0);
-    TRY(scb_read_json(&profile, json, &target, report));
-    TRY(scb_policy_build(&policy, &profile, json.size % (READING_BOTH + 1), json.size % 2,
-                         report->arena, report));
-    scb_policy_encode(&policy, &(struct writer){.arena = report->arena});
-    return scb_lint(&profile, report);
+    target.reading = json.size % (READING_BOTH + 1);
+    const struct document *document = scb_document_parse(json, report->arena);
+    TRY(resolve(document, &target, report, &meanings[0]));
+
+    struct span written;
+    REQUIRE(scb_document_write(document, report->arena, &written) == 0);
+    REQUIRE(resolve(scb_document_parse(written, report->arena), &target,
+                    &(struct report){.arena = report->arena}, &meanings[1]) == 0);
+    REQUIRE(scb_same_bytes(meanings[0], meanings[1]));
+    return 0;
 }
 
 static void read_for_software(const char *json, size_t size)

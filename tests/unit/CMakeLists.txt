@@ -10,7 +10,7 @@ target_link_options(test_engines PRIVATE
   LINKER:--wrap=seccomp_export_bpf,--wrap=seccomp_rule_add_array
   LINKER:--wrap=seccomp_syscall_resolve_name_arch)
 scbpf_check_test(causes INTERNAL)
-target_link_options(test_causes PRIVATE LINKER:--wrap=json_tokener_parse_ex,--wrap=scb_read_json)
+target_link_options(test_causes PRIVATE LINKER:--wrap=json_tokener_parse_ex,--wrap=scb_resolve)
 scbpf_check_test(properties SOURCES model.c)
 scbpf_check_test(generator INTERNAL SOURCES model.c)
 scbpf_check_test(stages INTERNAL SOURCES model.c)

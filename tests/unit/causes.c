@@ -1,20 +1,20 @@
 /* A failure that starts below the reader is reported as what it is. */
 #include <json-c/json.h>
 
-#include "profile/profile.h"
+#include "resolve/resolve.h"
 #include "unit/profiles.h"
 
 static int reader_result;
 static int parsed_before_memory_ends = -1;
 
-int __real_scb_read_json(struct profile *profile, struct span json, const struct target *target,
+int __real_scb_resolve(struct profile *profile, const struct document *document, const struct target *target,
                          struct report *report);
 json_object *__real_json_tokener_parse_ex(json_tokener *tokener, const char *text, int length);
 
-int __wrap_scb_read_json(struct profile *profile, struct span json, const struct target *target,
+int __wrap_scb_resolve(struct profile *profile, const struct document *document, const struct target *target,
                          struct report *report)
 {
-    return reader_result ? reader_result : __real_scb_read_json(profile, json, target, report);
+    return reader_result ? reader_result : __real_scb_resolve(profile, document, target, report);
 }
 
 /* Stops as json-c does when malloc fails: early, and with malloc's errno. */
@@ -38,13 +38,14 @@ static struct scbpf_context *failing(const char *profile, int result, const char
     return context;
 }
 
-START_TEST(json_that_memory_cut_short_is_not_called_broken)
+START_TEST(a_string_that_memory_cut_short_is_not_called_broken)
 {
-    failing("{,", -EINVAL, "not-json");
-    parsed_before_memory_ends = 20;
-    failing(PROFILE(ALLOW, ""), -ENOMEM, "out-of-memory");
-    parsed_before_memory_ends = (int)strlen(PROFILE(ALLOW, ""));
-    failing(PROFILE(ALLOW, "") " ", -ENOMEM, "out-of-memory");
+    const char *escaped = PROFILE_WITH(ALLOW, "'comment':'a\\nb',", "");
+    failing("{'comment':'\\q'}", -EINVAL, "not-json");
+    parsed_before_memory_ends = 3;
+    failing(escaped, -ENOMEM, "out-of-memory");
+    parsed_before_memory_ends = (int)strlen("'a\\nb'");
+    failing(escaped, -ENOMEM, "out-of-memory");
 }
 END_TEST
 
@@ -60,6 +61,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, json_that_memory_cut_short_is_not_called_broken);
+    tcase_add_test(tests, a_string_that_memory_cut_short_is_not_called_broken);
     tcase_add_test(tests, a_bare_errno_is_not_called_out_of_memory);
 }

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "annotation.h"
-#include "diagnostics.h"
-#include "edit.h"
-#include "terminal.h"
+#include "bundle/annotation.h"
+#include "report/diagnostics.h"
+#include "bundle/edit.h"
+#include "cli/terminal.h"
 
 #define ANNOTATION CRUN_PROGRAM_ANNOTATION
 

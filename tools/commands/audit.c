@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "review.h"
-#include "subject.h"
+#include "report/review.h"
+#include "filter/subject.h"
 
 enum { EXIT_TROUBLE = 2 };
 

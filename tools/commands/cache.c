@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "json.h"
-#include "setup.h"
-#include "terminal.h"
+#include "cli/json.h"
+#include "filter/setup.h"
+#include "cli/terminal.h"
 
 enum action { LIST, STATS, VERIFY, PRUNE, CLEAR, ACTION_COUNT };
 

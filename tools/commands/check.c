@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "diagnostics.h"
-#include "review.h"
+#include "report/diagnostics.h"
+#include "report/review.h"
 
 static bool check_input(struct review *review, const struct input *input)
 {

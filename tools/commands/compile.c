@@ -2,11 +2,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "annotation.h"
-#include "diagnostics.h"
-#include "output.h"
-#include "setup.h"
-#include "terminal.h"
+#include "bundle/annotation.h"
+#include "report/diagnostics.h"
+#include "cli/output.h"
+#include "filter/setup.h"
+#include "cli/terminal.h"
 
 static void format_c(FILE *stream, const struct scbpf_filter *filter)
 {

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "diff/report.h"
-#include "drift.h"
-#include "terminal.h"
+#include "comparison/report.h"
+#include "comparison/drift.h"
+#include "cli/terminal.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
 

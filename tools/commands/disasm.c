@@ -2,11 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "json.h"
-#include "subject.h"
-#include "terminal.h"
-
-enum { X32_BIT = 0x40000000 };
+#include "cli/json.h"
+#include "filter/subject.h"
+#include "cli/terminal.h"
 
 /* What is known at an instruction, on every way that leads there. */
 struct place {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calls.h"
-#include "explanation.h"
-#include "record.h"
-#include "terminal.h"
+#include "report/calls.h"
+#include "report/explanation.h"
+#include "input/log.h"
+#include "cli/terminal.h"
 
 /* libseccomp's program may differ from the profile that is explained. */
 static enum scbpf_severity least_shown(const struct setup *setup)
@@ -110,7 +110,7 @@ static int explain_operands(const struct setup *setup)
 }
 
 /* Reads the subject for the record's machine, unless --arch names another. */
-static bool follow_record(struct setup *setup, const struct record *record, struct subject *subject)
+static bool follow_record(struct setup *setup, const struct log_record *record, struct subject *subject)
 {
     const struct arguments *arguments = setup->arguments;
     const bool moves = !given(arguments, OPT_ARCH) && record->target != setup->abi;
@@ -124,7 +124,7 @@ static bool follow_record(struct setup *setup, const struct record *record, stru
     return !moves || retarget_subject(setup, least_shown(setup), subject);
 }
 
-static bool explain_record(struct setup *setup, const struct record *record,
+static bool explain_record(struct setup *setup, const struct log_record *record,
                            struct subject *subject, json_object *json)
 {
     if (!follow_record(setup, record, subject) ||
@@ -152,8 +152,8 @@ static int explain_records(struct setup *setup)
         return misuse(arguments, "--record takes the place of SYSCALL and --abi; quote the line");
     if (many && strcmp(arguments->operands.items[0], "-") == 0)
         return misuse(arguments, "only one of the profile and the records can be standard input");
-    SCOPED_RECORDS records = {0};
-    if (!read_records(text, &records))
+    SCOPED_LOG records = {0};
+    if (!read_log(text, &records))
         return EXIT_FAILURE;
 
     SCOPED_SUBJECT subject = {0};

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calls.h"
-#include "json.h"
-#include "output.h"
-#include "setup.h"
-#include "terminal.h"
+#include "report/calls.h"
+#include "cli/json.h"
+#include "cli/output.h"
+#include "filter/setup.h"
+#include "cli/terminal.h"
 
 struct resolver {
     const struct scbpf_abi *abi; /* NULL for all */

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "diagnostics.h"
+#include "report/diagnostics.h"
 #include "input/catalog.h"
-#include "printout.h"
-#include "terminal.h"
+#include "report/printout.h"
+#include "cli/terminal.h"
 
 static const char *wanted_name(const struct arguments *arguments, const char *operand)
 {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "input/catalog.h"
-#include "terminal.h"
+#include "cli/terminal.h"
 
 static void fail(struct catalog *catalog, const char *path, enum rank rank, const char *failure)
 {

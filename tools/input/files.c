@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output.h"
-#include "terminal.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
 
 const char *name_of_file(const char *path)
 {

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "memory.h"
+#include "cli/memory.h"
 
 /* "-" is standard input. */
 const char *name_of_file(const char *path);

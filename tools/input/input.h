@@ -4,7 +4,7 @@
 #include "api/request.h"
 #include "input/files.h"
 #include "input/origin.h"
-#include "options.h"
+#include "cli/options.h"
 
 enum input_kind { INPUT_NOTHING, INPUT_PROFILE, INPUT_PROGRAM, INPUT_PROCESS };
 

@@ -1,7 +1,7 @@
 /* Where a text comes from, and so where its values stand in a file. */
 #pragma once
 
-#include "memory.h"
+#include "cli/memory.h"
 #include "text/node.h"
 
 struct origin {

@@ -44,7 +44,7 @@ static bool is_text(const struct node *node, const char *text)
     return string_of(node) && strcmp(node->text, text) == 0;
 }
 
-static const struct node *action_in(const struct node *object, enum key key)
+static const struct node *action_in(const struct node *object, enum key_id key)
 {
     const struct node *value = value_in(scb_find_member_nocase(object, scb_keys[key].name));
     const bool is_action = string_of(value) && !strncmp(value->text, ACTION_PREFIX, strlen(ACTION_PREFIX));

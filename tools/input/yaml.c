@@ -5,7 +5,7 @@
 #include <yaml.h>
 
 #include "input/limits.h"
-#include "input/table.h"
+#include "cli/table.h"
 
 enum { WEIGHT_OF_NODE = 4 };
 

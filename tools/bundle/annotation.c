@@ -1,0 +1,57 @@
+#include "bundle/annotation.h"
+
+#include <nettle/base64.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *program_in_base64(const struct scbpf_filter *filter)
+{
+    const size_t size = size_of_program(filter);
+    char *text = need(calloc(BASE64_ENCODE_RAW_LENGTH(size) + 1, 1));
+    base64_encode_raw(text, size, (const uint8_t *)scbpf_filter_program(filter)->filter);
+    return text;
+}
+
+static bool compiles_to(const struct setup *setup, const struct input *input,
+                        const struct scbpf_target *target, const char *annotation)
+{
+    SCOPED_FILTER filter = try_compile(setup, input, target);
+    if (!filter)
+        return false;
+    char *program = program_in_base64(filter);
+    const bool same = strcmp(program, annotation) == 0;
+    free(program);
+    return same;
+}
+
+/* A bundle does not record annotate's options, so try those that the user has not repeated. */
+static bool is_current(const struct setup *setup, const struct input *input, const char *annotation)
+{
+    enum { ENOSYS_BIT = 1, NARROW_BIT = 2 };
+    for (unsigned added = 0; added <= (ENOSYS_BIT | NARROW_BIT); added++) {
+        struct scbpf_target target = setup->target;
+        target.strict = false;
+        target.software = NULL;
+        target.enosys = target.enosys || added & ENOSYS_BIT;
+        target.narrow = target.narrow || added & NARROW_BIT;
+        if (compiles_to(setup, input, &target, annotation))
+            return true;
+    }
+    return false;
+}
+
+void check_annotation(const struct setup *setup, struct input *input)
+{
+    const struct node *annotations =
+        input->document ? member_of(input->document->root, "annotations") : NULL;
+    const struct node *annotation = member_of(annotations, CRUN_PROGRAM_ANNOTATION);
+    if (!annotation || is_current(setup, input, annotation->text))
+        return;
+    const int result =
+        scb_report(&input->findings, CODE_STALE_ANNOTATION,
+                   MEMBER(MEMBER_AT(NULL, "annotations", annotations), CRUN_PROGRAM_ANNOTATION),
+                   "crun loads this program in place of the profile, and it was made from other "
+                   "rules, for another target or by another version");
+    must(scb_advise(&input->findings, result,
+                    "run scbpf annotate on the bundle again, or scbpf annotate --remove"));
+}

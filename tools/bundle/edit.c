@@ -1,0 +1,48 @@
+#include "bundle/edit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/output.h"
+#include "cli/terminal.h"
+
+/* Writes the file with `text` in place of the bytes from `start` up to `end`. */
+static int replace_text(const char *path, const struct source *source, size_t start, size_t end,
+                        const char *text)
+{
+    char *edited = text_of("%s%.*s%s%s", source->has_mark ? BYTE_ORDER_MARK : "", (int)start,
+                           source->text, text, source->text + end);
+    int status = EXIT_SUCCESS;
+    if (strlen(edited) > SCBPF_JSON_LIMIT)
+        status = complain("%s is left as it was: it would grow past the limit of %d bytes, and "
+                          "could not be read again",
+                          path, SCBPF_JSON_LIMIT);
+    else if (!rewrite_file(path, edited, strlen(edited)))
+        status = EXIT_FAILURE;
+    free(edited);
+    return status;
+}
+
+/* A new member goes last, indented like the first. */
+int set_member(const char *path, const struct node *object, const char *key, const char *value)
+{
+    struct node *const *member = scb_find_member(object, key);
+    if (member)
+        return replace_text(path, object->source, member[1]->offset, member[1]->end, value);
+    const char *inside = object->source->text + object->offset + 1;
+    const size_t end = object->size ? object->items[object->size - 1]->end : object->offset + 1;
+    char *text = text_of("%s%.*s\"%s\": %s", object->size ? "," : "",
+                         (int)(scb_skip_space(inside) - inside), inside, key, value);
+    const int status = replace_text(path, object->source, end, end, text);
+    free(text);
+    return status;
+}
+
+int remove_member(const char *path, const struct node *object, const char *key)
+{
+    struct node *const *member = scb_find_member(object, key);
+    if (member + 2 < object->items + object->size)
+        return replace_text(path, object->source, member[0]->offset, member[2]->offset, "");
+    const size_t start = member == object->items ? object->offset + 1 : member[-1]->end;
+    return replace_text(path, object->source, start, member[1]->end, "");
+}

@@ -1,0 +1,23 @@
+/* Text that is built piece by piece, and printed in lines of a readable width. */
+#pragma once
+
+#include "cli/json.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+
+/* Appends to a text, which may start as NULL. The caller frees it. */
+void extend(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Appends "a, b, c", or the first `most` and how many more there are. */
+void extend_by_list(char **text, const struct words *words, size_t most);
+
+void sort_words(struct words *words);
+
+/* The keys of an object, sorted. The caller frees the array of items. */
+struct words sorted_keys(json_object *object);
+
+/* An object's member, which starts as an empty object. */
+json_object *member(json_object *object, const char *key);
+
+/* Prints a lead and then items with commas between them. Either may be empty. */
+void print_paragraph(enum colour colour, const char *lead, const struct words *items);

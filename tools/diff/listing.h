@@ -1,7 +1,0 @@
-/* The body of a report: what changed, on which ABIs, and when. */
-#pragma once
-
-#include "diff/changes.h"
-
-/* What is looser comes first. */
-void print_changes(const struct comparison *comparison);

@@ -1,8 +1,0 @@
-/* Prints a comparison. */
-#pragma once
-
-#include "diff/changes.h"
-
-void print_report(const struct comparison *comparison, const struct setup *setup,
-                  const struct subject *const sides[2]);
-void print_json_report(const struct comparison *comparison, const struct setup *setup);

@@ -1,0 +1,160 @@
+#include "filter/setup.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/diagnostics.h"
+#include "report/printout.h"
+#include "cli/terminal.h"
+
+const char *engine_name(enum scbpf_engine engine)
+{
+    static const char *const names[] = {[SCBPF_ENGINE_CHECKED] = "checked",
+                                        [SCBPF_ENGINE_DIRECT] = "direct",
+                                        [SCBPF_ENGINE_LIBSECCOMP] = "libseccomp"};
+    return (size_t)engine < sizeof names / sizeof *names ? names[engine] : NULL;
+}
+
+const char *source_name(enum scbpf_source source)
+{
+    static const char *const names[] = {[SCBPF_SOURCE_COMPILED] = "compiled",
+                                        [SCBPF_SOURCE_CACHE] = "cache",
+                                        [SCBPF_SOURCE_SYSTEM] = "system"};
+    return names[source];
+}
+
+const struct scbpf_abi *find_abi(const char *text)
+{
+    const struct scbpf_abi *abi = scbpf_abi_find(text);
+    if (abi || !text)
+        return abi;
+    if (strcmp(text, "i386") == 0 || strcmp(text, "i686") == 0)
+        return scbpf_abi_find("x86");
+    /* An audit record gives the architecture in hexadecimal, without a prefix. */
+    char *end;
+    const unsigned long long value = strtoull(text, &end, 16);
+    return *end || value > UINT32_MAX ? NULL : scbpf_abi_of_call((uint32_t)value, 0);
+}
+
+static void split_caps(struct setup *setup, const char *caps)
+{
+    static const char *const none[] = {NULL};
+    free(setup->caps_text);
+    setup->caps_text = caps ? need(strdup(caps)) : NULL;
+    setup->caps.count = 0;
+    char *rest = setup->caps_text;
+    for (const char *name; rest && (name = strsep(&rest, ", "));)
+        if (*name)
+            add_word(&setup->caps, name);
+    setup->target.capabilities = setup->caps.count ? setup->caps.items : caps ? none : NULL;
+}
+
+int choose_target(struct setup *setup, const char *arch, const char *caps, const char *kernel,
+                  const char *engine)
+{
+    const struct arguments *arguments = setup->arguments;
+    setup->target = (struct scbpf_target){.size = sizeof setup->target,
+                                          .abi = arch,
+                                          .kernel = kernel,
+                                          .software = value_of(arguments, OPT_FOR),
+                                          .enosys = given(arguments, OPT_ENOSYS),
+                                          .narrow = given(arguments, OPT_NARROW),
+                                          .strict = given(arguments, OPT_STRICT)};
+    split_caps(setup, caps);
+    setup->abi = find_abi(arch);
+    if (!setup->abi)
+        return misuse(arguments, "there is no ABI \"%s\"; 'scbpf resolve --all read' lists them",
+                      arch);
+    setup->target.abi = arch ? setup->abi->name : NULL;
+    while (engine && strcmp(engine, engine_name(setup->target.engine)) != 0)
+        if (!engine_name(++setup->target.engine))
+            return misuse(arguments, "the engine is checked, direct or libseccomp, not \"%s\"",
+                          engine);
+    if (must(scbpf_target_check(setup->context, &setup->target)) < 0)
+        return misuse(arguments, "%s", scbpf_context_error(setup->context));
+    return 0;
+}
+
+/* Trouble is left out: it also comes as a diagnostic. */
+static void log_trace(void *data, enum scbpf_log_level level, const char *message)
+{
+    (void)data;
+    if (level == SCBPF_LOG_TRACE)
+        complain("%s", message);
+}
+
+int open_setup(struct setup *setup, const struct arguments *arguments)
+{
+    *setup = (struct setup){.arguments = arguments};
+    const bool off = given(arguments, OPT_NO_CACHE) || !(arguments->command->options & WITH_STORES);
+    const struct scbpf_options options = {
+        .size = sizeof options,
+        .cache_dir = off ? "" : value_of(arguments, OPT_CACHE_DIR),
+        .system_dir = off ? "" : value_of(arguments, OPT_SYSTEM_DIR),
+        .log = given(arguments, OPT_VERBOSE) ? log_trace : NULL};
+    must(scbpf_context_new(&options, &setup->context));
+    return choose_target(setup, value_of(arguments, OPT_ARCH), value_of(arguments, OPT_CAPS),
+                         value_of(arguments, OPT_KERNEL), value_of(arguments, OPT_ENGINE));
+}
+
+void close_setup(struct setup *setup)
+{
+    scbpf_context_free(setup->context);
+    free(setup->caps_text);
+    free(setup->caps.items);
+}
+
+void free_filter(struct scbpf_filter **filter)
+{
+    scbpf_filter_free(*filter);
+}
+
+void report_failure(const struct setup *setup, const struct input *input)
+{
+    const struct scbpf_diagnostic *first = scbpf_context_diagnostics(setup->context);
+    print_diagnostics(input, first, SCBPF_WARNING);
+    if (!given(setup->arguments, OPT_JSON))
+        return;
+    json_object *object = new_object();
+    put_text(object, "error", scbpf_context_error(setup->context));
+    put_diagnostics(object, input, first);
+    print_json(object);
+}
+
+struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input,
+                                 const struct scbpf_target *target)
+{
+    const struct request request = request_for(input, target);
+    struct scbpf_filter *filter;
+    scb_compile(setup->context, &request, &filter);
+    return filter;
+}
+
+struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,
+                                   enum scbpf_severity least)
+{
+    if (given(setup->arguments, OPT_VERBOSE))
+        least = SCBPF_NOTE;
+    struct scbpf_filter *filter = try_compile(setup, input, &setup->target);
+    if (!filter) {
+        report_failure(setup, input);
+        return NULL;
+    }
+    if (least < SCBPF_ERROR)
+        print_diagnostics(input, diagnostics_of(filter), least);
+    return filter;
+}
+
+size_t size_of_program(const struct scbpf_filter *filter)
+{
+    return scbpf_filter_program(filter)->len * sizeof(struct sock_filter);
+}
+
+struct sock_filter instruction_at(const void *code, size_t pc, const struct scbpf_abi *abi)
+{
+    struct sock_filter instruction = ((const struct sock_filter *)code)[pc];
+    instruction.code = abi->big_endian ? be16toh(instruction.code) : le16toh(instruction.code);
+    instruction.k = abi->big_endian ? be32toh(instruction.k) : le32toh(instruction.k);
+    return instruction;
+}
