@@ -2,6 +2,9 @@
 /*
  * scbpf: compile an OCI seccomp profile to a proved BPF filter once, then serve it from a cache.
  *
+ * A runtime calls scbpf_context_new(), scbpf_compile() or scbpf_compile_json(), and
+ * scbpf_filter_load(). The first twenty functions below are all that it may need.
+ *
  * Results: a function that returns int returns 0 or a negative errno. After a failure of one that
  * takes a context, scbpf_context_error() says why. The errnos are:
  *
@@ -46,7 +49,7 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-#define SCBPF_VERSION "1.1.0"
+#define SCBPF_VERSION "1.2.0"
 
 /* The longest JSON text that the library reads, in bytes. */
 #define SCBPF_JSON_LIMIT 2097152
@@ -70,12 +73,9 @@ struct scbpf_diagnostic {
     const char *path;    /* JSON path, such as "$.syscalls[3].names[0]"; "$" is the whole input */
     const char *message; /* what is wrong and what will happen */
     const char *remedy;  /* how to fix it; empty if there is nothing to do */
-    uint32_t line;       /* where broken JSON breaks, from 1; otherwise 0 */
+    uint32_t line;       /* in the JSON text, from 1; 0 if it has no place there */
     uint32_t column;
 };
-
-/* The diagnostic codes one by one, from index 0; NULL after the last. */
-const char *scbpf_diagnostic_code(size_t index);
 
 /* ---- Contexts ---- */
 
@@ -107,55 +107,6 @@ const char *scbpf_context_error(const struct scbpf_context *context);
 
 /* All that the last call found, if it failed; otherwise NULL. Lasts as the error text does. */
 const struct scbpf_diagnostic *scbpf_context_diagnostics(const struct scbpf_context *context);
-
-/* ---- Names ---- */
-
-/* Owned by the library and never freed; pointers to the same ABI are equal. */
-struct scbpf_abi {
-    const char *name;    /* as in libseccomp, such as "x86_64" */
-    uint32_t audit_arch; /* seccomp_data.arch */
-    uint32_t bits;       /* of an argument: 32 or 64 */
-    bool big_endian;
-};
-
-/* The ABI of a name such as "aarch64", "arm64" or "SCMP_ARCH_AARCH64", or NULL if there is none.
- * A NULL name gives the ABI that the library was built for. */
-const struct scbpf_abi *scbpf_abi_find(const char *name);
-
-/* The ABIs one by one, from index 0; NULL after the last. */
-const struct scbpf_abi *scbpf_abi_at(size_t index);
-
-/* The ABI that a call belongs to, or NULL. The number tells x32 from x86_64. */
-const struct scbpf_abi *scbpf_abi_of_call(uint32_t audit_arch, uint32_t number);
-
-/* Whether one kernel can run both, as it can x86_64 and x86. False if either is NULL. */
-bool scbpf_abi_related(const struct scbpf_abi *a, const struct scbpf_abi *b);
-
-/* Looks a syscall up by name; -ENOENT if the ABI lacks it. */
-int scbpf_syscall_number(const struct scbpf_abi *abi, const char *name, uint32_t *number);
-
-/* The name of a syscall number, or NULL. The string is never freed. */
-const char *scbpf_syscall_name(const struct scbpf_abi *abi, uint32_t number);
-
-/* The syscall of any ABI whose name is nearest to `name`, or NULL if none is near. */
-const char *scbpf_syscall_nearest(const char *name);
-
-/* The value of a name such as "AF_VSOCK", "CLONE_NEWUSER" or "AT_FDCWD" in a syscall's argument;
- * -ENOENT if the name is unknown, and -EDOM if it does not belong in that argument. */
-int scbpf_argument_value(const struct scbpf_abi *abi, uint32_t number, unsigned index,
-                         const char *name, uint64_t *value);
-
-#define SCBPF_ARGUMENT_SIZE 512
-
-/* Writes the name of such a value, or its flags joined by "|", or "", and returns `text`. */
-const char *scbpf_argument_text(const struct scbpf_abi *abi, uint32_t number, unsigned index,
-                                uint64_t value, char text[SCBPF_ARGUMENT_SIZE]);
-
-#define SCBPF_VERDICT_SIZE 48
-
-/* Writes a filter's return value as text, such as "ERRNO(1 EPERM)", and returns `text`. */
-const char *scbpf_verdict_text(const struct scbpf_abi *abi, uint32_t verdict,
-                               char text[SCBPF_VERDICT_SIZE]);
 
 /* ---- Compiling ---- */
 
@@ -233,15 +184,6 @@ int scbpf_compile_json(struct scbpf_context *context, const char *json, size_t l
 int scbpf_compile(struct scbpf_context *context, const struct scbpf_profile *profile,
                   const struct scbpf_target *target, struct scbpf_filter **filter);
 
-/* Since 1.1. Gives the plain OCI profile that a text means for the target, once it is shown that
- * the target's software reads the same policy, flags and listener from it. A template is resolved
- * even for software that resolves none. `*flat` ends with a newline and lasts until the caller
- * frees the filter, which has the diagnostics of the input. No store is used. On failure both are
- * NULL. */
-int scbpf_flatten(struct scbpf_context *context, const char *json, size_t length,
-                  const struct scbpf_target *target, struct scbpf_filter **filter,
-                  const char **flat);
-
 /* ---- Filters: what these return lasts until the filter is freed ---- */
 
 enum scbpf_source { SCBPF_SOURCE_COMPILED = 0, SCBPF_SOURCE_CACHE = 1, SCBPF_SOURCE_SYSTEM = 2 };
@@ -309,7 +251,70 @@ int scbpf_filter_load(const struct scbpf_filter *filter, uint32_t more_flags, in
 /* What a failure to load means, as a string that is never freed. */
 const char *scbpf_load_error(int result);
 
+/* A runtime needs nothing below this line. The rest is for tools. */
+
+/* ---- Names ---- */
+
+/* Owned by the library and never freed; pointers to the same ABI are equal. */
+struct scbpf_abi {
+    const char *name;    /* as in libseccomp, such as "x86_64" */
+    uint32_t audit_arch; /* seccomp_data.arch */
+    uint32_t bits;       /* of an argument: 32 or 64 */
+    bool big_endian;
+};
+
+/* The ABI of a name such as "aarch64", "arm64" or "SCMP_ARCH_AARCH64", or NULL if there is none.
+ * A NULL name gives the ABI that the library was built for. */
+const struct scbpf_abi *scbpf_abi_find(const char *name);
+
+/* The ABIs one by one, from index 0; NULL after the last. */
+const struct scbpf_abi *scbpf_abi_at(size_t index);
+
+/* The ABI that a call belongs to, or NULL. The number tells x32 from x86_64. */
+const struct scbpf_abi *scbpf_abi_of_call(uint32_t audit_arch, uint32_t number);
+
+/* Whether one kernel can run both, as it can x86_64 and x86. False if either is NULL. */
+bool scbpf_abi_related(const struct scbpf_abi *a, const struct scbpf_abi *b);
+
+/* Looks a syscall up by name; -ENOENT if the ABI lacks it. */
+int scbpf_syscall_number(const struct scbpf_abi *abi, const char *name, uint32_t *number);
+
+/* The name of a syscall number, or NULL. The string is never freed. */
+const char *scbpf_syscall_name(const struct scbpf_abi *abi, uint32_t number);
+
+/* The syscall of any ABI whose name is nearest to `name`, or NULL if none is near. */
+const char *scbpf_syscall_nearest(const char *name);
+
+/* The value of a name such as "AF_VSOCK", "CLONE_NEWUSER" or "AT_FDCWD" in a syscall's argument;
+ * -ENOENT if the name is unknown, and -EDOM if it does not belong in that argument. */
+int scbpf_argument_value(const struct scbpf_abi *abi, uint32_t number, unsigned index,
+                         const char *name, uint64_t *value);
+
+#define SCBPF_ARGUMENT_SIZE 512
+
+/* Writes the name of such a value, or its flags joined by "|", or "", and returns `text`. */
+const char *scbpf_argument_text(const struct scbpf_abi *abi, uint32_t number, unsigned index,
+                                uint64_t value, char text[SCBPF_ARGUMENT_SIZE]);
+
+#define SCBPF_VERDICT_SIZE 48
+
+/* Writes a filter's return value as text, such as "ERRNO(1 EPERM)", and returns `text`. */
+const char *scbpf_verdict_text(const struct scbpf_abi *abi, uint32_t verdict,
+                               char text[SCBPF_VERDICT_SIZE]);
+
+/* The diagnostic codes one by one, from index 0; NULL after the last. */
+const char *scbpf_diagnostic_code(size_t index);
+
 /* ---- Asking what a profile or a program means ---- */
+
+/* Since 1.1. Gives the plain OCI profile that a text means for the target, once it is shown that
+ * the target's software reads the same policy, flags and listener from it. A template is resolved
+ * even for software that resolves none. `*flat` ends with a newline and lasts until the caller
+ * frees the filter, which has the diagnostics of the input. No store is used. On failure both are
+ * NULL. */
+int scbpf_flatten(struct scbpf_context *context, const char *json, size_t length,
+                  const struct scbpf_target *target, struct scbpf_filter **filter,
+                  const char **flat);
 
 struct scbpf_call {
     uint32_t audit_arch;

@@ -111,7 +111,8 @@ int scb_compile(struct scbpf_context *context, const struct request *request,
 int scbpf_compile_json(struct scbpf_context *context, const char *json, size_t length,
                        const struct scbpf_target *target, struct scbpf_filter **filter)
 {
-    return scb_compile(context, &(struct request){.json = {json, length}, .target = target}, filter);
+    return scb_compile(context, &(struct request){.json = {json, length}, .target = target},
+                       filter);
 }
 
 int scbpf_compile(struct scbpf_context *context, const struct scbpf_profile *profile,

@@ -1,12 +1,12 @@
 /* Asking what a profile or a program means. */
 #include "api/job.h"
 #include "bpf/validate.h"
-#include "stack/coverage.h"
 #include "diff/diff.h"
-#include "explain/explain.h"
 #include "diff/factors.h"
-#include "stack/run.h"
+#include "explain/explain.h"
 #include "resolve/resolve.h"
+#include "stack/coverage.h"
+#include "stack/run.h"
 
 static int resolve_and_explain(const struct request *request, const struct question *question,
                                struct report *report)

@@ -1,9 +1,9 @@
 /* Looks for the ways in which a filter does not do what its author wanted. */
 #pragma once
 
-#include "stack/stack.h"
 #include "profile/profile.h"
 #include "software/software.h"
+#include "stack/stack.h"
 
 /* `profile` is the one that the stack was compiled from, or NULL. `runtime` may be NULL too. The
  * findings go to the report, the worst first. */

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "audit/sets.h"
-#include "stack/stack.h"
 #include "names/arguments.h"
 #include "names/verdict.h"
 #include "policy/rulebook.h"
 #include "software/software.h"
+#include "stack/stack.h"
 
 /* One call, and what it gets. */
 struct sample {

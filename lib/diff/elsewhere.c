@@ -1,9 +1,9 @@
-/* Resolves both profiles for each architecture in turn, since engines and errno names differ by it. */
+/* Resolves both profiles for each architecture in turn, since engines and errno names differ by it.
+ */
 #include "diff/elsewhere.h"
 
 #include <errno.h>
 #include <string.h>
-
 
 /* One of the entries that name a syscall, from the last to the first. */
 struct mention {

@@ -82,7 +82,7 @@ static void report_kernels(struct factors *factors)
         struct text version = {0};
         scb_append(&version, "%u.%u", kernels[i] >> 16, kernels[i] & UINT16_MAX);
         factors->each(factors->data,
-                     &(struct scbpf_factor){.kind = SCBPF_FACTOR_KERNEL, .name = version.chars});
+                      &(struct scbpf_factor){.kind = SCBPF_FACTOR_KERNEL, .name = version.chars});
     }
 }
 
@@ -91,11 +91,11 @@ static void report_elsewhere(const struct factors *factors, const struct elsewhe
     for (uint32_t name = 0; name < TABLE_NAME_COUNT; name++)
         if (elsewhere->rules[name])
             factors->each(factors->data, &(struct scbpf_factor){.kind = SCBPF_FACTOR_OTHER_RULES,
-                                                              .syscall = scb_table_name(name)});
+                                                                .syscall = scb_table_name(name)});
     for (const struct abi *abi = scb_abis; abi < scb_abis + ABI_COUNT; abi++)
         if (elsewhere->abis[abi->id])
             factors->each(factors->data, &(struct scbpf_factor){.kind = SCBPF_FACTOR_OTHER_ABIS,
-                                                              .name = abi->public.name});
+                                                                .name = abi->public.name});
 }
 
 int scb_diff_factors(const struct document *const documents[2], const struct target *target,

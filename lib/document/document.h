@@ -120,6 +120,7 @@ void scb_drop_key(struct object *object, enum key_id key);
 #define KEY_PATH(parent, key) MEMBER(parent, scb_keys[key].name)
 #define OBJECT_PATH(parent, key, part)                                                             \
     (&(const struct path){parent, scb_keys[key].name, 0, (part)->object.node})
-#define ITEM_PATH(parent, key, index, part) ELEMENT_AT(KEY_PATH(parent, key), index, (part)->object.node)
+#define ITEM_PATH(parent, key, index, part)                                                        \
+    ELEMENT_AT(KEY_PATH(parent, key), index, (part)->object.node)
 #define STRING_PATH(parent, key, index, list)                                                      \
     ELEMENT_AT(KEY_PATH(parent, key), index, (list)->nodes ? (list)->nodes[index] : NULL)

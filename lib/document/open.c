@@ -134,7 +134,8 @@ static int check_size(struct span json, struct report *report)
 
 static int open_document(struct document *document, const struct node *root)
 {
-    struct value value = {root, scb_copy(document->findings.arena, AT_NODE(root), sizeof *value.path)};
+    struct value value = {root,
+                          scb_copy(document->findings.arena, AT_NODE(root), sizeof *value.path)};
     if (!value.path)
         return -ENOMEM;
     document->root = root;

@@ -100,7 +100,8 @@ static int read_number(struct value value, enum key_id key, const struct object 
     const int result = scb_read_number(value, most, number, report);
     if (result == 0 || (key != KEY_VALUE && key != KEY_VALUE_TWO))
         return result;
-    const char *op = string_of(value_in(scb_find_member_nocase(object->node, scb_keys[KEY_OP].name)));
+    const char *op =
+        string_of(value_in(scb_find_member_nocase(object->node, scb_keys[KEY_OP].name)));
     return scb_advise(report, result, scb_remedy_for_negative(value.node, key, op).chars);
 }
 
@@ -133,8 +134,8 @@ static int operator_drops(const struct lookup *found, enum key_id key, const str
 {
     const struct path *path = MEMBER_AT(object, found->key->text, found->key);
     const bool in_schema = scb_keys[key].formats & IN_OPERATOR;
-    const bool is_zero = is_kind(found->value, NODE_NUMBER) &&
-                         !found->value->text[strspn(found->value->text, "-0")];
+    const bool is_zero =
+        is_kind(found->value, NODE_NUMBER) && !found->value->text[strspn(found->value->text, "-0")];
     if (found->other_case || !in_schema) {
         if (!is_empty(found->value))
             TRY(scb_report(report, CODE_OPERATOR_DROPS, path,
@@ -155,7 +156,8 @@ static int operator_drops(const struct lookup *found, enum key_id key, const str
     return 1;
 }
 
-/* A Helm template leaves nothing there when its variable is unset. Go may write an errno as null. */
+/* A Helm template leaves nothing there when its variable is unset. Go may write an errno as null.
+ */
 static int report_empty_number(const struct lookup *found, enum key_id key, struct value object,
                                struct report *report)
 {
@@ -204,6 +206,12 @@ static int read_member(struct document *document, struct value parent, enum key_
     return read_value(document, (struct value){found.value, &path}, key, object);
 }
 
+/* Then that says more than any fault of its rules. A base profile lends only those. */
+static bool is_no_profile(const struct document *document)
+{
+    return !document->default_action.name && document->kind != DOCUMENT_OPERATOR;
+}
+
 static void read_comment(struct written_rule *rule)
 {
     const struct node *comment =
@@ -223,6 +231,8 @@ static int read_object(struct document *document, struct value value, enum shape
     FOR_EACH_KEY (key, shape) {
         if (key == KEY_COMMENT)
             read_comment((struct written_rule *)object);
+        else if (key == KEY_SYSCALLS && is_no_profile(document))
+            return 0;
         else if (is_known(document, key))
             TRY(read_member(document, value, key, object));
     }

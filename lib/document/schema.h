@@ -82,4 +82,5 @@ extern const struct key_info scb_keys[KEY_COUNT];
 extern const struct shape_info scb_shapes[];
 
 #define FOR_EACH_KEY(key, shape)                                                                   \
-    for (enum key_id key = scb_shapes[shape].first_key; (key) <= scb_shapes[shape].last_key; (key)++)
+    for (enum key_id key = scb_shapes[shape].first_key; (key) <= scb_shapes[shape].last_key;       \
+         (key)++)

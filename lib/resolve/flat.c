@@ -22,14 +22,18 @@ static struct written_condition flat_condition(const struct condition *condition
     const key_set second = condition->op == OP_MASKED_EQ ? KEY_BIT(KEY_VALUE_TWO) : 0;
     return (struct written_condition){
         {.given = KEY_BIT(KEY_INDEX) | KEY_BIT(KEY_VALUE) | KEY_BIT(KEY_OP) | second},
-        condition->index, condition->value, condition->expected, scb_operator_name(condition->op)};
+        condition->index,
+        condition->value,
+        condition->expected,
+        scb_operator_name(condition->op)};
 }
 
 /* With every condition of the entry. */
 static int flat_rule(struct written_rule *rule, const struct entry *entry, struct arena *arena)
 {
-    *rule = (struct written_rule){.args = {NEW(arena, struct written_condition, entry->condition_count),
-                                           entry->condition_count}};
+    *rule =
+        (struct written_rule){.args = {NEW(arena, struct written_condition, entry->condition_count),
+                                       entry->condition_count}};
     if (!rule->args.items)
         return -ENOMEM;
     for (size_t i = 0; i < entry->condition_count; i++)
@@ -68,7 +72,8 @@ static int add_abis(struct strings *names, const struct profile *profile, struct
     const size_t count = scb_covered_abis(profile, abis);
     TRY(new_strings(names, count, arena));
     for (; names->count < count; names->count++) {
-        names->items[names->count] = scb_format(arena, "%s", scb_abi_constant(abis[names->count]).chars);
+        names->items[names->count] =
+            scb_format(arena, "%s", scb_abi_constant(abis[names->count]).chars);
         if (!names->items[names->count])
             return -ENOMEM;
     }

@@ -29,7 +29,8 @@ static int check_template_keys(const struct resolver *resolver, const struct obj
 
 static struct action_words words_of(const struct written_action *action, bool has_number)
 {
-    return (struct action_words){action->name, action->errno_name, action->errno_number, has_number};
+    return (struct action_words){action->name, action->errno_name, action->errno_number,
+                                 has_number};
 }
 
 static int resolve_rule(struct resolver *resolver, const struct written_rule *rule,
@@ -41,17 +42,20 @@ static int resolve_rule(struct resolver *resolver, const struct written_rule *ru
                             resolver->report));
     entry->singular = rule->name && *rule->name;
     entry->name_nodes = rule->names.nodes;
-    TRY(scb_build_begin(builder, entry, rule->names.count + entry->singular, rule->args.count, path));
+    TRY(scb_build_begin(builder, entry, rule->names.count + entry->singular, rule->args.count,
+                        path));
     for (size_t i = 0; i < rule->names.count; i++)
         TRY(scb_build_name(builder, entry, rule->names.items[i]));
     if (entry->singular)
         TRY(scb_build_name(builder, entry, rule->name));
     for (size_t i = 0; i < rule->args.count; i++) {
         const struct written_condition *each = &rule->args.items[i];
-        const struct scbpf_arg arg = {(uint32_t)each->index, each->op, each->value, each->value_two};
+        const struct scbpf_arg arg = {(uint32_t)each->index, each->op, each->value,
+                                      each->value_two};
         TRY(scb_build_condition(builder, entry, &arg, ITEM_PATH(path, KEY_ARGS, i, each)));
     }
-    const struct action_words words = words_of(&rule->action, has_key(&rule->object, KEY_ERRNO_RET));
+    const struct action_words words =
+        words_of(&rule->action, has_key(&rule->object, KEY_ERRNO_RET));
     return scb_build_end(builder, entry, &words, path);
 }
 
@@ -119,7 +123,8 @@ static int resolve_loading(struct builder *builder, const struct document *docum
 static int resolve(struct profile *profile, const struct document *document,
                    const struct target *target, struct report *report)
 {
-    struct resolver resolver = {document, *target, scb_builder(profile, target->abi, target->reading, report), report};
+    struct resolver resolver = {document, *target,
+                                scb_builder(profile, target->abi, target->reading, report), report};
     if (document->has_bounding_set && !target->capabilities_given)
         resolver.target.capabilities = document->bounding_set;
     profile->root = document->path;

@@ -85,8 +85,8 @@ static bool is_for_other_arch(const struct selection *needs, const struct select
 
 static bool asks_something(const struct selection *selection)
 {
-    return selection->lists_arches || selection->capabilities || selection->lists_unknown_capability ||
-           selection->kernel_text;
+    return selection->lists_arches || selection->capabilities ||
+           selection->lists_unknown_capability || selection->kernel_text;
 }
 
 static int keep_gates(struct entry *entry, const struct selection *needs,

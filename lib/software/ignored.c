@@ -52,7 +52,8 @@ static int prune_template_key(struct reception *reception, struct part part, enu
 }
 
 static int prune_errno(struct reception *reception, struct part part,
-                       const struct written_action *action, enum key_id name_key, enum key_id number_key)
+                       const struct written_action *action, enum key_id name_key,
+                       enum key_id number_key)
 {
     const char *name = action->errno_name;
     if (!name)
@@ -63,7 +64,8 @@ static int prune_errno(struct reception *reception, struct part part,
         scb_append(&text, "%s decides", scb_keys[number_key].name);
     else
         scb_append(&text, "the errno is EPERM");
-    /* Podman's own template gives each errno both ways, so that nothing is lost without the name. */
+    /* Podman's own template gives each errno both ways, so that nothing is lost without the name.
+     */
     const uint64_t named = name[strspn(name, "0123456789")]
                                ? (uint64_t)scb_errno_number(reception->target->abi, name)
                                : (uint64_t)strtoull(name, NULL, 10);
@@ -81,9 +83,10 @@ static int prune_spellings(struct reception *reception, struct part part, enum s
         if (!(scb_keys[key].formats & IN_OCI))
             continue;
         if (part.object->repeated & KEY_BIT(key) && has_quirk(parser, ONCE_TOOK_FIRST_KEY))
-            TRY(scb_report(reception->report, CODE_REPEATED_KEY, KEY_PATH(part.path, key),
-                           "%s is repeated: older releases of %s take the first, and scbpf the last",
-                           name, parser->name));
+            TRY(scb_report(
+                reception->report, CODE_REPEATED_KEY, KEY_PATH(part.path, key),
+                "%s is repeated: older releases of %s take the first, and scbpf the last", name,
+                parser->name));
         if (!(part.object->other_case & KEY_BIT(key)) || !has_quirk(parser, IGNORES_OTHER_CASE))
             continue;
         const char *spelled = (*scb_find_member_nocase(part.object->node, name))->text;
@@ -121,9 +124,10 @@ static int prune_min_kernel(struct reception *reception, struct selector *select
     if (*text || key != KEY_EXCLUDES)
         return 0;
     selector->min_kernel = "0.0";
-    return scb_report(reception->report, CODE_SOFTWARE_IGNORES, KEY_PATH(part.path, KEY_MIN_KERNEL),
-                      "%s takes an empty minKernel for 0.0, so it ignores this rule on every kernel",
-                      engine->name);
+    return scb_report(
+        reception->report, CODE_SOFTWARE_IGNORES, KEY_PATH(part.path, KEY_MIN_KERNEL),
+        "%s takes an empty minKernel for 0.0, so it ignores this rule on every kernel",
+        engine->name);
 }
 
 static int prune_conditions(struct reception *reception, struct written_rule *rule,

@@ -7,12 +7,12 @@ struct reception scb_reception(const struct document *document, const struct tar
 {
     const struct receivers *receivers = &target->receivers;
     const bool meets_engine = document->kind != DOCUMENT_CONFIG || target->flattening;
-    return (struct reception){
-        .document = *document,
-        .target = target,
-        .report = report,
-        .engine = meets_engine ? receivers->engine : NULL,
-        .runtime = receivers->runtime ? *receivers->runtime : scb_any_runtime()};
+    return (struct reception){.document = *document,
+                              .target = target,
+                              .report = report,
+                              .engine = meets_engine ? receivers->engine : NULL,
+                              .runtime =
+                                  receivers->runtime ? *receivers->runtime : scb_any_runtime()};
 }
 
 const struct software *scb_reception_parser(const struct reception *reception)
@@ -43,8 +43,8 @@ int scb_refuse(struct reception *reception, const struct software *who, const st
 
 static int refuse_text(struct reception *reception, size_t offset, const char *what)
 {
-    const struct node *place = scb_node_new(reception->document.root->source, NODE_NULL, offset,
-                                            reception->report->arena);
+    const struct node *place =
+        scb_node_new(reception->document.root->source, NODE_NULL, offset, reception->report->arena);
     if (!place)
         return -ENOMEM;
     return scb_refuse(reception, scb_reception_parser(reception), AT_NODE(place), "%s", what);

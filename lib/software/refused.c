@@ -21,8 +21,7 @@ static int check_abi(struct reception *reception, const char *name, const struct
     const struct abi *found = scb_abi_find(name);
     const struct abi *abi = found ? found : target;
     if (runtime->unknown_abis >> abi->id & 1)
-        return scb_refuse(reception, runtime, path, "%s, which it does not know",
-                          abi->public.name);
+        return scb_refuse(reception, runtime, path, "%s, which it does not know", abi->public.name);
     if (abi->public.big_endian != target->public.big_endian)
         return scb_refuse(reception, runtime, path,
                           "%s on %s, because libseccomp cannot mix byte orders", abi->public.name,

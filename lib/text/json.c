@@ -91,7 +91,8 @@ static int parse_number(struct parser *parser, struct node *node)
     const bool has_point = start[whole] == '.';
     const size_t fraction = has_point ? strspn(start + whole + 1, DIGITS) : 0;
     const char *end = skip_exponent(start + whole + has_point + fraction);
-    const bool seems_octal = *parser->at == '0' && end == start + whole && strspn(start, "0") < whole;
+    const bool seems_octal =
+        *parser->at == '0' && end == start + whole && strspn(start, "0") < whole;
     if (!end || !(whole + fraction) || seems_octal || strspn(end, ".xX"))
         return refuse(parser, "a malformed number");
     if (has_point && !(whole && fraction))

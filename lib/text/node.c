@@ -54,7 +54,8 @@ struct span scb_whole_json(const struct node *node)
 const struct node *scb_diagnostic_node(const struct scbpf_diagnostic *diagnostic)
 {
     const struct diagnostic *whole = (const struct diagnostic *)diagnostic;
-    struct node *const *member = whole->key ? scb_find_member_nocase(whole->node, whole->key) : NULL;
+    struct node *const *member =
+        whole->key ? scb_find_member_nocase(whole->node, whole->key) : NULL;
     return member ? member[0] : whole->node;
 }
 

@@ -66,7 +66,8 @@ static struct text remedy_at(const struct source *source, size_t offset)
     const uint64_t number = strtoull(at, &end, 0);
     struct text remedy = {0};
     if (offset == source->size)
-        scb_append(&remedy, "the text is cut short, or a closing brace, bracket or quote is missing");
+        scb_append(&remedy,
+                   "the text is cut short, or a closing brace, bracket or quote is missing");
     else if (!*at)
         scb_append(&remedy, "this has zero bytes, so it is no text: give a profile, as UTF-8");
     else if (*at == '0' && end > at + 1 && !errno)

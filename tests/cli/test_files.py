@@ -4,9 +4,10 @@ import base64
 import gzip
 import json
 import random
+import urllib.parse
 
 import harness
-from harness import EXAMPLE, profile, program, rule
+from harness import CORPUS, EXAMPLE, profile, program, rule
 
 TYPO = profile("ALLOW", rule("keyctl opneat", "ERRNO"))
 
@@ -280,24 +281,181 @@ class Wrappers(Case):
         self.assertIn("none holds no", self.scbpf("check", "none", status=1).stderr)
 
 
+def encoded(data):
+    return base64.b64encode(data).decode()
+
+
+class Anywhere(Case):
+    TEXT = json.dumps(TYPO, indent=1)
+    PACKED = gzip.compress(TEXT.encode())
+
+    def test_a_profile_is_read_wherever_it_stands(self):
+        def machine_config(source):
+            files = [{"path": "/var/lib/kubelet/seccomp/app.json", "contents": {"source": source}}]
+            return {"kind": "MachineConfig", "metadata": {"name": "m"}, "spec": {"files": files}}
+
+        def held(kind, key, value):
+            return {"kind": kind, "metadata": {"name": "m"}, key: {"app.json": value}}
+
+        plain = encoded(self.TEXT.encode())
+        ignition = json.dumps(machine_config("data:;base64," + encoded(self.PACKED))["spec"])
+        vendor = {"apiVersion": "example.org/v1", "kind": "SeccompProfile"}
+        vendor["metadata"] = {"name": "m", "namespace": "n"}
+        for holder, name in [
+            (machine_config("data:," + urllib.parse.quote(self.TEXT)), "m/app.json"),
+            (machine_config("data:text/plain;charset=utf-8;base64," + plain), "m/app.json"),
+            (machine_config("data:;base64," + encoded(self.PACKED)), "m/app.json"),
+            (machine_config("data:," + urllib.parse.quote(self.PACKED)), "m/app.json"),
+            (held("Secret", "data", plain), "m/app.json"),
+            (held("Secret", "data", base64.encodebytes(self.PACKED).decode()), "m/app.json"),
+            (held("Secret", "data", encoded(encoded(self.PACKED).encode())), "m/app.json"),
+            (held("Secret", "data", encoded(ignition.encode())), "m/app.json"),
+            (held("Secret", "stringData", "\ufeff" + self.TEXT), "m/app.json"),
+            (held("ConfigMap", "binaryData", plain.rstrip("=")), "m/app.json"),
+            (held("ConfigMap", "data", TYPO), "m/app.json"),
+            ({"machine": {"seccompProfiles": [{"name": "app.json", "value": TYPO}]}}, "app.json"),
+            (vendor | {"spec": {"containers": [{"name": "app", "spec": TYPO}]}}, "m/app"),
+            (vendor | {"spec": TYPO}, "n/m"),
+            ({"ID": "a", "Spec": {"linux": {"seccomp": TYPO}}}, "Spec"),
+            ({"security_opt": ["seccomp=" + self.TEXT]}, "security_opt"),
+        ]:
+            for text in json.dumps(holder), documents(holder):
+                with self.subTest(text):
+                    path = self.write("p", text)
+                    self.assert_means(TYPO, path, "--name", name)
+                    self.assertIn("openat", self.only("unknown-syscall", path)["message"])
+
+    def test_an_encoded_profile_is_located_at_its_string(self):
+        path = self.write("p.yaml", f"kind: Secret\ndata:\n  held: {encoded(self.PACKED)}\n")
+        self.assert_at(self.only("unknown-syscall", path), "H4sI")
+        broken = encoded(self.TEXT[:-1].encode())
+        self.assert_at(self.only("not-json", self.write("p.yaml", f"held: {broken}\n")), broken)
+
+    def test_a_warmed_secret_serves_the_nodes_file(self):
+        self.write("p.yaml", f"data:\n  p: {encoded(self.PACKED)}\n")
+        self.scbpf("warm", "p.yaml", "--system-dir", "store")
+        stores = ("--system-dir", "store", "--cache-dir", "", "--verbose")
+        result = self.scbpf("run", *stores, self.write("p.json", self.TEXT), "--", "true")
+        self.assertRegex(result.stderr, r"p\.json:7:5: warning: .*opneat")
+        self.assertEqual(self.json("warm", "p.json", "--system-dir", "store")["added"], 0)
+
+    def test_the_operators_rules_are_for_its_own_group_or_none(self):
+        spec = profile("ERRNO", defaultErrnoRet=38)
+        for version, errno in [
+            ("security-profiles-operator.x-k8s.io/v1", 1),
+            ("v1", 1),
+            (None, 1),
+            ("example.org/v1", 38),
+        ]:
+            path = self.write("p", {"apiVersion": version, "kind": "SeccompProfile", "spec": spec})
+            self.assert_means(profile("ERRNO", defaultErrnoRet=errno), path)
+
+    def test_what_a_file_is_for_keeps_its_number_and_needs_no_name(self):
+        path = self.write("p.yaml", documents({"kind": "Job", "run": self.TEXT}, resource("good")))
+        self.assert_means(profile("ERRNO"), path)
+        self.assert_means(profile("ERRNO"), path, "--name", "1")
+        self.assert_means(TYPO, path, "--name", "run")
+        self.assertEqual(self.json("warm", path, "--system-dir", "store")["profiles"], 2)
+
+    def test_a_reference_to_an_object_is_no_profile(self):
+        binding = {"kind": "ProfileBinding", "spec": {"ref": {"kind": "SeccompProfile"}}}
+        values = {"chart": {"linux": {"seccomp": {"type": "RuntimeDefault"}}}}
+        firewall = {"kind": "Secret", "stringData": {"a": '{"defaultAction": "Deny"}'}}
+        path = self.write("p.yaml", documents(binding, values, firewall, resource("good")))
+        self.assertEqual(len(self.json("check", "--strict", path)["files"]), 1)
+
+    def test_what_cannot_be_unpacked_is_pointed_out(self):
+        nested = self.TEXT
+        for _ in range(9):
+            nested = json.dumps([encoded(nested.encode())])
+        bomb = gzip.compress(b" " * (33 << 20))
+        for data in bomb, bomb[:-4] + b"\1\0\0\0", self.PACKED[:-20], nested.encode():
+            path = self.write("p.yaml", f"held: {encoded(data)}\n" + documents(resource("good")))
+            self.assertIn("not searched", self.only("check-incomplete", path)["message"])
+
+    def test_a_compose_file_s_path_is_named(self):
+        for option in "seccomp=./web.json", "seccomp:./web.json":
+            text = f"services:\n  web:\n    security_opt:\n    - {option}\n"
+            error = self.only("no-profile", self.write("compose.yaml", text))
+            self.assertIn("./web.json", error["message"])
+            self.assert_at(error, option)
+
+    def test_joined_files(self):
+        a, b = (documents(resource(name)) for name in "ab")
+        for text in [
+            f"\ufeff{a}\ufeff{b}",
+            f"\ufeff{a[4:]}---\n\ufeff{b[4:]}",
+            a[4:] + b,
+            a[4:] + b[4:],
+            a[4:] + "---\nkind: SeccompProfile\nmetadata: {name: b}\nspec: " + self.TEXT,
+        ]:
+            files = self.json("check", self.write("p.yaml", text))["files"]
+            self.assertEqual([each["profile"] for each in files], ["a", "b"], text)
+        self.only("not-json", self.write("p.json", self.TEXT * 2))
+
+    def test_an_empty_number_is_pointed_out(self):
+        warning = self.only("empty-value", self.write("p.yaml", with_value("")))
+        self.assert_at(warning, "value:")
+
+    def test_one_error_has_one_position(self):
+        listed = json.dumps({"kind": "List", "items": [resource("a")]}, indent=1)
+        held = 'kind: ConfigMap\ndata:\n  p.json: |\n    {"a": "SCMP_ACT_LOG",\n     "b": [,]}\n'
+        for text, at in (listed.replace("[]", "1.2.3"), "1.2.3"), (held, ",]"):
+            error = self.only("not-json", self.write("p", text))
+            self.assert_at(error, at)
+            self.assertNotIn("line", error["message"])
+
+    def test_utf_16_without_a_mark_is_no_program(self):
+        for encoding in "utf-16-le", "utf-16-be":
+            path = self.write("p", self.TEXT.ljust(400).encode(encoding))
+            self.assertIn("UTF-16", self.scbpf("explain", path, "read", status=1).stderr)
+
+    def test_the_corpus(self):
+        cases = CORPUS / "cases/files"
+        if not cases.exists():
+            self.skipTest(f"there is no corpus at {CORPUS}")
+        for name, words, code, line, said in [
+            ("yaml-in-disguise.json", ("--for", "docker"), "software-refuses", 1, "YAML"),
+            ("wrong-case-spec.json", (), "no-profile", 1, "Spec"),
+            ("unset-value.yaml", (), "empty-value", 11, "means 0"),
+            ("list-bad-number.json", (), "not-json", 6, "1.2.3"),
+            ("configmap-bad-json.yaml", (), "not-json", 6, "expected a value"),
+            ("talos.yaml", (), "unknown-syscall", 7, "mkdirat"),
+            ("machine-config.yaml", (), "unknown-syscall", 14, "mkdirat"),
+            ("base-and-app.yaml", (), "unknown-syscall", 23, "openat"),
+            ("errno-string.yaml", (), "bad-type", 9, "38"),
+        ]:
+            found = self.only(code, cases / name, *words)
+            self.assertEqual(found["line"], line, name)
+            self.assertIn(said, found["message"])
+        self.assertEqual(self.found(cases / "same-errno-as-base.yaml"), [])
+        answer = self.json("explain", cases / "another-api-group.yaml", "write")
+        self.assertEqual(answer["verdict"], "ALLOW")
+
+
 class Strays(Case):
     JSON = json.dumps(profile("LOG"))
     GOOD = documents(resource("good"))
 
-    def test_a_profile_that_is_passed_over_is_pointed_out(self):
+    def test_rules_that_are_passed_over_are_pointed_out(self):
         entry = f"  a.json: |\n    {self.JSON}\n"
         config_map = "kind: ConfigMap\ndata:\n"
         spec = "spec: {defaultAction: SCMP_ACT_LOG}\n"
+        rules = "  - {names: [kill], action: SCMP_ACT_LOG}\n" * 2
+        in_base64 = encoded(b"defaultAction: SCMP_ACT_LOG\n")
         for text, code, word in [
             (f"kind: SeccompProfile\n{spec}kind: Pod\nspec: 1\n", "repeated-key", "spec"),
             (config_map + entry + entry, "repeated-key", "a.json"),
             (config_map + entry + config_map + entry, "repeated-key", "data"),
-            (f"{config_map}  a.json: {self.JSON}\n", "check-incomplete", "defaultAction"),
             (f"{config_map}  a: 'defaultAction: SCMP_ACT_LOG'\n", "check-incomplete", "a"),
-            ("kind: Configmap\ndata:\n" + entry, "check-incomplete", "a.json"),
             (f"kind: Job\nrun: |\n  echo '{self.JSON}' > p\n", "check-incomplete", "run"),
-            (f"kind: Template\nobjects:\n- {spec}", "check-incomplete", "defaultAction"),
-            (f"- {self.JSON}\n", "check-incomplete", "defaultAction"),
+            (f"kind: Secret\ndata:\n  held: {in_base64}\n", "check-incomplete", "held"),
+            (f"chart:\n  extra:\n{rules}", "check-incomplete", "extra"),
+            (
+                "kind: Job\nspec:\n  defaultActon: SCMP_ACT_LOG\n  calls:\n" + rules,
+                "check-incomplete",
+                "calls",
+            ),
         ]:
             with self.subTest(text):
                 self.write("d/good.yaml", self.GOOD)
@@ -308,22 +466,8 @@ class Strays(Case):
                 self.scbpf("check", "d", "--strict", status=1)
                 self.scbpf("check", "d", "--strict", f"--accept=d/p.yaml:{code}:{word}")
 
-    def test_so_is_one_in_base64(self):
-        for padding in "", " ", "  ":
-            encoded = base64.b64encode((padding + self.JSON).encode()).decode()
-            for text in [
-                f"kind: ConfigMap\nbinaryData:\n  held: {encoded}\n",
-                f"kind: MachineConfig\nfiles:\n- held: data:text/plain;base64,{encoded}\n",
-            ]:
-                with self.subTest(text):
-                    path = self.write("p.yaml", text + self.GOOD)
-                    self.assert_at(self.only("check-incomplete", path), "held")
-        other = base64.b64encode(b"no action here").decode()
-        path = self.write("p.yaml", f"kind: Secret\ndata:\n  held: {other}\n" + self.GOOD)
-        self.assertEqual(self.found(path), [])
-
-    def test_it_is_no_profile(self):
-        stray = documents({"kind": "Job", "run": self.JSON})
+    def test_they_are_no_profile(self):
+        stray = documents({"kind": "Job", "run": f"echo '{self.JSON}'"})
         path = self.write("p.yaml", stray + self.GOOD)
         self.assert_means(profile("ERRNO"), path)
         self.assertEqual(self.json("warm", path, "--system-dir", "store")["profiles"], 1)
@@ -337,8 +481,10 @@ class Strays(Case):
         shared = "---\nkind: List\nx: &x {defaultAction: SCMP_ACT_LOG}\nitems:\n"
         shared += "- {kind: SeccompProfile, spec: {<<: *x}}\n"
         path = self.write("p.yaml", documents(config_map, schema) + shared)
-        base = self.write("base.yaml", documents({"kind": "Job", "run": self.JSON}) + self.GOOD)
+        stray = {"kind": "Job", "run": f"echo '{self.JSON}'"}
+        base = self.write("base.yaml", documents(stray) + self.GOOD)
         self.assertEqual(self.found(path, "--base", base), [])
+        self.assertEqual(len(self.json("check", path)["files"]), 2)
 
 
 def union(base, own):
@@ -421,6 +567,18 @@ class Bases(Case):
             self.write("p.yaml", documents(base, resource("app", bad, base="base")))
             self.scbpf("compile", "p.yaml", "--name", "app", status=1)
 
+    def test_an_errno_is_compared_by_its_meaning(self):
+        base = resource("base", rule("mkdir", "ERRNO", errnoRet=1), default="ALLOW")
+        app = resource("app", rule("mkdir", "ERRNO"), base="base", default="ALLOW")
+        self.assertEqual(self.found(self.write("p.yaml", documents(base, app))), [])
+
+    def test_a_key_in_another_case_names_no_base(self):
+        app = resource("app")
+        app["spec"]["BaseProfileName"] = "base"
+        path = self.write("p.yaml", documents(resource("base", rule("read", "ALLOW")), app))
+        self.assert_at(self.only("operator-drops", path), '"BaseProfileName')
+        self.assert_means(profile("ERRNO"), path, "--name", "app")
+
     def test_cycles_and_long_chains(self):
         path = self.write("p.yaml", documents(resource("a", base="b"), resource("b", base="a")))
         self.assertIn("a -> b -> a", self.found(path, status=1)[0]["message"])
@@ -455,7 +613,10 @@ class Advice(Case):
             ("kind: SeccompProfile\nspec: {{ .Values.spec }}\n", "helm template"),
             ("```yaml\nkind: Pod\n```\n", "fence"),
             ("kind:\u00a0Pod\nspec: 1\n", "no-break"),
-            (documents(resource("a"), resource("b") | {"kind": "Seccompprofile"}), "its kind"),
+            (
+                documents(resource("a"), resource("b") | {"kind": "Seccompprofile"}),
+                "Seccompprofile",
+            ),
             ("Some notes.\n", "neither a profile"),
         ]:
             with self.subTest(said):

@@ -48,11 +48,11 @@ class Limits(harness.Case):
         self.assertIn("limit", self.scbpf("check", "/dev/zero", status=1, preexec_fn=cap).stderr)
 
     def test_nesting(self):
-        self.refused("[" * 33, "limit-exceeded", "32")
-        self.compile(profile("ALLOW", _deep=json.loads("[" * 31 + "]" * 31)))
+        self.refused("[" * 101, "limit-exceeded", "100")
+        self.compile(profile("ALLOW", _deep=json.loads("[" * 99 + "]" * 99)))
 
-    def test_containers(self):
-        self.refused(profile("ALLOW", _many=[{}] * 600000), "limit-exceeded", "65536")
+    def test_values(self):
+        self.refused({"kind": "List", "items": [0] * (1 << 21)}, "limit-exceeded", "2097152")
         self.compile(profile("ALLOW", _many=[{}] * 65000, _more=[0] * 900000))
 
     def test_rules(self):

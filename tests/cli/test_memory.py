@@ -1,5 +1,6 @@
 """Under any cap on its address space, the command gives the right filter or says why not."""
 
+import json
 import os
 import resource
 
@@ -7,7 +8,11 @@ import harness
 from harness import profile, rule
 
 MIB = 1 << 20
-RULES = [rule("kill", "ERRNO", comment={"number": number}) for number in range(2000)]
+RULES = [rule("kill", "ERRNO", comment={"number": number}) for number in range(9000)]
+
+
+def compact(value):
+    return json.dumps(value, separators=",:")
 
 
 def capped(size):
@@ -32,12 +37,12 @@ class Memory(harness.Case):
         self.fail("it never had enough")
 
     def test_compile(self):
-        path = self.write("p.json", profile("ALLOW", *RULES))
+        path = self.write("p.json", compact(profile("ALLOW", *RULES)))
         expected = self.scbpf("compile", path, "--engine=direct").stdout
         self.assertEqual(self.sweep("compile", path), expected)
 
     def test_annotate(self):
-        path = self.write("config.json", {"linux": {"seccomp": profile("ALLOW", *RULES)}})
+        path = self.write("config.json", compact({"linux": {"seccomp": profile("ALLOW", *RULES)}}))
         self.assertIn("annotation set", self.sweep("annotate", path))
         self.scbpf("annotate", "--check", path)
 

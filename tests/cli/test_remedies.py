@@ -65,6 +65,19 @@ FAULTS = [
         misleads=False,
     ),
     Fault(
+        "repeated-key",
+        json.dumps(NO_ACCT)[:-1] + ', "syscalls": []}',
+        {"acct": EPERM},
+        {"keep one of the two": NO_ACCT},
+        ("--for", "crun"),
+    ),
+    Fault(
+        "empty-value",
+        denying(socket("ALLOW", ("EQ", None))),
+        {"socket 1": ALLOW, "socket 0": EPERM},
+        {"write the number that is meant": UNIX},
+    ),
+    Fault(
         "unknown-syscall",
         allowing(rule("acctt", "ERRNO")),
         {"acct": EPERM},

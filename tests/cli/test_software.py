@@ -131,11 +131,14 @@ class Readings(Case):
             (denying() | {"architectures": ["amd64"]}, ALL, "$.architectures[0]"),
             ("\ufeff" + text, ALL, "$"),
             (text.replace('"syscalls"', "'syscalls'"), ALL - {"crun"}, "$"),
+            (text.replace('"args"', '"_n": NaN, "args"'), ALL - {"crun"}, "$"),
+            (text.replace('"args"', '"_n": [1.], "args"'), ALL - {"crun"}, "$"),
+            (text.replace('"args"', '"_n": 00, "args"'), ALL - {"crun"}, "$"),
+            (text.replace('"args"', '"_\t": 0, "args"'), ALL - {"crun"}, "$"),
+            ("defaultAction: SCMP_ACT_ALLOW\n", ALL, "$"),
             (denying(comment='it\'s "No." \\', _n=[-0.5, 1e-07, 100, 0]), set(), None),
         ]:
-            if self.compile(document, *TARGET, status=None).get("error"):
-                self.assertIn("'", document)  # some versions of json-c refuse it themselves
-                continue
+            self.compile(document, *TARGET)
             for name in ALL:
                 with self.subTest(document=document, name=name):
                     status = int(name in refusers)
@@ -145,6 +148,12 @@ class Readings(Case):
                         [(each["code"], each["path"]) for each in errors],
                         [("software-refuses", path)] * status,
                     )
+
+    def test_a_repeated_key_matters_where_crun_reads_the_text(self):
+        text = '{"defaultAction": "SCMP_ACT_LOG", "defaultAction": "SCMP_ACT_ALLOW"}'
+        for name in *ALL, "docker,crun":
+            result = self.compile(text, "--for", name)
+            self.assertEqual(self.codes(result), ["repeated-key"] * (name == "crun"), name)
 
     def test_every_refusal_is_reported(self):
         document = denying(name="kill", includes={"minKernel": "4.8.1"}, comment=1)

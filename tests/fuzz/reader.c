@@ -13,7 +13,8 @@ static int resolve(const struct document *document, const struct target *target,
     struct policy policy;
     struct writer writer = {.arena = report->arena};
     TRY(scb_resolve(&profile, document, target, report));
-    TRY(scb_policy_build(&policy, &profile, target->reading, target->enosys, report->arena, report));
+    TRY(scb_policy_build(&policy, &profile, target->reading, target->enosys, report->arena,
+                         report));
     scb_policy_encode(&policy, &writer);
     TRY(scb_written(&writer, meaning));
     return scb_lint(&profile, report);

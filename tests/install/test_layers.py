@@ -8,10 +8,12 @@ from harness import BUILD, SOURCE
 
 # From the bottom up. A folder may include only those before it.
 CORE = ["base", "names", "bpf", "profile", "policy", "proof", "graph", "emit", "compiler"]
-LAYERS = [*CORE, "dropin", "json", "inspect", "audit", "engine", "store", "api"]
+FRONT = ["text", "document", "software", "resolve"]
+QUESTIONS = ["stack", "explain", "lint", "diff", "audit"]
+LAYERS = [*CORE, "dropin", *FRONT, *QUESTIONS, "engine", "store", "api"]
 # Each of the two checks the other, so they share nothing. The stores only keep what others make.
-APART = {"graph": {"proof"}, "emit": {"proof"}, "store": {"audit", "engine", "inspect", "json"}}
-LIBRARIES = {"seccomp.h": "engine", "lmdb.h": "store", "xxhash.h": "store", "json-c/": "json"}
+APART = {"graph": {"proof"}, "emit": {"proof"}, "store": {*QUESTIONS, "engine", "text", "resolve"}}
+LIBRARIES = {"seccomp.h": "engine", "lmdb.h": "store", "xxhash.h": "store", "json-c/": "text"}
 FILES = sorted((SOURCE / "lib").rglob("*.[ch]"))
 
 
@@ -39,6 +41,10 @@ class Layers(harness.Case):
 
     def test_only_api_has_public_functions(self):
         self.assertEqual({path.parent.name for path, _ in matches(r"^\w.*\bscbpf_\w+\(")}, {"api"})
+
+    def test_only_one_folder_names_the_runtimes_annotations_and_quirks(self):
+        users = {path.parent.name for path, _ in matches(r"run\.oci\.|\.quirks =")}
+        self.assertEqual(users, {"software"})
 
     def test_the_core_links_with_the_c_library_alone(self):
         dynamic = subprocess.check_output(["readelf", "-d", BUILD / "lib/core/libscbpf_core.so"])

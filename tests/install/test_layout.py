@@ -51,7 +51,7 @@ class Layout(Case):
             directory = run("pkg-config", "--variable", variable, pc_file).strip()
             self.assertTrue((prefix / directory / file).exists(), directory)
 
-        # The command finds its library by itself, and the library its built-in store.
+        # The command finds its built-in store.
         self.scbpf("warm", EXAMPLE, "--system-dir", "system")
         output = run("env", "-u", "SCBPF_SYSTEM_DIR", prefix / "sbin/scbpf", "compile", EXAMPLE)
         self.assertIn("from the system store", output)

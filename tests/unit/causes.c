@@ -7,12 +7,12 @@
 static int reader_result;
 static int parsed_before_memory_ends = -1;
 
-int __real_scb_resolve(struct profile *profile, const struct document *document, const struct target *target,
-                         struct report *report);
+int __real_scb_resolve(struct profile *profile, const struct document *document,
+                       const struct target *target, struct report *report);
 json_object *__real_json_tokener_parse_ex(json_tokener *tokener, const char *text, int length);
 
-int __wrap_scb_resolve(struct profile *profile, const struct document *document, const struct target *target,
-                         struct report *report)
+int __wrap_scb_resolve(struct profile *profile, const struct document *document,
+                       const struct target *target, struct report *report)
 {
     return reader_result ? reader_result : __real_scb_resolve(profile, document, target, report);
 }

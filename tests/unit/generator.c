@@ -1,5 +1,6 @@
 /* A stored entry is served without reading its profile again. So whenever an input comes to give
- * another program, other flags or other diagnostics, older entries must become stale. */
+ * another program, other flags or other diagnostics, older entries must become stale. The wording
+ * of a message is left out: an entry may keep the old one. */
 #include "argument_table.h"
 #include "store/key.h"
 #include "support/shapes.h"
@@ -75,7 +76,7 @@ static void add_output(uint64_t *digest, const char *text, const char *abi, bool
     const struct scbpf_diagnostic *each;
     ck_assert_int_eq(scbpf_filter_diagnostics(filter, &each), 0);
     for (; each; each = each->next)
-        add_text(digest, format("%s %s %s", each->code, each->path, each->message));
+        add_text(digest, format("%s %s", each->code, each->path));
     scbpf_filter_free(filter);
 }
 

@@ -130,13 +130,11 @@ static size_t length_on_registers(const struct scbpf_profile *given)
 {
     SCOPED_ARENA arena = {0};
     struct report report = {.arena = &arena};
-    struct target target;
     struct profile profile;
     struct policy policy;
     struct program program;
-    ck_assert_int_eq(
-        scb_target_resolve(&target, TARGET(.abi = given->architectures[0]), false, &report), 0);
-    ck_assert_int_eq(scb_read_structs(&profile, given, &target, &report), 0);
+    const struct abi *abi = scb_abi_find(given->architectures[0]);
+    ck_assert_int_eq(scb_read_structs(&profile, given, abi, READING_REGISTERS, &report), 0);
     ck_assert_int_eq(scb_policy_build(&policy, &profile, READING_REGISTERS, false, &arena, &report),
                      0);
     ck_assert_int_eq(scb_generate_direct(&policy, &arena, &report, &program), 0);

@@ -8,10 +8,10 @@
 #include "policy/sharing.h"
 #include "proof/chain.h"
 #include "proof/prove.h"
+#include "resolve/resolve.h"
 #include "support/hard_shapes.h"
 #include "unit/model.h"
 #include "unit/profiles.h"
-#include "resolve/resolve.h"
 
 struct specimen {
     struct arena arena;
@@ -83,7 +83,10 @@ static void open_subject(struct specimen *subject, const char *text,
     struct target target;
     ck_assert_int_eq(scb_target_resolve(&target, given, true, &report), 0);
     ck_assert_int_eq(
-        scb_resolve(&subject->profile, scb_document_parse((struct span){text, strlen(text)}, &subject->arena), &target, &report), 0);
+        scb_resolve(&subject->profile,
+                    scb_document_parse((struct span){text, strlen(text)}, &subject->arena), &target,
+                    &report),
+        0);
     ck_assert_int_eq(scb_policy_build(&subject->policy, &subject->profile, target.reading,
                                       target.enosys, &subject->arena, &report),
                      0);

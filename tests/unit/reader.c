@@ -8,13 +8,18 @@ static const struct {
 } refused[] = {
     {"", "not-json", "$", "line 1, column 1"},
     {"{\r\n 'é': [1,]\r\n}", "not-json", "$",
-     "line 2, column 10: unexpected character at \"]\", after a comma"},
+     "line 2, column 10: not JSON: expected a value at \"]\", after a comma"},
     {"{'comment':'é','syscalls':[],}", "not-json", "$", "column 30"},
     {"{'comment':'\\é'}", "not-json", "$", "column 14"},
     {"{'defaultAction':", "not-json", "$", "end of data"},
     {PROFILE(ALLOW, "") " x", "not-json", "$", "column 50"},
+    {"{\r'a':\r[1,]}", "not-json", "$", "line 3, column 4"},
+    {ONE_RULE(",'errnoRet':1.2.3"), "not-json", "$", "malformed number at \"1.2.3"},
+    {ONE_RULE(",'errnoRet':046"), "not-json", "$", "malformed number"},
+    {ONE_RULE(",'errnoRet':1e"), "not-json", "$", "malformed number"},
+    {"{'kind':'SeccompProfile','Spec':" PROFILE(LOG, "") "}", "no-profile", "$", "\"Spec\""},
     {"// no\n" PROFILE(ALLOW, ""), "not-json", "$", "line 1, column 1"},
-    {"\xff\xfe{", "not-json", "$", "at \"\\xff\\xfe{\""},
+    {"\xff\xfe{", "not-json", "$", "UTF-16"},
     {ONE_RULE(",'args':[null]"), "missing-key", "$.syscalls[0].args[0].op", "missing"},
     {"[]", "bad-type", "$", "expected an object, not an array"},
     {"null\n", "missing-key", "$.defaultAction", "missing"},
@@ -58,7 +63,7 @@ static const struct {
      "$.syscalls[0].args[0].value", "more than 64 bits"},
     {ONE_ARG("'op':'SCMP_CMP_EQ','value':1.8446744073709552e+19"), "out-of-range",
      "$.syscalls[0].args[0].value", "rounded"},
-    {"{'defaultAction':18446744073709551616}", "bad-type", "$.defaultAction", "not a number"},
+    {"{'defaultAction':18446744073709551616}", "bad-type", "$.defaultAction", "not 1844"},
     {"[18446744073709551616 x", "not-json", "$", "column 23"},
     {ONE_ARG("'op':'SCMP_CMP_EQ','value':'0x10'"), "bad-type", "$.syscalls[0].args[0].value",
      "decimal"},
@@ -335,8 +340,25 @@ START_TEST(flags_and_listener_come_with_every_hit)
 }
 END_TEST
 
+START_TEST(a_diagnostic_has_its_position_after_a_hit_too)
+{
+    struct scbpf_context *context = context_with(scratch("cache"), "");
+    const char *text = json("{'defaultAction':'SCMP_ACT_LOG',\r'é':1,\r\n'syscalls':[{'names':\n"
+                            "  ['read', 'raed'],'action':'SCMP_ACT_ALLOW'}]}");
+    for (int source = SCBPF_SOURCE_COMPILED; source <= SCBPF_SOURCE_CACHE; source++) {
+        struct scbpf_filter *filter = compile_in(context, text, NULL);
+        ck_assert_int_eq(scbpf_filter_source(filter), source);
+        const struct scbpf_diagnostic *key = diagnostic_of(filter, "unknown-key");
+        const struct scbpf_diagnostic *name = diagnostic_of(filter, "unknown-syscall");
+        ck_assert_str_eq(format("%u:%u %u:%u", key->line, key->column, name->line, name->column),
+                         "2:1 4:12");
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_diagnostic_has_its_position_after_a_hit_too);
     tcase_add_loop_test(tests, bad_input_names_the_cause_and_the_place, 0, LENGTH(refused));
     tcase_add_test(tests, a_key_with_a_zero_character_is_another_key);
     tcase_add_loop_test(tests, the_largest_number_is_told_from_the_next, 0, 10);

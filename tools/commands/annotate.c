@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include "bundle/annotation.h"
-#include "report/diagnostics.h"
 #include "bundle/edit.h"
 #include "cli/terminal.h"
+#include "report/diagnostics.h"
 
 #define ANNOTATION CRUN_PROGRAM_ANNOTATION
 
@@ -70,7 +70,8 @@ static int remove_annotation(const struct setup *setup, const struct bundle *bun
     if (!key_of(bundle->annotations, ANNOTATION))
         return conclude(setup, bundle, "absent", NULL);
     const bool alone = bundle->annotations->size == 2;
-    if (remove_member(bundle->input.file, alone ? bundle->config : bundle->annotations, alone ? "annotations" : ANNOTATION))
+    if (remove_member(bundle->input.file, alone ? bundle->config : bundle->annotations,
+                      alone ? "annotations" : ANNOTATION))
         return EXIT_FAILURE;
     if (!has_profile(bundle))
         complain("%s has no linux.seccomp, so it now runs without a filter", bundle->input.name);
@@ -84,7 +85,8 @@ static int update(const struct setup *setup, const struct bundle *bundle, const 
     if (old && strcmp(old, program) == 0)
         return conclude(setup, bundle, "current", filter);
     if (given(setup->arguments, OPT_CHECK)) {
-        conclude(setup, bundle, key_of(bundle->annotations, ANNOTATION) ? "stale" : "absent", filter);
+        conclude(setup, bundle, key_of(bundle->annotations, ANNOTATION) ? "stale" : "absent",
+                 filter);
         return EXIT_FAILURE;
     }
     const bool first = !bundle->annotations;
@@ -117,7 +119,8 @@ static int check_meaning(const struct bundle *bundle, struct scbpf_filter *filte
     for (const struct scbpf_diagnostic *each = diagnostics_of(filter); each; each = each->next) {
         if (checks_names && (strcmp(each->code, "unknown-syscall") == 0 ||
                              strcmp(each->code, "check-incomplete") == 0))
-            return complain("%s is not annotated: it sets " CRUN_FAIL_UNKNOWN_ANNOTATION ", and %s has the "
+            return complain("%s is not annotated: it sets " CRUN_FAIL_UNKNOWN_ANNOTATION
+                            ", and %s has the "
                             "warning %s",
                             name, each->path, each->code);
     }

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "report/review.h"
 #include "filter/subject.h"
+#include "report/review.h"
 
 enum { EXIT_TROUBLE = 2 };
 

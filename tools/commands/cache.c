@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/json.h"
-#include "filter/setup.h"
 #include "cli/terminal.h"
+#include "filter/setup.h"
 
 enum action { LIST, STATS, VERIFY, PRUNE, CLEAR, ACTION_COUNT };
 

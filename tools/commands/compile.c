@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "bundle/annotation.h"
-#include "report/diagnostics.h"
 #include "cli/output.h"
-#include "filter/setup.h"
 #include "cli/terminal.h"
+#include "filter/setup.h"
+#include "report/diagnostics.h"
 
 static void format_c(FILE *stream, const struct scbpf_filter *filter)
 {

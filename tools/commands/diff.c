@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "comparison/report.h"
-#include "comparison/drift.h"
 #include "cli/terminal.h"
+#include "comparison/drift.h"
+#include "comparison/report.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
 
@@ -46,7 +46,8 @@ static int compare(const struct setup *setup, const struct subject *const sides[
 /* Read with the default capabilities, a container that has gained one would seem unchanged. */
 static bool has_known_capabilities(const struct subject *side)
 {
-    for (const struct scbpf_diagnostic *each = side->input.findings.first; each; each = each->next) {
+    for (const struct scbpf_diagnostic *each = side->input.findings.first; each;
+         each = each->next) {
         if (strcmp(each->code, "container-capabilities") == 0) {
             complain("%s cannot be compared without --caps", side->name);
             return false;

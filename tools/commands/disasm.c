@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cli/json.h"
-#include "filter/subject.h"
 #include "cli/terminal.h"
+#include "filter/subject.h"
 
 /* What is known at an instruction, on every way that leads there. */
 struct place {

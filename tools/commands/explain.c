@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/terminal.h"
+#include "input/log.h"
 #include "report/calls.h"
 #include "report/explanation.h"
-#include "input/log.h"
-#include "cli/terminal.h"
 
 /* libseccomp's program may differ from the profile that is explained. */
 static enum scbpf_severity least_shown(const struct setup *setup)
@@ -110,7 +110,8 @@ static int explain_operands(const struct setup *setup)
 }
 
 /* Reads the subject for the record's machine, unless --arch names another. */
-static bool follow_record(struct setup *setup, const struct log_record *record, struct subject *subject)
+static bool follow_record(struct setup *setup, const struct log_record *record,
+                          struct subject *subject)
 {
     const struct arguments *arguments = setup->arguments;
     const bool moves = !given(arguments, OPT_ARCH) && record->target != setup->abi;

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/diagnostics.h"
 #include "cli/output.h"
-#include "report/printout.h"
-#include "filter/setup.h"
 #include "cli/terminal.h"
+#include "filter/setup.h"
+#include "report/diagnostics.h"
+#include "report/printout.h"
 
 static void print_result_json(const struct setup *setup, const struct input *input,
                               struct scbpf_filter *filter, const char *flat)

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/calls.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "filter/setup.h"
 #include "cli/terminal.h"
+#include "filter/setup.h"
+#include "report/calls.h"
 
 struct resolver {
     const struct scbpf_abi *abi; /* NULL for all */

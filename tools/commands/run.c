@@ -2,12 +2,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/diagnostics.h"
-#include "process/handover.h"
-#include "names/verdict.h"
-#include "report/printout.h"
-#include "filter/setup.h"
 #include "cli/terminal.h"
+#include "filter/setup.h"
+#include "names/verdict.h"
+#include "process/handover.h"
+#include "report/diagnostics.h"
+#include "report/printout.h"
 
 /* As in env(1). */
 enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/terminal.h"
+#include "filter/setup.h"
 #include "report/diagnostics.h"
 #include "report/printout.h"
-#include "filter/setup.h"
-#include "cli/terminal.h"
 
 /* Each of these multiplies the number of targets. */
 static const enum option_id axes[] = {OPT_ARCH, OPT_CAPS, OPT_KERNEL, OPT_ENGINE};

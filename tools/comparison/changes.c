@@ -189,7 +189,8 @@ static bool compare_stacks(struct comparison *comparison, const struct setup *se
 }
 
 static struct scbpf_filter *compile_side(const struct setup *setup,
-                                         const struct scbpf_target *target, const struct input *input)
+                                         const struct scbpf_target *target,
+                                         const struct input *input)
 {
     struct scbpf_filter *filter = try_compile(setup, input, target);
     if (!filter)

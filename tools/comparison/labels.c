@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "report/calls.h"
 #include "comparison/phrase.h"
+#include "report/calls.h"
 
 enum { INSTRUCTION_POINTER = 6 };
 

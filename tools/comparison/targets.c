@@ -61,7 +61,7 @@ static void add_factor(void *data, const struct scbpf_factor *factor)
 
 /* A profile beside a program is taken for both sides, to learn what its rules test. */
 static bool find_factors(struct targets *targets, const struct setup *setup,
-                   const struct subject *const sides[2])
+                         const struct subject *const sides[2])
 {
     if (!sides[0]->filter && !sides[1]->filter)
         return true;

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/terminal.h"
 #include "report/diagnostics.h"
 #include "report/printout.h"
-#include "cli/terminal.h"
 
 const char *engine_name(enum scbpf_engine engine)
 {

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/printout.h"
 #include "bundle/annotation.h"
 #include "cli/terminal.h"
+#include "report/printout.h"
 
 static bool take_process(const struct setup *setup, struct subject *subject)
 {
@@ -46,7 +46,7 @@ bool retarget_subject(const struct setup *setup, enum scbpf_severity least, stru
         return take_process(setup, subject);
     subject->stack = (struct scbpf_stack){setup->abi, &subject->only, 1};
     return subject->input.kind == INPUT_PROGRAM ? take_program(setup, subject)
-                                            : take_profile(setup, least, subject);
+                                                : take_profile(setup, least, subject);
 }
 
 static bool read_pid(const char *operand, struct process *process)

@@ -1,13 +1,13 @@
 /* What a command is asked about: a profile, a raw program, or pid:N for a running process. */
 #pragma once
 
-#include "process/process.h"
 #include "filter/setup.h"
+#include "process/process.h"
 
 /* Do not copy one: `stack` may point into it. */
 struct subject {
-    const char *name;            /* for messages */
-    struct scbpf_stack stack;    /* of every kind */
+    const char *name;         /* for messages */
+    struct scbpf_stack stack; /* of every kind */
     struct input input;
     struct scbpf_filter *filter; /* a profile's; otherwise NULL */
 

@@ -56,14 +56,16 @@ static struct found *find_base(struct catalog *catalog, const struct lineage *li
     }
     const struct node *key = base_key_of(document);
     if (strncmp(name, "oci://", strlen("oci://")) == 0 && !best)
-        add_finding(lineage->findings, CODE_BASE_PROFILE, key,
-                    "pull it with spoc pull, give that file with --base, and refer to it by its name",
-                    "the base profile \"%.200s\" is in a registry, and nothing is fetched", name);
+        add_finding(
+            lineage->findings, CODE_BASE_PROFILE, key,
+            "pull it with spoc pull, give that file with --base, and refer to it by its name",
+            "the base profile \"%.200s\" is in a registry, and nothing is fetched", name);
     else if (!best)
-        add_finding(lineage->findings, CODE_BASE_PROFILE, key,
-                    "give the file or directory that has it with --base",
-                    "this depends on the base profile \"%.200s\", which is in none of the files given",
-                    name);
+        add_finding(
+            lineage->findings, CODE_BASE_PROFILE, key,
+            "give the file or directory that has it with --base",
+            "this depends on the base profile \"%.200s\", which is in none of the files given",
+            name);
     else if (rival)
         add_finding(lineage->findings, CODE_BASE_PROFILE, key, "give only one of the two",
                     "the base profile \"%.200s\" is both at %s:%u and at %s:%u", name,
@@ -97,11 +99,13 @@ static bool add_base(struct catalog *catalog, struct lineage *lineage)
     const struct node *key = base_key_of(lineage->documents[0]);
     const struct scbpf_diagnostic *error = scb_first_error(base->as_base->findings.first);
     if (is_cycle)
-        add_finding(lineage->findings, CODE_BASE_PROFILE, key, "remove baseProfileName from one of them",
-                    "the base profiles form a cycle: %s", spell(lineage));
+        add_finding(lineage->findings, CODE_BASE_PROFILE, key,
+                    "remove baseProfileName from one of them", "the base profiles form a cycle: %s",
+                    spell(lineage));
     else if (lineage->count > 1 + BASE_LIMIT)
         add_finding(lineage->findings, CODE_BASE_PROFILE, key, "merge some of them",
-                    "the operator follows at most %d base profiles: %s", BASE_LIMIT, spell(lineage));
+                    "the operator follows at most %d base profiles: %s", BASE_LIMIT,
+                    spell(lineage));
     else if (error)
         add_finding(lineage->findings, CODE_BASE_PROFILE, key, "run scbpf check on it",
                     "the base profile at %s:%u is malformed: %s", base->file->name,
@@ -123,7 +127,8 @@ void merge_bases(struct catalog *catalog, const struct found *found, struct docu
 {
     struct lineage lineage = {{found}, {document}, 1, findings};
     bool is_whole = true;
-    while (is_whole && is_filled(&lineage.documents[lineage.count - 1]->object, KEY_BASE_PROFILE_NAME))
+    while (is_whole &&
+           is_filled(&lineage.documents[lineage.count - 1]->object, KEY_BASE_PROFILE_NAME))
         is_whole = add_base(catalog, &lineage);
     scb_drop_key(&document->object, KEY_BASE_PROFILE_NAME);
     if (!is_whole)

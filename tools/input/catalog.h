@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "input/input.h"
 #include "cli/table.h"
+#include "input/input.h"
 
 /* All but an operand only lend bases. Between bases of one name, the lower rank wins. */
 enum rank { RANK_OF_OPERAND, RANK_OF_BASE, RANK_OF_OTHER_SIDE };

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "report/diagnostics.h"
-#include "input/catalog.h"
-#include "report/printout.h"
 #include "cli/terminal.h"
+#include "input/catalog.h"
+#include "report/diagnostics.h"
+#include "report/printout.h"
 
 static const char *wanted_name(const struct arguments *arguments, const char *operand)
 {
@@ -148,7 +148,8 @@ bool choose_profile(struct input *input, const char *operand)
         add_other_side(catalog, operand);
     *input = *make_input(catalog, found);
     input->catalog = catalog;
-    if (!input->failure && given(arguments, OPT_STRICT) && scb_report_strictly(&input->findings) < 0)
+    if (!input->failure && given(arguments, OPT_STRICT) &&
+        scb_report_strictly(&input->findings) < 0)
         input->failure = input->findings.first->message;
     if (input->failure)
         report_unusable(input, arguments);

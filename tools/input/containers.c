@@ -62,7 +62,8 @@ static void read_docker_container(const struct node *container, struct found *fo
                     "this output");
     else
         add_finding(findings, CODE_NO_PROFILE, option.origin.string,
-                    TAKE_TEXT(findings->arena, "give that file, which may have changed since; or %s",
+                    TAKE_TEXT(findings->arena,
+                              "give that file, which may have changed since; or %s",
                               where_to_look(container, findings->arena)),
                     "this output only names the container's profile, %s", value);
 }

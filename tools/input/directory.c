@@ -4,14 +4,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "input/catalog.h"
 #include "cli/terminal.h"
+#include "input/catalog.h"
 
 static void fail(struct catalog *catalog, const char *path, enum rank rank, const char *failure)
 {
     struct file *file = TAKE(&catalog->arena, struct file, 1);
     *file = (struct file){.name = TAKE_TEXT(&catalog->arena, "%s", path), .rank = rank};
-    add_found(catalog, new_found(catalog, file))->failure = TAKE_TEXT(&catalog->arena, "%s", failure);
+    add_found(catalog, new_found(catalog, file))->failure =
+        TAKE_TEXT(&catalog->arena, "%s", failure);
 }
 
 static int is_visible(const struct dirent *entry)

@@ -1,10 +1,11 @@
-/* One thing that a command is given: a profile with its bases merged, a raw program or a process. */
+/* One thing that a command is given: a profile with its bases merged, a raw program or a process.
+ */
 #pragma once
 
 #include "api/request.h"
+#include "cli/options.h"
 #include "input/files.h"
 #include "input/origin.h"
-#include "cli/options.h"
 
 enum input_kind { INPUT_NOTHING, INPUT_PROFILE, INPUT_PROGRAM, INPUT_PROCESS };
 

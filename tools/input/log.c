@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/calls.h"
 #include "cli/output.h"
-#include "filter/setup.h"
 #include "cli/terminal.h"
+#include "filter/setup.h"
+#include "report/calls.h"
 
 /* The kernel's records are under 9,000 bytes. */
 enum { LINE_SIZE = 1 << 16, MOST_DISTINCT = 4096, MOST_COMPLAINTS = 10 };
@@ -90,8 +90,8 @@ static char *parse_record(const char *line, struct log_record *record)
     if (!abi)
         return text_of("there is no ABI \"%s\"", arch.value);
     *record = (struct log_record){.call.audit_arch = abi->audit_arch,
-                              .target = target_of(abi, find_field(syscall.at, "compat=")),
-                              .count = repeats_of(line)};
+                                  .target = target_of(abi, find_field(syscall.at, "compat=")),
+                                  .count = repeats_of(line)};
     if (!read_syscall(syscall.value, abi, &record->call.number))
         return text_of("%s has no syscall \"%s\"", abi->name, syscall.value);
     record->call.instruction_pointer = strtoull(find_field(syscall.at, "ip=").value, NULL, 16);

@@ -91,7 +91,8 @@ static void weigh(struct merger *merger, const struct written_rule *rule)
         struct outcome *outcome = *slot;
         merger->work += rule->args.count;
         if (!outcome) {
-            *slot = need(scb_copy(merger->arena, &(struct outcome){rule, *rule, false}, sizeof *outcome));
+            *slot = need(
+                scb_copy(merger->arena, &(struct outcome){rule, *rule, false}, sizeof *outcome));
             continue;
         }
         if (leniency(verdict_of(rule)) > leniency(verdict_of(outcome->winner)))

@@ -80,7 +80,8 @@ static bool parse_json(struct source *source, node_list *documents, struct repor
             return false;
         must(PUSH(report->arena, documents, root));
         if (offset < source->size && is_bare(root))
-            return must(scb_json_refuse(source, offset, "expected the end of the text", report)) == 0;
+            return must(scb_json_refuse(source, offset, "expected the end of the text", report)) ==
+                   0;
     } while (offset < source->size);
     return true;
 }
@@ -98,7 +99,8 @@ static bool parse_text(const struct file *file, struct source *source, node_list
         return parse_json(source, documents, report);
     const bool is_yaml = parse_yaml(source, documents, report);
     /* JSON after a comment is YAML too, but not to the runtime that gets a file of this name. */
-    const bool has_brace = documents->count == 1 && source->text[documents->items[0]->offset] == '{';
+    const bool has_brace =
+        documents->count == 1 && source->text[documents->items[0]->offset] == '{';
     if (!is_called_json(file) || (is_yaml && !has_brace))
         return is_yaml;
     *report = (struct report){.arena = report->arena};
@@ -126,7 +128,8 @@ static void refuse_without_profile(struct source *source, const node_list *docum
                     "usually /var/lib/kubelet/seccomp",
                     "this only names a profile: %.200s", reference->text);
     else if (!documents->count)
-        add_finding(report, CODE_NO_PROFILE, first, remedy, "the file is empty, or has only comments");
+        add_finding(report, CODE_NO_PROFILE, first, remedy,
+                    "the file is empty, or has only comments");
     else if (first->kind == NODE_NUMBER)
         add_finding(report, CODE_NO_PROFILE, first, "scbpf resolve names a syscall by its number",
                     "this is a number, not a profile");
@@ -169,7 +172,8 @@ static bool search_text(struct catalog *catalog, struct source *source, enum dem
 
     const struct node *reference = search_documents(catalog, file, &documents);
     const bool is_plain_json = !source->is_yaml && !member_of(documents.items[0], "kind");
-    const bool is_demanded = demand == DEMAND_PROFILE || (demand == DEMAND_IN_JSON && is_plain_json) ||
+    const bool is_demanded = demand == DEMAND_PROFILE ||
+                             (demand == DEMAND_IN_JSON && is_plain_json) ||
                              (is_called_json(file) && source->is_yaml);
     if (file->count || !is_demanded)
         return false;

@@ -1,4 +1,5 @@
-/* A profile is any object with a defaultAction of SCMP_ACT_*, at any depth, also inside a string. */
+/* A profile is any object with a defaultAction of SCMP_ACT_*, at any depth, also inside a string.
+ */
 #include <string.h>
 
 #include "input/catalog.h"
@@ -47,7 +48,8 @@ static bool is_text(const struct node *node, const char *text)
 static const struct node *action_in(const struct node *object, enum key_id key)
 {
     const struct node *value = value_in(scb_find_member_nocase(object, scb_keys[key].name));
-    const bool is_action = string_of(value) && !strncmp(value->text, ACTION_PREFIX, strlen(ACTION_PREFIX));
+    const bool is_action =
+        string_of(value) && !strncmp(value->text, ACTION_PREFIX, strlen(ACTION_PREFIX));
     return is_action ? value : NULL;
 }
 
@@ -254,20 +256,23 @@ static void add_all(struct catalog *catalog, struct found *first, bool unless_cl
 static void report_stray(const struct stray *stray, struct report *findings)
 {
     if (stray->replaced)
-        add_finding(findings, CODE_REPEATED_KEY, stray->replaced,
-                    "keep one of the two; put --- between objects",
-                    "the rules under the key %s are lost: Kubernetes takes the one that comes later "
-                    "in the mapping",
-                    scb_quote(stray->replaced->text).chars);
+        add_finding(
+            findings, CODE_REPEATED_KEY, stray->replaced,
+            "keep one of the two; put --- between objects",
+            "the rules under the key %s are lost: Kubernetes takes the one that comes later "
+            "in the mapping",
+            scb_quote(stray->replaced->text).chars);
     else if (stray->is_unread)
-        add_finding(findings, CODE_CHECK_INCOMPLETE, stray->place,
-                    "if it holds a profile, check that in a file of its own",
-                    "this is damaged, or past the limits on what is unpacked, so it is not searched");
+        add_finding(
+            findings, CODE_CHECK_INCOMPLETE, stray->place,
+            "if it holds a profile, check that in a file of its own",
+            "this is damaged, or past the limits on what is unpacked, so it is not searched");
     else
-        add_finding(findings, CODE_CHECK_INCOMPLETE, stray->place,
-                    "keep them in an object with a defaultAction, or in a string that is just its JSON",
-                    "these seccomp rules belong to no profile that can be read, so they are not "
-                    "checked");
+        add_finding(
+            findings, CODE_CHECK_INCOMPLETE, stray->place,
+            "keep them in an object with a defaultAction, or in a string that is just its JSON",
+            "these seccomp rules belong to no profile that can be read, so they are not "
+            "checked");
 }
 
 static void add_strays(const struct search *search)

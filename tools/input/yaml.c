@@ -4,8 +4,8 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "input/limits.h"
 #include "cli/table.h"
+#include "input/limits.h"
 
 enum { WEIGHT_OF_NODE = 4 };
 
@@ -24,7 +24,7 @@ struct loader {
     yaml_event_t event;
     size_t character, offset; /* libyaml counts characters; this is the last that was looked up */
     struct table anchors;
-    node_list open; /* the items of the collections that have not ended */
+    node_list open;     /* the items of the collections that have not ended */
     node_list reversed; /* the members of a mapping, while they are settled */
     struct arena scratch;
     size_t aliased;
@@ -74,7 +74,8 @@ static bool refuse(struct loader *loader, size_t offset, const char *message)
 static bool refuse_limit(struct loader *loader, const char *what, int limit)
 {
     add_finding(loader->report, CODE_LIMIT_EXCEEDED, place_at(loader->source, event_offset(loader)),
-                "split the file, or make it simpler", "the YAML %s than the limit of %d", what, limit);
+                "split the file, or make it simpler", "the YAML %s than the limit of %d", what,
+                limit);
     return false;
 }
 
@@ -90,8 +91,8 @@ static bool next_event(struct loader *loader)
         return refuse(loader, parser->problem_offset, parser->problem);
     const char *message = parser->problem;
     if (parser->context)
-        message = TAKE_TEXT(loader->arena, "%s %s from line %zu", parser->problem,
-                            parser->context, parser->context_mark.line + 1);
+        message = TAKE_TEXT(loader->arena, "%s %s from line %zu", parser->problem, parser->context,
+                            parser->context_mark.line + 1);
     return refuse(loader, offset_of(loader, parser->problem_mark), message);
 }
 
@@ -148,7 +149,8 @@ static bool load_scalar(struct loader *loader, struct loaded *loaded)
     const char *tag = (const char *)event->data.scalar.tag;
     struct node *node = new_node(loader, NODE_STRING);
     node->size = (uint32_t)event->data.scalar.length;
-    node->text = need(scb_copy_text(loader->arena, (const char *)event->data.scalar.value, node->size));
+    node->text =
+        need(scb_copy_text(loader->arena, (const char *)event->data.scalar.value, node->size));
     if (node->size && (tag || event->data.scalar.anchor))
         node->offset = (uint32_t)skip_properties(loader->source, node->offset);
 
@@ -236,7 +238,8 @@ static bool load_collection(struct loader *loader, int depth, struct loaded *loa
         return refuse_limit(loader, "nests deeper", LIMIT_NESTING);
     const yaml_event_t *event = &loader->event;
     const bool is_object = event->type == YAML_MAPPING_START_EVENT;
-    struct loaded whole = {new_node(loader, is_object ? NODE_OBJECT : NODE_ARRAY), WEIGHT_OF_NODE, 1};
+    struct loaded whole = {new_node(loader, is_object ? NODE_OBJECT : NODE_ARRAY), WEIGHT_OF_NODE,
+                           1};
     struct loaded *anchor = set_anchor(
         loader, is_object ? event->data.mapping_start.anchor : event->data.sequence_start.anchor,
         (struct loaded){0});

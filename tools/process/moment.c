@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "process/restart.h"
 #include "cli/terminal.h"
+#include "process/restart.h"
 #include "process/thread.h"
 
 enum {

@@ -13,9 +13,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/terminal.h"
 #include "process/moment.h"
 #include "process/restart.h"
-#include "cli/terminal.h"
 #include "process/thread.h"
 
 /* PTRACE_SECCOMP_GET_FILTER, which not every C library names. */

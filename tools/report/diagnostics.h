@@ -1,8 +1,8 @@
 /* Diagnostics as JSON. */
 #pragma once
 
-#include "input/input.h"
 #include "cli/json.h"
+#include "input/input.h"
 
 const char *severity_name(enum scbpf_severity severity);
 

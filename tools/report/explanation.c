@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "report/calls.h"
 #include "cli/terminal.h"
+#include "report/calls.h"
 
 struct explanation {
     const struct scbpf_abi *target;
@@ -162,7 +162,8 @@ bool explain_call(const struct setup *setup, const struct subject *subject,
             put_args(json, call->args);
     }
     const struct request request = request_for(&subject->input, &setup->target);
-    const struct question question = {call, arg_count > 0, json ? put_case : print_case, &explanation};
+    const struct question question = {call, arg_count > 0, json ? put_case : print_case,
+                                      &explanation};
     const int result = subject->input.kind == INPUT_PROFILE
                            ? scb_explain_request(setup->context, &request, &question)
                            : explain_stack(setup, &subject->stack, &explanation);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/diagnostics.h"
 #include "cli/terminal.h"
+#include "report/diagnostics.h"
 
 enum { LISTED_LINES = 3 };
 

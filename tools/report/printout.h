@@ -1,8 +1,8 @@
 /* Diagnostics as a compiler prints them. Those that differ only in their place are printed once. */
 #pragma once
 
-#include "input/input.h"
 #include "cli/table.h"
+#include "input/input.h"
 
 /* Start it with its input, and the rest zero. */
 struct printout {

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "report/diagnostics.h"
-#include "report/sarif.h"
 #include "bundle/annotation.h"
 #include "cli/terminal.h"
+#include "report/diagnostics.h"
+#include "report/sarif.h"
 
 static int read_style(const struct arguments *arguments, enum report_style *style)
 {
@@ -61,8 +61,7 @@ void review_diagnostics(struct review *review, const struct scbpf_diagnostic *fi
         review_diagnostic(review, each);
 }
 
-static void review_input(struct review *review, examine_function *examine,
-                         struct input *input)
+static void review_input(struct review *review, examine_function *examine, struct input *input)
 {
     const size_t errors = review->counts[SCBPF_ERROR];
     start_review(review, input);

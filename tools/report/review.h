@@ -2,8 +2,8 @@
  * diagnostics. */
 #pragma once
 
-#include "report/printout.h"
 #include "filter/setup.h"
+#include "report/printout.h"
 #include "report/waivers.h"
 
 #define WITH_REVIEW                                                                                \

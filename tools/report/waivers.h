@@ -1,9 +1,9 @@
 /* The warnings and notes that a review is told to leave out: --ignore and --accept. */
 #pragma once
 
-#include "input/input.h"
 #include "cli/json.h"
 #include "cli/options.h"
+#include "input/input.h"
 
 struct waivers {
     json_object *ignored;  /* a set of codes */

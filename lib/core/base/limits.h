@@ -3,7 +3,7 @@
 
 enum {
     LIMIT_NESTING = 100,
-    LIMIT_VALUES = 1 << 21, /* and keys, in one file */
+    LIMIT_VALUES = 1 << 21,         /* and keys, in one file */
     LIMIT_ENTRIES = 16384,          /* elements of "syscalls" */
     LIMIT_NAMES = 65536,            /* in all entries together */
     LIMIT_ENTRY_CONDITIONS = 256,   /* elements of one "args" */

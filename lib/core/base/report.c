@@ -193,9 +193,9 @@ int scb_report_decode(struct report *report, struct span encoded)
         const uint32_t column = (uint32_t)scb_get_number(&reader, UINT32_MAX);
         if (!kind || !path || !message || reader.failed)
             return -EBADMSG;
-        const struct diagnostic diagnostic = {
-            .public = {NULL, kind->severity, kind->code, keep(report, path), keep(report, message),
-                       kind->remedy, line, column}};
+        const struct diagnostic diagnostic = {.public = {NULL, kind->severity, kind->code,
+                                                         keep(report, path), keep(report, message),
+                                                         kind->remedy, line, column}};
         TRY(scb_report_again(report, &diagnostic.public));
     }
     return 0;

@@ -86,7 +86,7 @@ static label emit_search(struct emitter *emitter, const struct edge *edges, cons
 }
 
 /* What follows the load of the node's word. */
-static label emit_tests(struct emitter *emitter, const struct node *node)
+static label emit_tests(struct emitter *emitter, const struct graph_node *node)
 {
     struct assembler *assembler = &emitter->assembler;
     const struct edge *edges = edges_of(emitter->graph, node);
@@ -114,7 +114,7 @@ static label emit_tests(struct emitter *emitter, const struct node *node)
  * nothing gets an idle one. */
 static label emit_link(struct emitter *emitter, node_id diagram)
 {
-    const struct node *node = &emitter->graph->nodes.items[diagram];
+    const struct graph_node *node = &emitter->graph->nodes.items[diagram];
     if (!node->edge_count)
         return scb_asm_landmark(&emitter->assembler, offset_of_word(WORD_ARGS, emitter->abi),
                                 emit_node(emitter, diagram));
@@ -127,7 +127,7 @@ static label emit_node(struct emitter *emitter, node_id id)
     struct assembler *assembler = &emitter->assembler;
     if (emitter->labels[id] || assembler->error)
         return emitter->labels[id] - 1;
-    const struct node *node = &emitter->graph->nodes.items[id];
+    const struct graph_node *node = &emitter->graph->nodes.items[id];
     label start;
     if (node->word == WORD_LEAF)
         start = scb_asm_return(assembler, node->mask);

@@ -14,7 +14,7 @@ struct cut {
 };
 
 /* Offers each run that starts at `first` and has this target. */
-static void extend(const struct node *node, const struct edge *edges, struct cut *cuts,
+static void extend(const struct graph_node *node, const struct edge *edges, struct cut *cuts,
                    uint32_t first, node_id target, uint32_t longest_chain)
 {
     /* Against 1 for each step down a chain, an instruction costs more than the longest. */
@@ -32,7 +32,7 @@ static void extend(const struct node *node, const struct edge *edges, struct cut
     }
 }
 
-static void weigh(struct run *run, const struct graph *graph, const struct node *node)
+static void weigh(struct run *run, const struct graph *graph, const struct graph_node *node)
 {
     const struct edge *edges = edges_of(graph, node);
     for (uint32_t i = run->first; i < run->end; i++) {
@@ -49,7 +49,7 @@ static void weigh(struct run *run, const struct graph *graph, const struct node 
     }
 }
 
-struct run *scb_plan_runs(const struct graph *graph, const struct node *node,
+struct run *scb_plan_runs(const struct graph *graph, const struct graph_node *node,
                           uint32_t longest_chain, struct arena *arena, size_t *count)
 {
     const struct edge *edges = edges_of(graph, node);

@@ -17,5 +17,5 @@ struct run {
 };
 
 /* Gives the runs that need the fewest instructions, or NULL when memory runs out. */
-struct run *scb_plan_runs(const struct graph *graph, const struct node *node,
+struct run *scb_plan_runs(const struct graph *graph, const struct graph_node *node,
                           uint32_t longest_chain, struct arena *arena, size_t *count);

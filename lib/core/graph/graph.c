@@ -57,7 +57,7 @@ int scb_graph_init(struct graph *graph, struct arena *arena, struct arena *resul
     TRY(RESERVE(arena, &graph->nodes, 128));
     TRY(RESERVE(arena, &graph->edges, 1024));
     TRY(RESERVE(arena, &graph->pending, 256));
-    graph->nodes.items[graph->nodes.count++] = (struct node){.word = WORD_LEAF};
+    graph->nodes.items[graph->nodes.count++] = (struct graph_node){.word = WORD_LEAF};
     return resize_index(graph, 256);
 }
 
@@ -78,7 +78,7 @@ bool scb_graph_end_attempt(struct graph *graph)
 }
 
 /* Gives the one node that has this test and these edges. */
-static node_id intern(struct graph *graph, struct node node, const struct edge *edges)
+static node_id intern(struct graph *graph, struct graph_node node, const struct edge *edges)
 {
     node.hash = mix(mix(0, node.word), node.mask);
     for (uint32_t i = 0; i < node.edge_count; i++)
@@ -90,7 +90,7 @@ static node_id intern(struct graph *graph, struct node node, const struct edge *
         return scb_graph_fail(graph, -ENOMEM);
     size_t at = node.hash & (graph->index_size - 1);
     for (; graph->index[at]; at = (at + 1) & (graph->index_size - 1)) {
-        const struct node *other = &graph->nodes.items[graph->index[at]];
+        const struct graph_node *other = &graph->nodes.items[graph->index[at]];
         if (other->hash == node.hash && other->word == node.word && other->mask == node.mask &&
             other->edge_count == node.edge_count &&
             memcmp(graph->edges.items + other->first_edge, edges, bytes) == 0)
@@ -125,7 +125,7 @@ static node_id compact(struct graph *graph, size_t mark, node_id kept, node_id *
         moved[kept - mark] = kept;
     for (size_t id = end; id-- > mark;) {
         take_out_of_index(graph, (node_id)id);
-        const struct node *node = &graph->nodes.items[id];
+        const struct graph_node *node = &graph->nodes.items[id];
         const struct edge *edges = edges_of(graph, node);
         for (uint32_t i = 0; moved[id - mark] && i < node->edge_count; i++)
             if (edges[i].to >= mark)
@@ -136,7 +136,7 @@ static node_id compact(struct graph *graph, size_t mark, node_id kept, node_id *
     for (size_t id = mark; id < end; id++) {
         if (!moved[id - mark])
             continue;
-        const struct node node = graph->nodes.items[id];
+        const struct graph_node node = graph->nodes.items[id];
         struct edge *edges = graph->edges.items + node.first_edge;
         for (uint32_t i = 0; i < node.edge_count; i++)
             if (edges[i].to >= mark)
@@ -164,17 +164,18 @@ node_id scb_graph_collect(struct graph *graph, size_t mark, node_id kept)
 node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
 {
     node_id *recent = &graph->recent_leaves[mix(0, verdict) >> 28];
-    const struct node *guess = *recent < graph->nodes.count ? &graph->nodes.items[*recent] : NULL;
+    const struct graph_node *guess =
+        *recent < graph->nodes.count ? &graph->nodes.items[*recent] : NULL;
     if (*recent && guess && guess->word == WORD_LEAF && guess->mask == verdict)
         return *recent;
-    const struct node leaf = {
+    const struct graph_node leaf = {
         .word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_MATCH};
     return *recent = intern(graph, leaf, graph->pending.items);
 }
 
 node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outline)
 {
-    const struct node node = {.word = WORD_LINK, .mask = diagram, .tests_args = true};
+    const struct graph_node node = {.word = WORD_LINK, .mask = diagram, .tests_args = true};
     const struct graph_link link = {intern(graph, node, graph->pending.items), outline};
     if (PUSH(graph->arena, &graph->links, link) < 0)
         return scb_graph_fail(graph, -ENOMEM);
@@ -215,12 +216,12 @@ node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32
     graph->pending.count = mark;
     if (graph->error)
         return 0;
-    struct node node = {.word = (uint8_t)word, .mask = mask, .tests_args = word >= WORD_ARGS};
+    struct graph_node node = {.word = (uint8_t)word, .mask = mask, .tests_args = word >= WORD_ARGS};
     node.edge_count = normalise(edges, count, mask);
     if (node.edge_count == 1)
         return edges[0].to;
     for (uint32_t i = 0; i < node.edge_count; i++) {
-        const struct node *next = &graph->nodes.items[edges[i].to];
+        const struct graph_node *next = &graph->nodes.items[edges[i].to];
         node.tests_args |= next->tests_args;
         node.has_hole |= next->has_hole;
         if (next->depth >= node.depth)
@@ -245,7 +246,7 @@ node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uin
 
 /* Masked tests of arguments come after all whole ones. Each mask is a variable of its own, so ahead
  * of a whole word, n of them would need 2^n copies of its tests. */
-static uint64_t rank(const struct node *node)
+static uint64_t rank(const struct graph_node *node)
 {
     const bool is_leaf = !node->edge_count;
     const bool late = is_leaf || (node->word >= WORD_ARGS && node->mask != UINT32_MAX);
@@ -258,9 +259,10 @@ struct cursor {
     uint32_t next, end;
 };
 
-static struct cursor cursor_on(const struct graph *graph, node_id id, const struct node *variable)
+static struct cursor cursor_on(const struct graph *graph, node_id id,
+                               const struct graph_node *variable)
 {
-    const struct node *node = &graph->nodes.items[id];
+    const struct graph_node *node = &graph->nodes.items[id];
     if (rank(node) != rank(variable))
         return (struct cursor){id, 0, 0};
     return (struct cursor){0, node->first_edge, node->first_edge + node->edge_count};
@@ -282,7 +284,7 @@ static struct filled *memory_of(const struct graph *graph, node_id outer, node_i
 
 node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id inner)
 {
-    const struct node *nodes = graph->nodes.items;
+    const struct graph_node *nodes = graph->nodes.items;
     if (outer == hole)
         return inner;
     if (graph->error || !nodes[outer].has_hole || !nodes[outer].edge_count)
@@ -294,7 +296,7 @@ node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id
     /* The result tests whichever variable comes first, and has an edge wherever either has one.
      * This is a copy, since making nodes moves them. */
     const bool inner_first = rank(&nodes[inner]) < rank(&nodes[outer]);
-    const struct node variable = nodes[inner_first ? inner : outer];
+    const struct graph_node variable = nodes[inner_first ? inner : outer];
     struct cursor a = cursor_on(graph, outer, &variable);
     struct cursor b = cursor_on(graph, inner, &variable);
     const size_t mark = graph->pending.count;
@@ -310,7 +312,7 @@ node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id
     return result;
 }
 
-static size_t own_length(const struct node *node, const struct edge *edges)
+static size_t own_length(const struct graph_node *node, const struct edge *edges)
 {
     const size_t load_and_mask = node->mask == UINT32_MAX || is_bit_test(node, edges) ? 1 : 2;
     size_t jumps = node->edge_count - 1;
@@ -329,7 +331,7 @@ static size_t own_length(const struct node *node, const struct edge *edges)
 
 size_t scb_graph_added_length(struct graph *graph, node_id id)
 {
-    struct node *node = &graph->nodes.items[id];
+    struct graph_node *node = &graph->nodes.items[id];
     if (!node->edge_count || node->visit == graph->visits)
         return 0;
     node->visit = graph->visits;

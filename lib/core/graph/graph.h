@@ -28,7 +28,7 @@ struct edge {
     node_id to;
 };
 
-struct node {
+struct graph_node {
     uint32_t mask; /* in a leaf, the verdict; in a link, its diagram */
     uint32_t first_edge;
     uint32_t edge_count;
@@ -56,7 +56,7 @@ struct graph_link {
 struct graph {
     struct arena *arena;
     struct arena *results; /* for the program and its outline, which outlive the graph */
-    VECTOR(struct node) nodes;
+    VECTOR(struct graph_node) nodes;
     VECTOR(struct edge) edges;
     VECTOR(struct edge) pending;     /* a stack of the edges of unfinished nodes */
     VECTOR(struct graph_link) links; /* each leads only to earlier ones */
@@ -106,13 +106,14 @@ size_t scb_graph_length(struct graph *graph, node_id id);
 /* The same for what a diagram adds to the one that was measured last. */
 size_t scb_graph_added_length(struct graph *graph, node_id id);
 
-static inline const struct edge *edges_of(const struct graph *graph, const struct node *node)
+static inline const struct edge *edges_of(const struct graph *graph, const struct graph_node *node)
 {
     return graph->edges.items + node->first_edge;
 }
 
 /* Whether only one value of the masked word takes this edge. */
-static inline bool holds_one_value(const struct node *node, const struct edge *edges, uint32_t i)
+static inline bool holds_one_value(const struct graph_node *node, const struct edge *edges,
+                                   uint32_t i)
 {
     uint64_t second;
     if (!next_match((uint64_t)edges[i].from + 1, ~(uint64_t)node->mask, 0, &second))
@@ -121,7 +122,7 @@ static inline bool holds_one_value(const struct node *node, const struct edge *e
 }
 
 /* Whether a node only asks if any bit of its mask is set. */
-static inline bool is_bit_test(const struct node *node, const struct edge *edges)
+static inline bool is_bit_test(const struct graph_node *node, const struct edge *edges)
 {
     const uint32_t lowest_bit = node->mask & -node->mask;
     return node->mask != UINT32_MAX && node->edge_count == 2 && edges[1].from == lowest_bit;

@@ -93,7 +93,8 @@ const char *scb_flag_name(uint32_t bit);
 const char *scb_operator_name(enum op op);
 int scb_operator_find(const char *name); /* an enum op, or -1 */
 
-#define ENTRY_PATH(profile, index) ELEMENT_AT(MEMBER((profile)->root, "syscalls"), index, (profile)->entries[index].node)
+#define ENTRY_PATH(profile, index)                                                                 \
+    ELEMENT_AT(MEMBER((profile)->root, "syscalls"), index, (profile)->entries[index].node)
 
 static inline const struct node *name_node(const struct entry *entry, size_t name)
 {
@@ -104,4 +105,5 @@ static inline const struct node *name_node(const struct entry *entry, size_t nam
 #define NAME_PATH(profile, entry, name)                                                            \
     ((profile)->entries[entry].singular && (name) + 1 == (profile)->entries[entry].name_count      \
          ? MEMBER(ENTRY_PATH(profile, entry), "name")                                              \
-         : ELEMENT_AT(MEMBER(ENTRY_PATH(profile, entry), "names"), name, name_node(&(profile)->entries[entry], name)))
+         : ELEMENT_AT(MEMBER(ENTRY_PATH(profile, entry), "names"), name,                           \
+                      name_node(&(profile)->entries[entry], name)))
