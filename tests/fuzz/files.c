@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED_CATALOG catalog = new_catalog(&(struct arguments){0}, size % 2 ? WITH_PROGRAMS : 0);
     struct file file = {size % 3 ? "p.yaml" : "p.json", RANK_OF_OPERAND,
-                        scb_copy_text(&catalog->arena, (const char *)data, size), size};
+                        scb_copy_text(&catalog->arena, (const char *)data, size), .size = size};
     add_file(catalog, &file, DEMAND_PROFILE);
     REQUIRE(catalog->list.first != NULL);
     catalog->list.last->next = catalog->strays.first;

@@ -15,7 +15,7 @@ static const struct {
     const char *table, *digest;
 } outputs[] = {
     {2, "0a41b199f65d", "33c9b648ac9f0cda"},
-    {3, "0a41b199f65d 99265f063201", "f4e10b4276cde6d4"},
+    {3, "0a41b199f65d 99265f063201", "3eeb14a53ca08e4b"},
 };
 
 #define TABLES TABLE_VERSION " " ARGUMENTS_VERSION

@@ -4,8 +4,8 @@
 #include "graph/build.h"
 #include "proof/prove.h"
 #include "proof/readings.h"
+#include "resolve/resolve.h"
 #include "unit/model.h"
-#include "json/read.h"
 
 enum { ROUNDS = 150 };
 
@@ -43,7 +43,10 @@ static void draw_sample(struct sample *sample, uint64_t *seed)
     ck_assert_int_eq(
         scb_target_resolve(&target, TARGET(.abi = sample->model.abis[0]), true, &report), 0);
     ck_assert_int_eq(
-        scb_read_json(&sample->profile, (struct span){text, strlen(text)}, &target, &report), 0);
+        scb_resolve(&sample->profile,
+                    scb_document_parse((struct span){text, strlen(text)}, report.arena), &target,
+                    &report),
+        0);
     build_policy(sample, READING_BOTH, &sample->policy);
     sample->call.audit_arch = target.abi->public.audit_arch;
     ck_assert_int_eq(scbpf_syscall_number(&target.abi->public, sample->name, &sample->call.number),
