@@ -27,7 +27,7 @@ static int read_bundle(struct bundle *bundle, const char *path, struct arena *ar
 {
     struct input *input = &bundle->input;
     *input = (struct input){INPUT_PROFILE, path, .file = path};
-    input->bytes.data = read_file(arena, path, SCBPF_JSON_LIMIT, &input->bytes.size);
+    input->bytes.data = load_file(arena, path, SCBPF_JSON_LIMIT, &input->bytes.size);
     if (!input->bytes.data)
         return EXIT_FAILURE;
     input->document = need(scb_document_parse(input->bytes, arena));

@@ -29,7 +29,7 @@ static char *read_stream(struct arena *arena, FILE *stream, size_t limit, size_t
     return data;
 }
 
-char *read_file(struct arena *arena, const char *path, size_t limit, size_t *size)
+char *load_file(struct arena *arena, const char *path, size_t limit, size_t *size)
 {
     const bool piped = strcmp(path, "-") == 0;
     FILE *stream = piped ? stdin : fopen(path, "rbe");

@@ -12,7 +12,7 @@ struct file *open_file(struct catalog *catalog, const char *path, enum rank rank
 {
     struct file *file = TAKE(&catalog->arena, struct file, 1);
     *file = (struct file){TAKE_TEXT(&catalog->arena, "%s", name_of_file(path)), rank, .count = 0};
-    file->data = read_file(&catalog->arena, path, FILE_SIZE_LIMIT, &file->size);
+    file->data = load_file(&catalog->arena, path, FILE_SIZE_LIMIT, &file->size);
     struct stat status;
     if (strcmp(path, "-") != 0 && stat(path, &status) == 0) {
         file->device = status.st_dev;
