@@ -10,25 +10,38 @@ static const struct node *loose_member(const struct node *object, const char *ke
     return value_in(scb_find_member_nocase(object, key));
 }
 
+static const struct node *default_action_in(const struct node *object)
+{
+    return loose_member(object, scb_keys[KEY_DEFAULT_ACTION].name);
+}
+
+static bool is_in_operator_group(const struct node *root)
+{
+    static const char group[] = "security-profiles-operator.x-k8s.io/";
+    const char *version = string_of(member_of(root, "apiVersion"));
+    return version && strncmp(version, group, strlen(group)) == 0;
+}
+
+/* Or meant as one, with a slip in its kind. */
 static bool is_seccomp_profile(const struct node *root)
 {
     const char *kind = string_of(loose_member(root, "kind"));
-    return kind && scb_compare_nocase(kind, "SeccompProfile") == 0;
+    return (kind && scb_compare_nocase(kind, "SeccompProfile") == 0) ||
+           (is_in_operator_group(root) && default_action_in(loose_member(root, "spec")));
 }
 
 /* Other projects have a kind of this name, which the operator never sees. */
 static bool is_of_another_group(const struct node *root)
 {
-    static const char group[] = "security-profiles-operator.x-k8s.io/";
     const char *version = string_of(member_of(root, "apiVersion"));
-    return version && strchr(version, '/') && strncmp(version, group, strlen(group)) != 0;
+    return version && strchr(version, '/') && !is_in_operator_group(root);
 }
 
 enum document_kind scb_document_kind(const struct node *root)
 {
     if (loose_member(loose_member(root, "linux"), "seccomp"))
         return DOCUMENT_CONFIG;
-    const bool is_bare = loose_member(root, scb_keys[KEY_DEFAULT_ACTION].name);
+    const bool is_bare = default_action_in(root);
     return !is_bare && is_seccomp_profile(root) && !is_of_another_group(root) ? DOCUMENT_OPERATOR
                                                                               : DOCUMENT_BARE;
 }
@@ -87,7 +100,7 @@ static int open_config(struct document *document, struct value *value)
     return 0;
 }
 
-static int refuse_case(struct document *document, const struct node *word, const char *right)
+static int refuse_slip(struct document *document, const struct node *word, const char *right)
 {
     if (!word || strcmp(word->text, right) == 0)
         return 0;
@@ -96,17 +109,17 @@ static int refuse_case(struct document *document, const struct node *word, const
                       FAIL(report, CODE_NO_PROFILE, AT_NODE(word),
                            "this object has %s where the API server takes only \"%s\"",
                            scb_quote(word->text).chars, right),
-                      "correct the letter case");
+                      "correct the spelling, and its letter case");
 }
 
 static int open_resource(struct document *document, struct value *value)
 {
     struct lookup found;
     TRY(scb_look_up(*value, "kind", &found, &document->findings));
-    TRY(refuse_case(document, found.key, "kind"));
-    TRY(refuse_case(document, found.value, "SeccompProfile"));
+    TRY(refuse_slip(document, found.key, "kind"));
+    TRY(refuse_slip(document, found.value, "SeccompProfile"));
     TRY(descend(document, value, "spec", &found));
-    return refuse_case(document, found.key, "spec");
+    return refuse_slip(document, found.key, "spec");
 }
 
 /* For an object without a default action. If it is nothing else, that key is missing. */
@@ -143,7 +156,7 @@ static int open_document(struct document *document, const struct node *root)
     TRY(check_size(scb_whole_json(root), &document->findings));
     if (document->kind == DOCUMENT_CONFIG)
         TRY(open_config(document, &value));
-    else if (!loose_member(root, scb_keys[KEY_DEFAULT_ACTION].name))
+    else if (!default_action_in(root))
         TRY(is_seccomp_profile(root) ? open_resource(document, &value)
                                      : refuse_other(document, value));
     document->path = value.path;

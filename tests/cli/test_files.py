@@ -350,6 +350,12 @@ class Anywhere(Case):
             path = self.write("p", {"apiVersion": version, "kind": "SeccompProfile", "spec": spec})
             self.assert_means(profile("ERRNO", defaultErrnoRet=errno), path)
 
+    def test_a_slip_in_the_kind_does_not_lift_the_operators_rules(self):
+        group = {"apiVersion": "security-profiles-operator.x-k8s.io/v1"}
+        for kind in "SeccompProfile.", " SeccompProfile", "SeccompProfiles":
+            path = self.write("p", resource("a") | group | {"kind": kind})
+            self.assertIn(kind, self.only("no-profile", path)["message"])
+
     def test_what_a_file_is_for_keeps_its_number_and_needs_no_name(self):
         path = self.write("p.yaml", documents({"kind": "Job", "run": self.TEXT}, resource("good")))
         self.assert_means(profile("ERRNO"), path)
