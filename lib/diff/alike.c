@@ -20,7 +20,8 @@ static struct region sketch_at(struct side *side, uint32_t arch, uint32_t number
     return side->sketch;
 }
 
-/* An end is its own diagram, and is never silenced: the other side may go on to differ. */
+/* Gives no diagram where both sides have the same code. A plain verdict is always given, since its
+ * region may reach past the other side's. */
 static struct region ask_side(void *self, uint32_t arch, uint32_t number)
 {
     struct side *side = self;

@@ -6,111 +6,112 @@
 #include "base/limits.h"
 #include "diff/values.h"
 
-/* Two different nodes that some call comes to. A meeting stands after those that it leads to. */
-struct meeting {
+/* Two different nodes that some call comes to. Such a pair stands after those that it leads to. */
+struct node_pair {
     bdd a, b;
-    uint32_t if_clear, if_set; /* meetings, or AGREED */
+    uint32_t if_clear, if_set; /* node pairs, or AGREED */
     bdd calls;                 /* that go from here to the pair last asked about */
     uint8_t operand, bit;
 };
 
 enum { AGREED = 0 };
 
-/* Passing over a meeting is much quicker than a step of other work. */
-enum { MEETINGS_PER_STEP = 32 };
+/* Passing over a node pair is much quicker than a step of other work. */
+enum { NODE_PAIRS_PER_STEP = 32 };
 
-struct walk {
+struct finder {
     struct pairs *pairs;
     struct bdds *bdds;
     struct arena *arena;
-    uint32_t *index; /* a hash table of meetings */
+    uint32_t *index; /* a hash table of those node pairs */
     size_t size;
     struct verdict_pair pair;
 };
 
-static uint32_t *place_of(const struct walk *walk, bdd a, bdd b)
+static uint32_t *place_of(const struct finder *finder, bdd a, bdd b)
 {
-    const struct meeting *meetings = walk->pairs->meetings.items;
+    const struct node_pair *node_pairs = finder->pairs->node_pairs.items;
     for (size_t at = (size_t)(((uint64_t)a << 32 | b) * 0x9e3779b97f4a7c15U >> 36);; at++) {
-        uint32_t *place = &walk->index[at & (walk->size - 1)];
-        if (*place == AGREED || (meetings[*place].a == a && meetings[*place].b == b))
+        uint32_t *place = &finder->index[at & (finder->size - 1)];
+        if (*place == AGREED || (node_pairs[*place].a == a && node_pairs[*place].b == b))
             return place;
     }
 }
 
-static int grow(struct walk *walk)
+static int grow(struct finder *finder)
 {
-    const struct pairs *pairs = walk->pairs;
-    if (pairs->meetings.count >= LIMIT_DIAGRAM_NODES)
+    const struct pairs *pairs = finder->pairs;
+    if (pairs->node_pairs.count >= LIMIT_DIAGRAM_NODES)
         return -E2BIG;
-    walk->size = walk->size ? walk->size * 2 : 64;
-    walk->index = NEW(walk->arena, uint32_t, walk->size);
-    if (!walk->index)
+    finder->size = finder->size ? finder->size * 2 : 64;
+    finder->index = NEW(finder->arena, uint32_t, finder->size);
+    if (!finder->index)
         return -ENOMEM;
-    for (uint32_t id = AGREED + 1; id < pairs->meetings.count; id++)
-        *place_of(walk, pairs->meetings.items[id].a, pairs->meetings.items[id].b) = id;
+    for (uint32_t id = AGREED + 1; id < pairs->node_pairs.count; id++)
+        *place_of(finder, pairs->node_pairs.items[id].a, pairs->node_pairs.items[id].b) = id;
     return 0;
 }
 
-static int remember(struct walk *walk, struct meeting meeting, uint32_t *id)
+static int remember(struct finder *finder, struct node_pair node_pair, uint32_t *id)
 {
-    if (walk->pairs->meetings.count == walk->size / 2)
-        TRY(grow(walk));
-    *id = (uint32_t)walk->pairs->meetings.count;
-    TRY(PUSH(walk->arena, &walk->pairs->meetings, meeting));
-    *place_of(walk, meeting.a, meeting.b) = *id;
+    if (finder->pairs->node_pairs.count == finder->size / 2)
+        TRY(grow(finder));
+    *id = (uint32_t)finder->pairs->node_pairs.count;
+    TRY(PUSH(finder->arena, &finder->pairs->node_pairs, node_pair));
+    *place_of(finder, node_pair.a, node_pair.b) = *id;
     return 0;
 }
 
 /* It recurses at most once for each bit of the operands. */
-static int visit(struct walk *walk, bdd a, bdd b, uint32_t *id)
+static int visit(struct finder *finder, bdd a, bdd b, uint32_t *id)
 {
-    struct bdds *bdds = walk->bdds;
-    *id = a == b ? AGREED : *place_of(walk, a, b);
+    struct bdds *bdds = finder->bdds;
+    *id = a == b ? AGREED : *place_of(finder, a, b);
     if (a == b || *id != AGREED || !scb_bdds_work(bdds, 1))
         return bdds->error;
-    struct meeting meeting = {.a = a, .b = b};
+    struct node_pair node_pair = {.a = a, .b = b};
     if (scb_bdd_is_end(bdds, a) && scb_bdd_is_end(bdds, b)) {
-        TRY(remember(walk, meeting, id));
-        walk->pair.verdicts[0] = scb_bdd_evaluate(bdds, a, walk->pair.operands);
-        walk->pair.verdicts[1] = scb_bdd_evaluate(bdds, b, walk->pair.operands);
-        walk->pair.meeting = *id;
-        return PUSH(walk->arena, &walk->pairs->found, walk->pair);
+        TRY(remember(finder, node_pair, id));
+        finder->pair.verdicts[0] = scb_bdd_evaluate(bdds, a, finder->pair.operands);
+        finder->pair.verdicts[1] = scb_bdd_evaluate(bdds, b, finder->pair.operands);
+        finder->pair.node_pair = *id;
+        return PUSH(finder->arena, &finder->pairs->found, finder->pair);
     }
     const struct bdd_halves halves = scb_bdd_halves(bdds, a, b);
-    meeting.operand = (uint8_t)halves.operand;
-    meeting.bit = (uint8_t)__builtin_ctzll(halves.bit);
-    TRY(visit(walk, halves.if_clear[0], halves.if_clear[1], &meeting.if_clear));
-    walk->pair.operands[halves.operand] |= halves.bit;
-    TRY(visit(walk, halves.if_set[0], halves.if_set[1], &meeting.if_set));
-    walk->pair.operands[halves.operand] &= ~halves.bit;
-    return remember(walk, meeting, id);
+    node_pair.operand = (uint8_t)halves.operand;
+    node_pair.bit = (uint8_t)__builtin_ctzll(halves.bit);
+    TRY(visit(finder, halves.if_clear[0], halves.if_clear[1], &node_pair.if_clear));
+    finder->pair.operands[halves.operand] |= halves.bit;
+    TRY(visit(finder, halves.if_set[0], halves.if_set[1], &node_pair.if_set));
+    finder->pair.operands[halves.operand] &= ~halves.bit;
+    return remember(finder, node_pair, id);
 }
 
 int scb_differing_pairs(struct pairs *pairs, struct bdds *bdds, const bdd diagrams[2],
                         struct arena *arena)
 {
     *pairs = (struct pairs){0};
-    struct walk walk = {.pairs = pairs, .bdds = bdds, .arena = arena};
-    TRY(PUSH(arena, &pairs->meetings, (struct meeting){0}));
-    TRY(grow(&walk));
+    struct finder finder = {.pairs = pairs, .bdds = bdds, .arena = arena};
+    TRY(PUSH(arena, &pairs->node_pairs, (struct node_pair){0}));
+    TRY(grow(&finder));
     uint32_t first;
-    return visit(&walk, diagrams[0], diagrams[1], &first);
+    return visit(&finder, diagrams[0], diagrams[1], &first);
 }
 
 bdd scb_pair_calls(struct pairs *pairs, const struct verdict_pair *pair, struct bdds *sets)
 {
-    struct meeting *meetings = pairs->meetings.items;
-    const size_t count = pairs->meetings.count;
-    if (!scb_bdds_work(sets, count / MEETINGS_PER_STEP))
+    struct node_pair *node_pairs = pairs->node_pairs.items;
+    const size_t count = pairs->node_pairs.count;
+    if (!scb_bdds_work(sets, count / NODE_PAIRS_PER_STEP))
         return BDD_NONE;
     for (size_t id = AGREED + 1; id < count; id++) {
-        struct meeting *here = &meetings[id];
-        if (id == pair->meeting)
+        struct node_pair *here = &node_pairs[id];
+        if (id == pair->node_pair)
             here->calls = BDD_ALL;
         else
-            here->calls = bit_choice(sets, here->operand, UINT64_C(1) << here->bit,
-                                     meetings[here->if_set].calls, meetings[here->if_clear].calls);
+            here->calls =
+                bit_choice(sets, here->operand, UINT64_C(1) << here->bit,
+                           node_pairs[here->if_set].calls, node_pairs[here->if_clear].calls);
     }
-    return meetings[count - 1].calls;
+    return node_pairs[count - 1].calls;
 }

@@ -6,12 +6,12 @@
 struct verdict_pair {
     uint32_t verdicts[2];
     uint64_t operands[OPERAND_COUNT]; /* the smallest call that gets them */
-    uint32_t meeting;
+    uint32_t node_pair;
 };
 
 struct pairs {
     VECTOR(struct verdict_pair) found; /* the smallest example first */
-    VECTOR(struct meeting) meetings;
+    VECTOR(struct node_pair) node_pairs;
 };
 
 /* The result lives in `arena`. */

@@ -22,23 +22,23 @@ static bdd calls_of(struct bdds *bdds, const struct box *box, size_t ignored)
 }
 
 /* The values that one operand takes in the set. */
-static bdd project(struct workshop *shop, bdd set, size_t operand)
+static bdd project(struct value_sets *sets, bdd set, size_t operand)
 {
-    struct bdds *bdds = &shop->bdds;
+    struct bdds *bdds = &sets->bdds;
     if (set == BDD_NONE || set == BDD_ALL)
         return set;
-    struct mark *mark = &shop->marks.items[set];
-    if (mark->round == shop->round || !scb_bdds_work(bdds, 1))
+    struct mark *mark = &sets->marks.items[set];
+    if (mark->round == sets->round || !scb_bdds_work(bdds, 1))
         return mark->result;
     const struct bdd_halves halves = scb_bdd_halves(bdds, set, set);
     if (bdds->order.place[halves.operand] > bdds->order.place[operand])
         return BDD_ALL;
-    const bdd if_clear = project(shop, halves.if_clear[0], operand);
-    const bdd if_set = project(shop, halves.if_set[0], operand);
+    const bdd if_clear = project(sets, halves.if_clear[0], operand);
+    const bdd if_set = project(sets, halves.if_set[0], operand);
     const bdd result = halves.operand == operand
                            ? bit_choice(bdds, operand, halves.bit, if_set, if_clear)
                            : scb_bdd_choose(bdds, if_set, BDD_ALL, if_clear);
-    *mark = (struct mark){shop->round, result};
+    *mark = (struct mark){sets->round, result};
     return result;
 }
 
@@ -48,9 +48,9 @@ static bdd spill(struct bdds *bdds, const struct box *box, size_t operand, bdd s
     return set_without(bdds, calls_of(bdds, box, operand), set);
 }
 
-static struct box grow_box(struct workshop *shop, bdd set, bdd left)
+static struct box grow_box(struct value_sets *sets, bdd set, bdd left)
 {
-    struct bdds *bdds = &shop->bdds;
+    struct bdds *bdds = &sets->bdds;
     uint64_t seed[OPERAND_COUNT];
     scb_bdd_example(bdds, left, seed);
     struct box box;
@@ -64,15 +64,15 @@ static struct box grow_box(struct workshop *shop, bdd set, bdd left)
         if (box.sides[i] == BDD_ALL)
             continue;
         const bdd outside = spill(bdds, &box, i, set);
-        if (scb_begin_walk(shop))
-            box.sides[i] = set_without(bdds, BDD_ALL, project(shop, outside, i));
+        if (scb_begin_walk(sets))
+            box.sides[i] = set_without(bdds, BDD_ALL, project(sets, outside, i));
     }
     return box;
 }
 
 /* Leaves the term empty if nothing true can be said in the room. Says whether it is the whole box.
  */
-static bool describe_box(struct workshop *shop, const struct box *box, size_t room,
+static bool describe_box(struct value_sets *sets, const struct box *box, size_t room,
                          struct description *term)
 {
     size_t named = 0;
@@ -87,7 +87,7 @@ static bool describe_box(struct workshop *shop, const struct box *box, size_t ro
             continue;
         struct description side;
         named--;
-        scb_describe_values(shop, box->sides[i], i, room - term->count - named, &side);
+        scb_describe_values(sets, box->sides[i], i, room - term->count - named, &side);
         if (!side.count) {
             term->count = 0;
             return false;
@@ -99,19 +99,19 @@ static bool describe_box(struct workshop *shop, const struct box *box, size_t ro
     return whole;
 }
 
-static int describe_set(struct workshop *shop, bdd set, struct scbpf_difference *difference,
+static int describe_set(struct value_sets *sets, bdd set, struct scbpf_difference *difference,
                         struct arena *arena)
 {
-    struct bdds *bdds = &shop->bdds;
+    struct bdds *bdds = &sets->bdds;
     VECTOR(struct scbpf_term) terms = {0};
     size_t room = LIMIT_SET_TESTS;
     bool whole = !bdds->error;
     for (bdd left = set; whole && left != BDD_NONE;) {
-        const struct box box = grow_box(shop, set, left);
+        const struct box box = grow_box(sets, set, left);
         left = set_without(bdds, left, calls_of(bdds, &box, OPERAND_COUNT));
         struct description term;
         term.count = 0;
-        whole = !bdds->error && describe_box(shop, &box, room, &term);
+        whole = !bdds->error && describe_box(sets, &box, room, &term);
         if (!term.count)
             break;
         const struct scbpf_term kept = {
@@ -134,10 +134,10 @@ int scb_describe_pair(struct scbpf_difference *difference, struct pairs *pairs,
         return 0;
     const struct abi *abi =
         scb_abi_of_call(difference->example.audit_arch, difference->example.number);
-    struct workshop shop = {.width = abi ? abi_width(abi) : UINT64_MAX};
-    TRY(scb_bdds_init(&shop.bdds, *budget < LIMIT_SET_WORK ? *budget : LIMIT_SET_WORK, arena));
-    shop.bdds.order = order;
-    TRY(describe_set(&shop, scb_pair_calls(pairs, pair, &shop.bdds), difference, arena));
-    *budget -= shop.bdds.steps < *budget ? shop.bdds.steps : *budget;
+    struct value_sets sets = {.width = abi ? abi_width(abi) : UINT64_MAX};
+    TRY(scb_bdds_init(&sets.bdds, *budget < LIMIT_SET_WORK ? *budget : LIMIT_SET_WORK, arena));
+    sets.bdds.order = order;
+    TRY(describe_set(&sets, scb_pair_calls(pairs, pair, &sets.bdds), difference, arena));
+    *budget -= sets.bdds.steps < *budget ? sets.bdds.steps : *budget;
     return 0;
 }

@@ -24,7 +24,7 @@ struct bits {
 };
 
 struct describer {
-    struct workshop *shop;
+    struct value_sets *sets;
     struct bdds *bdds;
     size_t operand, room;
     uint64_t plain; /* the mask that need not be said */
@@ -32,72 +32,72 @@ struct describer {
     size_t best_cost, cost;
 };
 
-bool scb_begin_walk(struct workshop *shop)
+bool scb_begin_walk(struct value_sets *sets)
 {
-    struct bdds *bdds = &shop->bdds;
-    const size_t more = bdds->nodes.count - shop->marks.count;
+    struct bdds *bdds = &sets->bdds;
+    const size_t more = bdds->nodes.count - sets->marks.count;
     if (!bdds->error)
-        bdds->error = RESERVE(bdds->arena, &shop->marks, more);
+        bdds->error = RESERVE(bdds->arena, &sets->marks, more);
     if (bdds->error)
         return false;
-    memset(shop->marks.items + shop->marks.count, 0, more * sizeof *shop->marks.items);
-    shop->marks.count += more;
-    shop->round++;
+    memset(sets->marks.items + sets->marks.count, 0, more * sizeof *sets->marks.items);
+    sets->marks.count += more;
+    sets->round++;
     return true;
 }
 
-static bool first_visit(struct workshop *shop, bdd node)
+static bool first_visit(struct value_sets *sets, bdd node)
 {
-    struct mark *mark = &shop->marks.items[node];
-    const bool first = mark->round != shop->round;
-    mark->round = shop->round;
-    return first && scb_bdds_work(&shop->bdds, 1);
+    struct mark *mark = &sets->marks.items[node];
+    const bool first = mark->round != sets->round;
+    mark->round = sets->round;
+    return first && scb_bdds_work(&sets->bdds, 1);
 }
 
 /* `below` are the bits that the way to this node has not passed yet. */
-static void gather_bits(struct workshop *shop, bdd set, uint64_t below, struct bits *bits)
+static void gather_bits(struct value_sets *sets, bdd set, uint64_t below, struct bits *bits)
 {
     if (set == BDD_NONE)
         return;
     struct bdd_halves halves = {0};
     if (set != BDD_ALL)
-        halves = scb_bdd_halves(&shop->bdds, set, set);
+        halves = scb_bdd_halves(&sets->bdds, set, set);
     const uint64_t skipped = halves.bit ? below & ~(halves.bit | (halves.bit - 1)) : below;
     bits->may_set |= skipped | (halves.if_set[0] == BDD_NONE ? 0 : halves.bit);
     bits->may_clear |= skipped | (halves.if_clear[0] == BDD_NONE ? 0 : halves.bit);
     bits->tested |= halves.bit;
-    if (set == BDD_ALL || !first_visit(shop, set))
+    if (set == BDD_ALL || !first_visit(sets, set))
         return;
-    gather_bits(shop, halves.if_clear[0], halves.bit - 1, bits);
-    gather_bits(shop, halves.if_set[0], halves.bit - 1, bits);
+    gather_bits(sets, halves.if_clear[0], halves.bit - 1, bits);
+    gather_bits(sets, halves.if_set[0], halves.bit - 1, bits);
 }
 
-static struct bits bits_of(struct workshop *shop, bdd set)
+static struct bits bits_of(struct value_sets *sets, bdd set)
 {
     struct bits bits = {0};
-    if (scb_begin_walk(shop))
-        gather_bits(shop, set, UINT64_MAX, &bits);
+    if (scb_begin_walk(sets))
+        gather_bits(sets, set, UINT64_MAX, &bits);
     return bits;
 }
 
 /* Whether the set has every value that matches. The first miss ends the walk. */
-static bool has_all(struct workshop *shop, bdd set, uint64_t mask, uint64_t value)
+static bool has_all(struct value_sets *sets, bdd set, uint64_t mask, uint64_t value)
 {
-    if (set == BDD_NONE || set == BDD_ALL || !first_visit(shop, set))
+    if (set == BDD_NONE || set == BDD_ALL || !first_visit(sets, set))
         return set != BDD_NONE;
-    const struct bdd_halves halves = scb_bdd_halves(&shop->bdds, set, set);
+    const struct bdd_halves halves = scb_bdd_halves(&sets->bdds, set, set);
     if (mask & halves.bit)
-        return has_all(shop, value & halves.bit ? halves.if_set[0] : halves.if_clear[0], mask,
+        return has_all(sets, value & halves.bit ? halves.if_set[0] : halves.if_clear[0], mask,
                        value);
-    return has_all(shop, halves.if_set[0], mask, value) &&
-           has_all(shop, halves.if_clear[0], mask, value);
+    return has_all(sets, halves.if_set[0], mask, value) &&
+           has_all(sets, halves.if_clear[0], mask, value);
 }
 
 /* The mask without the bits that one of the set's values can do without. */
-static uint64_t loosest_mask(struct workshop *shop, bdd set, uint64_t mask, uint64_t value)
+static uint64_t loosest_mask(struct value_sets *sets, bdd set, uint64_t mask, uint64_t value)
 {
     for (uint64_t bit = 1; bit; bit <<= 1)
-        if (mask & bit && scb_begin_walk(shop) && has_all(shop, set, mask & ~bit, value))
+        if (mask & bit && scb_begin_walk(sets) && has_all(sets, set, mask & ~bit, value))
             mask &= ~bit;
     return mask;
 }
@@ -127,7 +127,7 @@ static struct scbpf_test test_from(const struct describer *describer, bdd set, u
         range_from(describer, set, style == MASKED_RANGES ? tested : describer->plain, low);
     if (style != PATTERNS)
         return test;
-    const uint64_t mask = loosest_mask(describer->shop, set, tested, low);
+    const uint64_t mask = loosest_mask(describer->sets, set, tested, low);
     const uint64_t others =
         (UINT64_C(1) << __builtin_popcountll(describer->plain & ~mask) % 64) - 1;
     if (others >= SMALLEST_PATTERN - 1 && others > test.high - test.low) {
@@ -173,7 +173,7 @@ struct task {
 static bool cover(struct describer *describer, struct task task)
 {
     struct bdds *bdds = describer->bdds;
-    const uint64_t tested = bits_of(describer->shop, task.allowed).tested;
+    const uint64_t tested = bits_of(describer->sets, task.allowed).tested;
     if (task.style == MASKED_RANGES && tested == describer->plain)
         return false;
     for (bdd left = task.needed; left != BDD_NONE;) {
@@ -284,15 +284,15 @@ static void try_all(struct describer *describer, bdd set, struct bits bits)
     try_exceptions(describer, set, 0x10000);
 }
 
-void scb_describe_values(struct workshop *shop, bdd set, size_t operand, size_t room,
+void scb_describe_values(struct value_sets *sets, bdd set, size_t operand, size_t room,
                          struct description *description)
 {
-    const struct bits bits = bits_of(shop, set);
-    struct describer describer = {.shop = shop,
-                                  .bdds = &shop->bdds,
+    const struct bits bits = bits_of(sets, set);
+    struct describer describer = {.sets = sets,
+                                  .bdds = &sets->bdds,
                                   .operand = operand,
                                   .room = room,
-                                  .plain = bits.tested & ~shop->width ? UINT64_MAX : shop->width,
+                                  .plain = bits.tested & ~sets->width ? UINT64_MAX : sets->width,
                                   .best = description,
                                   .best_cost = SIZE_MAX};
     description->count = 0;

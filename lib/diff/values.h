@@ -6,8 +6,8 @@
 #include "base/limits.h"
 #include "proof/bdd.h"
 
-/* Where sets are taken apart. Errors are left in bdds.error. */
-struct workshop {
+/* Holds the sets of values that are being described. Errors are left in bdds.error. */
+struct value_sets {
     struct bdds bdds;
     uint64_t width;            /* the bits of an argument on the call's ABI */
     VECTOR(struct mark) marks; /* by node */
@@ -21,7 +21,7 @@ struct mark {
 };
 
 /* Begins a walk over the nodes that there are now. False once there is an error. */
-bool scb_begin_walk(struct workshop *shop);
+bool scb_begin_walk(struct value_sets *sets);
 
 struct description {
     struct scbpf_test tests[LIMIT_SET_TESTS];
@@ -30,7 +30,7 @@ struct description {
 };
 
 /* Uses at most `room` tests. The set is neither empty nor full, and tests no other operand. */
-void scb_describe_values(struct workshop *shop, bdd set, size_t operand, size_t room,
+void scb_describe_values(struct value_sets *sets, bdd set, size_t operand, size_t room,
                          struct description *description);
 
 static inline bdd masked_values(struct bdds *bdds, size_t operand, uint64_t mask, uint64_t value,

@@ -18,9 +18,8 @@ static bool compiles_to(const struct setup *setup, const struct input *input,
     SCOPED_FILTER filter = try_compile(setup, input, target);
     if (!filter)
         return false;
-    char *program = program_in_base64(filter);
+    SCOPED char *program = program_in_base64(filter);
     const bool same = strcmp(program, annotation) == 0;
-    free(program);
     return same;
 }
 

@@ -10,8 +10,8 @@
 static int replace_text(const char *path, const struct source *source, size_t start, size_t end,
                         const char *text)
 {
-    char *edited = text_of("%s%.*s%s%s", source->has_mark ? BYTE_ORDER_MARK : "", (int)start,
-                           source->text, text, source->text + end);
+    SCOPED char *edited = text_of("%s%.*s%s%s", source->has_mark ? BYTE_ORDER_MARK : "", (int)start,
+                                  source->text, text, source->text + end);
     int status = EXIT_SUCCESS;
     if (strlen(edited) > SCBPF_JSON_LIMIT)
         status = complain("%s is left as it was: it would grow past the limit of %d bytes, and "
@@ -19,7 +19,6 @@ static int replace_text(const char *path, const struct source *source, size_t st
                           path, SCBPF_JSON_LIMIT);
     else if (!rewrite_file(path, edited, strlen(edited)))
         status = EXIT_FAILURE;
-    free(edited);
     return status;
 }
 
@@ -31,10 +30,9 @@ int set_member(const char *path, const struct node *object, const char *key, con
         return replace_text(path, object->source, member[1]->offset, member[1]->end, value);
     const char *inside = object->source->text + object->offset + 1;
     const size_t end = object->size ? object->items[object->size - 1]->end : object->offset + 1;
-    char *text = text_of("%s%.*s\"%s\": %s", object->size ? "," : "",
-                         (int)(scb_skip_space(inside) - inside), inside, key, value);
+    SCOPED char *text = text_of("%s%.*s\"%s\": %s", object->size ? "," : "",
+                                (int)(scb_skip_space(inside) - inside), inside, key, value);
     const int status = replace_text(path, object->source, end, end, text);
-    free(text);
     return status;
 }
 

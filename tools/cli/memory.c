@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 int out_of_memory_status = EXIT_FAILURE;
 
@@ -21,6 +22,13 @@ void *need(void *pointer)
     if (!pointer)
         out_of_memory();
     return pointer;
+}
+
+void free_pointer(void *variable)
+{
+    void *pointer;
+    memcpy(&pointer, variable, sizeof pointer);
+    free(pointer);
 }
 
 int must(int result)

@@ -18,5 +18,9 @@ char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2), retu
 char *vtext_of(const char *format, va_list values)
     __attribute__((format(printf, 1, 0), returns_nonnull));
 
+/* Frees a pointer to anything when its variable goes out of scope. */
+#define SCOPED __attribute__((cleanup(free_pointer)))
+void free_pointer(void *variable);
+
 #define TAKE(arena, type, count) ((type *)need(NEW(arena, type, count)))
 #define TAKE_TEXT(arena, ...) ((char *)need(scb_format(arena, __VA_ARGS__)))

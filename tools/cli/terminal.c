@@ -58,7 +58,7 @@ int show(FILE *stream, enum colour colour, const char *format, ...)
         [BOLD] = "1", [RED] = "1;31", [GREEN] = "32", [YELLOW] = "1;33", [CYAN] = "36"};
     va_list values;
     va_start(values, format);
-    char *text = vtext_of(format, values);
+    SCOPED char *text = vtext_of(format, values);
     va_end(values);
     const bool coloured = colour != PLAIN && wants_colour(stream);
     if (coloured)
@@ -67,16 +67,14 @@ int show(FILE *stream, enum colour colour, const char *format, ...)
     if (coloured)
         fputs("\033[0m", stream);
     const int length = (int)strlen(text);
-    free(text);
     return length;
 }
 
 int vcomplain(const char *format, va_list values)
 {
-    char *text = vtext_of(format, values);
+    SCOPED char *text = vtext_of(format, values);
     show(stderr, PLAIN, "scbpf: %s", text);
     fputc('\n', stderr);
-    free(text);
     return EXIT_FAILURE;
 }
 

@@ -90,11 +90,10 @@ static int update(const struct setup *setup, const struct bundle *bundle, const 
         return EXIT_FAILURE;
     }
     const bool first = !bundle->annotations;
-    char *value = text_of(first ? "{\"" ANNOTATION "\": \"%s\"}" : "\"%s\"", program);
+    SCOPED char *value = text_of(first ? "{\"" ANNOTATION "\": \"%s\"}" : "\"%s\"", program);
     const int status = first
                            ? set_member(bundle->input.file, bundle->config, "annotations", value)
                            : set_member(bundle->input.file, bundle->annotations, ANNOTATION, value);
-    free(value);
     return status || conclude(setup, bundle, "set", filter);
 }
 
@@ -143,9 +142,8 @@ static int annotate_file(const struct setup *setup, const char *path)
             complain("crun still uses the old annotation; --remove takes it out");
         return EXIT_FAILURE;
     }
-    char *program = program_in_base64(filter);
+    SCOPED char *program = program_in_base64(filter);
     const int status = update(setup, &bundle, program, filter);
-    free(program);
     return status;
 }
 
@@ -162,9 +160,8 @@ static int annotate(const struct arguments *arguments)
         return status;
     struct stat file;
     const bool is_file = stat(operand, &file) == 0 && !S_ISDIR(file.st_mode);
-    char *path = text_of("%s%s", operand, is_file ? "" : "/config.json");
+    SCOPED char *path = text_of("%s%s", operand, is_file ? "" : "/config.json");
     status = annotate_file(&setup, path);
-    free(path);
     return status;
 }
 

@@ -65,7 +65,7 @@ static void print_item(const struct visit *visit, const struct scbpf_item *item)
     if (visit->entries == 1)
         printf("%-32s %-6s %-14s %-10s %-10s %-3s %-12s %6s %s\n", "KEY", "BY", "TARGET", "ENGINE",
                "LIBSECCOMP", "GEN", "TABLE", "BYTES", "USABLE");
-    char *target =
+    SCOPED char *target =
         text_of("%s%s%s", item->abi, item->enosys ? "+enosys" : "", item->narrow ? "+narrow" : "");
     show(stdout, PLAIN, "%s %-6s %-14s %-10s %-10s %-3u %-12s %6" PRIu64 " ", item->filter_key,
          kinds[item->kind], target, engine_name(item->engine),
@@ -74,7 +74,6 @@ static void print_item(const struct visit *visit, const struct scbpf_item *item)
     show(stdout, *item->problem ? YELLOW : PLAIN, "%s%s", *item->problem ? "no: " : "yes",
          item->problem);
     putchar('\n');
-    free(target);
 }
 
 static void count_item(void *data, const struct scbpf_item *item)

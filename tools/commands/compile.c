@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bpf/program.h"
 #include "bundle/annotation.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -10,14 +11,15 @@
 
 static void format_c(FILE *stream, const struct scbpf_filter *filter)
 {
-    const struct sock_fprog *program = scbpf_filter_program(filter);
     const struct scbpf_abi *abi = scbpf_filter_abi(filter);
+    const struct program program = {scbpf_filter_program(filter)->filter,
+                                    scbpf_filter_program(filter)->len, abi_of(abi)};
     fprintf(stream,
             "/* A seccomp filter for %s, made by scbpf. Key: %s */\n"
             "#include <linux/filter.h>\n\nstatic const struct sock_filter scbpf_program[] = {\n",
             abi->name, scbpf_filter_key(filter));
-    for (size_t pc = 0; pc < program->len; pc++) {
-        const struct sock_filter step = instruction_at(program->filter, pc, abi);
+    for (size_t pc = 0; pc < program.length; pc++) {
+        const struct sock_filter step = instruction_at(&program, pc);
         fprintf(stream, "    {0x%02x, %3u, %3u, 0x%08x},\n", step.code, step.jt, step.jf, step.k);
     }
     fputs("};\n", stream);
@@ -28,19 +30,17 @@ static bool write_program(const char *path, const char *format, const struct scb
     const void *code = scbpf_filter_program(filter)->filter;
     if (strcmp(format, "raw") == 0)
         return write_output(path, code, size_of_program(filter));
-    char *text = NULL;
+    SCOPED char *text = NULL;
     size_t size = 0;
     FILE *stream = need(open_memstream(&text, &size));
     if (strcmp(format, "c") == 0) {
         format_c(stream, filter);
     } else {
-        char *encoded = program_in_base64(filter);
+        SCOPED char *encoded = program_in_base64(filter);
         fprintf(stream, "%s\n", encoded);
-        free(encoded);
     }
     need(fclose(stream) == 0 ? text : NULL);
     const bool written = write_output(path, text, size);
-    free(text);
     return written;
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bpf/program.h"
 #include "cli/json.h"
 #include "cli/terminal.h"
 #include "filter/subject.h"
@@ -187,7 +188,8 @@ static void list_program(const struct scbpf_program *program, const struct scbpf
     const size_t length = program->size / sizeof(struct sock_filter);
     struct place *places = need(calloc(length, sizeof *places));
     for (size_t pc = 0; pc < length; pc++) {
-        const struct sock_filter step = instruction_at(program->code, pc, abi);
+        const struct sock_filter step =
+            instruction_at(&(struct program){program->code, length, abi_of(abi)}, pc);
         follow(&places[pc], step);
         const struct line line = describe(step, pc, &places[pc], abi);
         if (list)

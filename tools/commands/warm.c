@@ -57,13 +57,12 @@ static void say_once(struct warmer *warmer, const struct input *input,
     for (; each; each = each->next) {
         if (each->severity == SCBPF_NOTE && !given(warmer->setup->arguments, OPT_VERBOSE))
             continue;
-        char *identity = text_of("%s %u %s %s", input->name, locate(input, each).line, each->path,
-                                 each->message);
+        SCOPED char *identity = text_of("%s %u %s %s", input->name, locate(input, each).line,
+                                        each->path, each->message);
         if (!json_object_object_get_ex(warmer->said, identity, NULL)) {
             put(warmer->said, identity, NULL);
             add_to_printout(&printout, each);
         }
-        free(identity);
     }
     if (printout.first)
         clear_progress(warmer);

@@ -1,35 +1,24 @@
 #include "comparison/changes.h"
 
 #include <errno.h>
-#include <linux/seccomp.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "comparison/labels.h"
 #include "comparison/phrase.h"
+#include "names/verdict.h"
 
 /* By the kernel's order of actions. */
 static enum direction direction_of(const uint32_t verdicts[2])
 {
-    const int32_t a = (int32_t)(verdicts[0] & SECCOMP_RET_ACTION_FULL);
-    const int32_t b = (int32_t)(verdicts[1] & SECCOMP_RET_ACTION_FULL);
-    if (a == b)
+    if (leniency(verdicts[0]) == leniency(verdicts[1]))
         return OTHER_DATA;
-    return b < a ? STRICTER : LOOSER;
+    return leniency(verdicts[1]) < leniency(verdicts[0]) ? STRICTER : LOOSER;
 }
 
 const char *relation_of(unsigned directions)
 {
     static const char *const names[] = {"different", "stricter", "looser", "both"};
     return directions ? names[directions & (STRICTER | LOOSER)] : "equivalent";
-}
-
-uint64_t abi_bit(const struct scbpf_abi *abi)
-{
-    for (size_t i = 0; i < MOST_ABIS && scbpf_abi_at(i); i++)
-        if (scbpf_abi_at(i) == abi)
-            return UINT64_C(1) << i;
-    return 0;
 }
 
 uint64_t abis_only_in(const struct comparison *comparison, size_t target, size_t side)
@@ -88,44 +77,36 @@ static char *heading_of(const struct comparison *comparison, const uint32_t verd
 static struct change *find_change(struct comparison *comparison,
                                   const struct scbpf_difference *difference, uint64_t capabilities)
 {
-    char *heading = heading_of(comparison, difference->verdicts);
-    char *label = label_of(difference);
-    char *key = text_of("%s %s", heading, label);
+    SCOPED char *heading = heading_of(comparison, difference->verdicts);
+    SCOPED char *label = label_of(difference);
+    SCOPED char *key = text_of("%s %s", heading, label);
     /* Text puts all numbers without a name together, but JSON gives each range. */
     if (comparison->differences && !difference->syscall)
         extend(&key, " %u %u %u %u", difference->example.audit_arch, difference->last_audit_arch,
                difference->example.number, difference->last_number);
-    json_object *entry = json_object_object_get(comparison->index, key);
-    struct change *change = entry ? json_object_get_userdata(entry) : NULL;
-    if (change) {
-        free(heading);
-        free(label);
-    } else {
-        change = need(malloc(sizeof *change));
-        *change = (struct change){NULL,
-                                  direction_of(difference->verdicts),
-                                  heading,
-                                  label,
-                                  difference->syscall,
-                                  capabilities,
-                                  NULL};
-        entry = put(comparison->index, key, need(json_object_new_boolean(true)));
-        json_object_set_userdata(entry, change, NULL);
-        *comparison->end = change;
-        comparison->end = &change->next;
-    }
-    free(key);
-    return change;
+    void **slot = slot_of(&comparison->index, key);
+    if (*slot)
+        return *slot;
+    struct change *change = TAKE(&comparison->arena, struct change, 1);
+    *change = (struct change){.direction = direction_of(difference->verdicts),
+                              .heading = TAKE_TEXT(&comparison->arena, "%s", heading),
+                              .label = TAKE_TEXT(&comparison->arena, "%s", label),
+                              .syscall = difference->syscall,
+                              .capabilities = capabilities};
+    *comparison->end = change;
+    comparison->end = &change->next;
+    return *slot = change;
 }
 
-static struct place *find_place(const struct comparison *comparison, struct change *change,
+static struct place *find_place(struct comparison *comparison, struct change *change,
                                 const struct scbpf_difference *difference)
 {
     struct place *place = change->places;
     for (; place && place->target == comparison->target; place = place->next)
         if (place->abi == difference->abi)
             return place;
-    place = need(calloc(1, sizeof *place + point_count(comparison->targets) * sizeof(bool)));
+    place = need(scb_alloc(&comparison->arena, 1,
+                           sizeof *place + point_count(comparison->targets) * sizeof(bool)));
     place->next = change->places;
     place->target = comparison->target;
     place->abi = difference->abi;
@@ -159,7 +140,7 @@ static void note_coverage(struct comparison *comparison, const struct setup *set
                           const struct scbpf_stack *stack)
 {
     uint64_t *covered = &comparison->covered[comparison->target][side];
-    for (size_t i = 0; i < MOST_ABIS && scbpf_abi_at(i); i++) {
+    for (size_t i = 0; i < ABI_COUNT; i++) {
         const struct scbpf_abi *abi = scbpf_abi_at(i);
         const uint64_t bit = UINT64_C(1) << i;
         const bool matters = comparison->differing_abis & bit ||
@@ -167,9 +148,7 @@ static void note_coverage(struct comparison *comparison, const struct setup *set
         if (!matters || *covered & bit)
             continue;
         bool covers;
-        const int result = scbpf_stack_covers(setup->context, stack, abi, &covers);
-        if (result == -ENOMEM)
-            out_of_memory();
+        const int result = must(scbpf_stack_covers(setup->context, stack, abi, &covers));
         *covered |= result < 0 || covers ? bit : 0;
     }
 }
@@ -214,7 +193,7 @@ static bool compare_at(struct comparison *comparison, const struct setup *setup,
 
 static void complain_of_target(const struct scbpf_target *target, const struct words *capabilities)
 {
-    char *options = text_of("--arch %s", target->abi);
+    SCOPED char *options = text_of("--arch %s", target->abi);
     if (target->kernel)
         extend(&options, " --kernel %s", target->kernel);
     for (size_t i = 0; i < capabilities->count; i++)
@@ -222,7 +201,6 @@ static void complain_of_target(const struct scbpf_target *target, const struct w
     if (target->capabilities && !*target->capabilities)
         extend(&options, " --caps ''");
     complain("not all targets can be compared: that was for %s", options);
-    free(options);
 }
 
 static bool compare_points(struct comparison *comparison, const struct setup *setup,
@@ -231,14 +209,13 @@ static bool compare_points(struct comparison *comparison, const struct setup *se
     const struct targets *targets = comparison->targets;
     bool compared = true;
     for (size_t point = 0; compared && point < point_count(targets); point++) {
-        struct words names;
+        SCOPED_WORDS names = {0};
         const struct scbpf_target target =
             target_at(targets, setup, targets->abis[comparison->target], point, &names);
         comparison->point = point;
         compared = compare_at(comparison, setup, &target, sides);
         if (!compared)
             complain_of_target(&target, &names);
-        free(names.items);
     }
     return compared;
 }
@@ -249,7 +226,6 @@ bool compare_sides(struct comparison *comparison, const struct setup *setup,
     *comparison =
         (struct comparison){.targets = targets,
                             .differences = given(setup->arguments, OPT_JSON) ? new_array() : NULL,
-                            .index = new_object(),
                             .end = &comparison->changes};
     if (!targets->all) {
         const struct scbpf_stack stacks[] = {sides[0]->stack, sides[1]->stack};
@@ -264,14 +240,7 @@ bool compare_sides(struct comparison *comparison, const struct setup *setup,
 
 void free_comparison(struct comparison *comparison)
 {
-    for (struct change *change; (change = comparison->changes);) {
-        for (struct place *place; (place = change->places); free(place))
-            change->places = place->next;
-        comparison->changes = change->next;
-        free(change->heading);
-        free(change->label);
-        free(change);
-    }
-    json_object_put(comparison->index);
+    scb_arena_free(&comparison->arena);
+    free_table(&comparison->index);
     json_object_put(comparison->differences);
 }

@@ -1,6 +1,7 @@
 /* Compares two sides for each target, and gathers the differences that read alike. */
 #pragma once
 
+#include "cli/table.h"
 #include "comparison/targets.h"
 
 /* Bits, so that they add up over a comparison. */
@@ -32,10 +33,11 @@ struct comparison {
     const struct targets *targets;
     unsigned directions;
     struct change *changes;
-    uint64_t covered[MOST_ABIS][2]; /* by target and side: ABIs, as abi_bit() has them */
+    uint64_t covered[ABI_COUNT][2]; /* by target and side: ABIs, as abi_bit() has them */
     json_object *differences;       /* with --json; otherwise NULL */
 
-    json_object *index; /* of the changes */
+    struct arena arena;
+    struct table index; /* of the changes */
     struct change **end;
     size_t target, point; /* being compared */
     uint64_t differing_abis;
@@ -48,8 +50,10 @@ bool compare_sides(struct comparison *comparison, const struct setup *setup,
                    const struct targets *targets, const struct subject *const sides[2]);
 void free_comparison(struct comparison *comparison);
 
-/* By its place in the library's list. */
-uint64_t abi_bit(const struct scbpf_abi *abi);
+static inline uint64_t abi_bit(const struct scbpf_abi *abi)
+{
+    return abi ? UINT64_C(1) << abi_of(abi)->id : 0;
+}
 
 /* The ABIs, apart from a target's own, that only that side covers. */
 uint64_t abis_only_in(const struct comparison *comparison, size_t target, size_t side);

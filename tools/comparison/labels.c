@@ -126,9 +126,8 @@ static void add_term(struct labeller *labeller, const struct scbpf_term *term)
 
 static void add_example(struct labeller *labeller)
 {
-    char *example = call_text("", labeller->call, 1);
+    SCOPED char *example = call_text("", labeller->call, 1);
     extend(&labeller->text, "such as %s", example);
-    free(example);
     if (labeller->call->instruction_pointer)
         extend(&labeller->text, " from 0x%" PRIx64, labeller->call->instruction_pointer);
 }

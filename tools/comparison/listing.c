@@ -46,17 +46,16 @@ static void name_by_target(json_object *names, const char *abi, json_object *tar
 {
     struct json_object_iter each;
     json_object_object_foreachC (targets, each) {
-        char *name = strcmp(abi, each.key) == 0 ? text_of("native %s", abi)
-                                                : text_of("%s on %s", abi, each.key);
+        SCOPED char *name = strcmp(abi, each.key) == 0 ? text_of("native %s", abi)
+                                                       : text_of("%s on %s", abi, each.key);
         put(names, name, NULL);
-        free(name);
     }
 }
 
 /* `abis` holds, by ABI, the targets on which the change shows. */
 static char *abis_text(const struct comparison *comparison, json_object *abis, const char *syscall)
 {
-    json_object *names = new_object();
+    SCOPED_JSON names = new_object();
     bool only_plain_names = true;
     struct json_object_iter each;
     json_object_object_foreachC (abis, each) {
@@ -67,8 +66,8 @@ static char *abis_text(const struct comparison *comparison, json_object *abis, c
             only_plain_names = false;
         }
     }
-    struct words listed = sorted_keys(names);
-    struct words missing = abis_missing(names, syscall);
+    SCOPED_WORDS listed = sorted_keys(names);
+    SCOPED_WORDS missing = abis_missing(names, syscall);
     const bool is_long = listed.count > SHORT_LIST && listed.count > missing.count;
     char *text = NULL;
     if (comparison->targets->abi_count > 1 && only_plain_names && is_long) {
@@ -77,9 +76,6 @@ static char *abis_text(const struct comparison *comparison, json_object *abis, c
     } else {
         extend_by_list(&text, &listed, SIZE_MAX);
     }
-    free(listed.items);
-    free(missing.items);
-    json_object_put(names);
     return text;
 }
 
@@ -87,24 +83,20 @@ static char *abis_text(const struct comparison *comparison, json_object *abis, c
 static void file_change(const struct comparison *comparison, const struct change *change,
                         json_object *headings)
 {
-    json_object *by_when = new_object();
+    SCOPED_JSON by_when = new_object();
     for (const struct place *place = change->places; place; place = place->next) {
         if (is_of_whole_abi(comparison, place, 0) || is_of_whole_abi(comparison, place, 1))
             continue;
-        json_object *when = when_of(comparison->targets, place->points, change->capabilities);
-        char *text = when_text(when);
+        SCOPED_JSON when = when_of(comparison->targets, place->points, change->capabilities);
+        SCOPED char *text = when_text(when);
         put(member(member(by_when, text), place->abi ? place->abi->name : no_abi),
             comparison->targets->abis[place->target]->name, NULL);
-        free(text);
-        json_object_put(when);
     }
     struct json_object_iter each;
     json_object_object_foreachC (by_when, each) {
-        char *abis = abis_text(comparison, each.val, change->syscall);
+        SCOPED char *abis = abis_text(comparison, each.val, change->syscall);
         put(member(member(member(headings, change->heading), each.key), abis), change->label, NULL);
-        free(abis);
     }
-    json_object_put(by_when);
 }
 
 /* Calls that changed alike on the same ABIs share a paragraph. */
@@ -112,56 +104,48 @@ static void print_paragraphs(const char *when, json_object *by_abis)
 {
     struct json_object_iter each;
     json_object_object_foreachC (by_abis, each) {
-        char *lead = text_of("  %s%s:", each.key, when);
-        struct words labels = sorted_keys(each.val);
+        SCOPED char *lead = text_of("  %s%s:", each.key, when);
+        SCOPED_WORDS labels = sorted_keys(each.val);
         print_paragraph(CYAN, lead, &labels);
-        free(labels.items);
-        free(lead);
     }
 }
 
 static void print_direction(const struct comparison *comparison, enum direction direction)
 {
-    json_object *headings = new_object();
+    SCOPED_JSON headings = new_object();
     for (const struct change *change = comparison->changes; change; change = change->next)
         if (change->direction == direction)
             file_change(comparison, change, headings);
     struct json_object_iter each;
     json_object_object_foreachC (headings, each) {
         print_paragraph(BOLD, each.key, NULL);
-        struct words whens = sorted_keys(each.val);
+        SCOPED_WORDS whens = sorted_keys(each.val);
         for (size_t i = 0; i < whens.count; i++)
             print_paragraphs(whens.items[i], member(each.val, whens.items[i]));
-        free(whens.items);
     }
-    json_object_put(headings);
 }
 
 static void print_whole_abis(const struct comparison *comparison, size_t side)
 {
     const struct targets *targets = comparison->targets;
-    json_object *names = new_object();
+    SCOPED_JSON names = new_object();
     unsigned directions = 0;
     for (const struct change *change = comparison->changes; change; change = change->next)
         for (const struct place *place = change->places; place; place = place->next) {
             if (!is_of_whole_abi(comparison, place, side))
                 continue;
             directions |= change->direction;
-            char *name = text_of("%s", place->abi->name);
+            SCOPED char *name = text_of("%s", place->abi->name);
             if (targets->abi_count > 1)
                 extend(&name, " on %s", targets->abis[place->target]->name);
             put(names, name, NULL);
-            free(name);
         }
-    struct words abis = sorted_keys(names);
+    SCOPED_WORDS abis = sorted_keys(names);
     if (abis.count) {
-        char *lead = text_of("Whole %s %s (%s):", plural(abis.count, "ABI", "ABIs"),
-                             side ? "gained" : "lost", relation_of(directions));
+        SCOPED char *lead = text_of("Whole %s %s (%s):", plural(abis.count, "ABI", "ABIs"),
+                                    side ? "gained" : "lost", relation_of(directions));
         print_paragraph(BOLD, lead, &abis);
-        free(lead);
     }
-    free(abis.items);
-    json_object_put(names);
 }
 
 void print_changes(const struct comparison *comparison)

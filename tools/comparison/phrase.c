@@ -9,15 +9,11 @@ void extend(char **text, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    char *more;
-    const int added = vasprintf(&more, format, values);
+    SCOPED char *more = vtext_of(format, values);
     va_end(values);
-    if (added < 0)
-        out_of_memory();
     const size_t length = *text ? strlen(*text) : 0;
-    *text = need(realloc(*text, length + (size_t)added + 1));
-    memcpy(*text + length, more, (size_t)added + 1);
-    free(more);
+    *text = need(realloc(*text, length + strlen(more) + 1));
+    stpcpy(*text + length, more);
 }
 
 void extend_by_list(char **text, const struct words *words, size_t most)

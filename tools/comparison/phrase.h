@@ -5,6 +5,19 @@
 #include "cli/options.h"
 #include "cli/terminal.h"
 
+#define SCOPED_WORDS __attribute__((cleanup(free_words))) struct words
+#define SCOPED_JSON __attribute__((cleanup(free_json))) json_object *
+
+static inline void free_words(struct words *words)
+{
+    free_pointer(&words->items);
+}
+
+static inline void free_json(json_object **json)
+{
+    json_object_put(*json);
+}
+
 /* Appends to a text, which may start as NULL. The caller frees it. */
 void extend(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

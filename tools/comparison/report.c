@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "comparison/listing.h"
 #include "comparison/phrase.h"
@@ -13,13 +12,10 @@ enum { MOST_NAMES_IN_NOTE = 6 };
 /* Such as "6.1". The caller frees it. */
 static char *kernel_of(const struct setup *setup)
 {
-    struct utsname host;
-    const char *release = setup->target.kernel;
-    if (!release)
-        release = uname(&host) == 0 ? host.release : "";
-    const size_t major = strcspn(release, ".");
-    const size_t minor = release[major] ? 1 + strspn(release + major + 1, "0123456789") : 0;
-    return need(strndup(release, major + minor));
+    SCOPED_ARENA arena = {0};
+    struct target target;
+    must(scb_target_resolve(&target, &setup->target, true, &(struct report){.arena = &arena}));
+    return text_of("%u.%u", target.kernel >> 16, target.kernel & UINT16_MAX);
 }
 
 static bool hides_targets(const struct targets *targets, const struct setup *setup)
@@ -32,10 +28,9 @@ static bool hides_targets(const struct targets *targets, const struct setup *set
 
 static void add_held(char **text, const struct targets *targets, size_t side)
 {
-    struct words held = capability_names(targets, targets->held[side]);
+    SCOPED_WORDS held = capability_names(targets, targets->held[side]);
     extend(text, "%s", held.count ? "" : "none");
     extend_by_list(text, &held, SIZE_MAX);
-    free(held.items);
 }
 
 static void add_capabilities(char **text, const struct targets *targets)
@@ -61,25 +56,24 @@ static void add_capabilities(char **text, const struct targets *targets)
 /* The kernel and the capabilities are named where a rule tests them. */
 static void print_targets(const struct targets *targets, const struct setup *setup)
 {
-    char *text = text_of("%s: %s", targets->all ? "Targets" : "Target",
-                         targets->abi_count > 1 ? "every architecture" : targets->abis[0]->name);
+    SCOPED char *text =
+        text_of("%s: %s", targets->all ? "Targets" : "Target",
+                targets->abi_count > 1 ? "every architecture" : targets->abis[0]->name);
     if (targets->kernel_ranges > 1) {
         extend(&text, "; kernels before and from ");
         extend_by_list(&text, &targets->kernels, SIZE_MAX);
     } else if (targets->kernels.count) {
-        char *kernel = kernel_of(setup);
+        SCOPED char *kernel = kernel_of(setup);
         extend(&text, "; kernel %s", kernel);
-        free(kernel);
     }
     if (targets->capabilities.count)
         add_capabilities(&text, targets);
     print_paragraph(PLAIN, text, NULL);
-    free(text);
 }
 
 static void print_hidden(const struct targets *targets)
 {
-    char *text = text_of("Not compared: other targets, whose ");
+    SCOPED char *text = text_of("Not compared: other targets, whose ");
     if (targets->other_rules.count) {
         extend(&text, "rules differ for ");
         extend_by_list(&text, &targets->other_rules, MOST_NAMES_IN_NOTE);
@@ -91,7 +85,6 @@ static void print_hidden(const struct targets *targets)
     extend(&text, "; see --all-targets%s",
            targets->all ? " without --arch, --caps and --kernel" : "");
     print_paragraph(YELLOW, text, NULL);
-    free(text);
 }
 
 void print_report(const struct comparison *comparison, const struct setup *setup,
@@ -118,9 +111,8 @@ void print_report(const struct comparison *comparison, const struct setup *setup
 static void put_held(json_object *object, const char *key, const struct targets *targets,
                      size_t side)
 {
-    struct words held = capability_names(targets, targets->held[side]);
+    SCOPED_WORDS held = capability_names(targets, targets->held[side]);
     put_words(object, key, &held);
-    free(held.items);
 }
 
 /* What varies is null here, and `tested` says over what. */
@@ -128,10 +120,9 @@ static void put_target(json_object *result, const struct targets *targets,
                        const struct setup *setup)
 {
     json_object *target = put(result, "target", new_object());
-    char *kernel = targets->all && !setup->target.kernel ? NULL : kernel_of(setup);
+    SCOPED char *kernel = targets->all && !setup->target.kernel ? NULL : kernel_of(setup);
     put_text(target, "abi", targets->abi_count > 1 ? NULL : targets->abis[0]->name);
     put_text(target, "kernel", kernel);
-    free(kernel);
     json_object *held =
         put(target, "capabilities", targets->vary_capabilities ? NULL : new_object());
     if (held) {

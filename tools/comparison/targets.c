@@ -113,10 +113,8 @@ static bool widen(struct targets *targets, const struct setup *setup)
 {
     const struct arguments *arguments = setup->arguments;
     if (!given(arguments, OPT_ARCH))
-        for (size_t i = 0; i < MOST_ABIS && scbpf_abi_at(i); i++) {
-            targets->abis[i] = scbpf_abi_at(i);
-            targets->abi_count = i + 1;
-        }
+        for (targets->abi_count = 0; targets->abi_count < ABI_COUNT; targets->abi_count++)
+            targets->abis[targets->abi_count] = scbpf_abi_at(targets->abi_count);
     if (!given(arguments, OPT_KERNEL))
         targets->kernel_ranges = targets->kernels.count + 1;
     if (targets->held[0] != targets->held[1]) {
@@ -179,7 +177,6 @@ struct scbpf_target target_at(const struct targets *targets, const struct setup 
     const size_t range = point >> targets->switches;
     if (targets->kernel_ranges > 1)
         target.kernel = range ? targets->kernels.items[range - 1] : "0.0";
-    *names = (struct words){0};
     if (!targets->vary_capabilities)
         return target;
     for (size_t i = 0; i < targets->capabilities.count; i++)

@@ -11,11 +11,11 @@
 #include "filter/subject.h"
 
 /* Sets of capabilities and of ABIs are masks, by their place in the lists below. */
-enum { MOST_CAPABILITIES = 64, MOST_ABIS = 64 };
+enum { MOST_CAPABILITIES = 64 };
 
 struct targets {
     bool all;
-    const struct scbpf_abi *abis[MOST_ABIS];
+    const struct scbpf_abi *abis[ABI_COUNT];
     size_t abi_count;
 
     struct words capabilities; /* that the rules test */

@@ -73,9 +73,8 @@ static void put_capabilities(json_object *object, const char *key, const struct 
     for (size_t i = 0; i < targets->capabilities.count; i++)
         if (!(switches >> targets->switch_of[i] & 1))
             capabilities &= ~(UINT64_C(1) << i);
-    struct words names = capability_names(targets, capabilities);
+    SCOPED_WORDS names = capability_names(targets, capabilities);
     put_words(object, key, &names);
-    free(names.items);
 }
 
 json_object *when_of(const struct targets *targets, const bool *points, uint64_t capabilities)

@@ -1,6 +1,5 @@
 #include "filter/setup.h"
 
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -149,12 +148,4 @@ struct scbpf_filter *compile_input(const struct setup *setup, const struct input
 size_t size_of_program(const struct scbpf_filter *filter)
 {
     return scbpf_filter_program(filter)->len * sizeof(struct sock_filter);
-}
-
-struct sock_filter instruction_at(const void *code, size_t pc, const struct scbpf_abi *abi)
-{
-    struct sock_filter instruction = ((const struct sock_filter *)code)[pc];
-    instruction.code = abi->big_endian ? be16toh(instruction.code) : le16toh(instruction.code);
-    instruction.k = abi->big_endian ? be32toh(instruction.k) : le32toh(instruction.k);
-    return instruction;
 }

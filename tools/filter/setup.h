@@ -40,8 +40,5 @@ struct scbpf_filter *compile_input(const struct setup *setup, const struct input
 
 size_t size_of_program(const struct scbpf_filter *filter);
 
-/* In the host's byte order. */
-struct sock_filter instruction_at(const void *code, size_t pc, const struct scbpf_abi *abi);
-
 const char *engine_name(enum scbpf_engine engine);
 const char *source_name(enum scbpf_source source);

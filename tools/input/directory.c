@@ -41,14 +41,13 @@ static void add_directory(struct catalog *catalog, const char *path, enum rank r
     }
     const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
     for (int i = 0; i < count; i++) {
-        char *child = text_of("%s%s%s", path, separator, children[i]->d_name);
+        SCOPED char *child = text_of("%s%s%s", path, separator, children[i]->d_name);
         struct stat status;
         if (lstat(child, &status) == 0 && S_ISDIR(status.st_mode))
             add_directory(catalog, child, rank, demand);
         else if (has_known_extension(children[i]->d_name) &&
                  (stat(child, &status) < 0 || !S_ISFIFO(status.st_mode)))
             add_file(catalog, open_file(catalog, child, rank), demand);
-        free(child);
         free(children[i]);
     }
     free(children);

@@ -22,10 +22,9 @@ void add_finding(struct report *report, enum code code, const struct node *node,
 {
     va_list values;
     va_start(values, format);
-    char *message = vtext_of(format, values);
+    SCOPED char *message = vtext_of(format, values);
     va_end(values);
     must(scb_report(report, code, AT_NODE(node), "%s", message));
-    free(message);
     /* A full report takes no more warnings. */
     if (!scb_report_full(report) || report->last->severity == SCBPF_ERROR)
         must(scb_advise(report, 0, remedy));

@@ -54,10 +54,9 @@ static void add_repeat(struct remark *remark, uint32_t line)
 void add_to_printout(struct printout *printout, const struct scbpf_diagnostic *diagnostic)
 {
     const struct location location = locate(printout->input, diagnostic);
-    char *text = text_of("%d\n%s\n%s\n%s\n%s", diagnostic->severity, diagnostic->code,
-                         diagnostic->message, diagnostic->remedy, location.file);
+    SCOPED char *text = text_of("%d\n%s\n%s\n%s\n%s", diagnostic->severity, diagnostic->code,
+                                diagnostic->message, diagnostic->remedy, location.file);
     void **same = slot_of(&printout->by_text, text);
-    free(text);
     if (*same)
         add_repeat(*same, location.line);
     else

@@ -28,7 +28,7 @@ static const char *text_in(json_object *object, const char *key)
 
 static void put_uri(json_object *object, const char *path)
 {
-    char *uri = need(calloc(3 * strlen(path) + sizeof "file://", 1));
+    SCOPED char *uri = need(calloc(3 * strlen(path) + sizeof "file://", 1));
     char *end = stpcpy(uri, *path == '/' ? "file://" : "");
     while (strncmp(path, "./", 2) == 0)
         path += 1 + strspn(path + 1, "/");
@@ -37,7 +37,6 @@ static void put_uri(json_object *object, const char *path)
         end += is_plain ? sprintf(end, "%c", *byte) : sprintf(end, "%%%02X", *byte);
     }
     put_text(object, "uri", uri);
-    free(uri);
 }
 
 /* In a message, {0} is a placeholder and [text](target) a link. A profile's text must be neither.
@@ -45,7 +44,7 @@ static void put_uri(json_object *object, const char *path)
 static void put_message(json_object *object, const char *key, const char *text)
 {
     const bool looks_like_link = strstr(text, "](") != NULL;
-    char *escaped = need(calloc(2 * strlen(text) + 1, 1));
+    SCOPED char *escaped = need(calloc(2 * strlen(text) + 1, 1));
     for (char *end = escaped; *text; *end++ = *text++) {
         if (strchr("{}", *text))
             *end++ = *text;
@@ -53,7 +52,6 @@ static void put_message(json_object *object, const char *key, const char *text)
             *end++ = '\\';
     }
     put_text(put(object, key, new_object()), "text", escaped);
-    free(escaped);
 }
 
 static void add_rule(json_object *rules, const char *code)
@@ -109,10 +107,9 @@ static char *describe(json_object *file, json_object *diagnostic)
 {
     const char *profile = text_in(file, "profile");
     const char *remedy = text_in(diagnostic, "remedy");
-    char *opening = profile ? text_of("in %s: ", profile) : need(strdup(""));
+    SCOPED char *opening = profile ? text_of("in %s: ", profile) : need(strdup(""));
     char *text = text_of("%s%s%s%s", opening, text_in(diagnostic, "message"),
                          *remedy ? "\nFix: " : "", remedy);
-    free(opening);
     return text;
 }
 
@@ -123,9 +120,8 @@ static void add_result(struct run *run, json_object *file, json_object *diagnost
     put_text(result, "ruleId", code);
     put_number(result, "ruleIndex", rule_index(run->rules, code));
     put_text(result, "level", text_in(diagnostic, "severity"));
-    char *text = describe(file, diagnostic);
+    SCOPED char *text = describe(file, diagnostic);
     put_message(result, "message", text);
-    free(text);
     put_location(result, file, diagnostic);
 }
 
@@ -133,9 +129,8 @@ static void add_unread(struct run *run, json_object *file)
 {
     json_object *notification = append(run->notifications, new_object());
     put_text(notification, "level", "error");
-    char *text = text_of("%s could not be read", text_in(file, "file"));
+    SCOPED char *text = text_of("%s could not be read", text_in(file, "file"));
     put_message(notification, "message", text);
-    free(text);
 }
 
 static void add_file(struct run *run, json_object *file)
@@ -159,9 +154,8 @@ json_object *sarif_of(const char *command, json_object *files)
     put_text(driver, "semanticVersion", scbpf_version());
     put_text(object, "columnKind", "unicodeCodePoints");
     /* A service keeps the findings of check and of audit apart by this. */
-    char *category = text_of("scbpf/%s/", command);
+    SCOPED char *category = text_of("scbpf/%s/", command);
     put_text(put(object, "automationDetails", new_object()), "id", category);
-    free(category);
     json_object *invocation = append(put(object, "invocations", new_array()), new_object());
 
     struct run run = {.rules = put(driver, "rules", new_array()),
