@@ -289,10 +289,20 @@ static uint8_t variously_bounded(struct group group)
     return (uint8_t)args;
 }
 
+/* It may take all the steps that are left, but no more memory than any attempt. */
+static struct piece *whole_or_nothing(struct graph *graph, struct group group)
+{
+    scb_graph_begin_attempt(graph, graph->step_limit);
+    const node_id diagram = scb_lower_group(graph, group);
+    if (!scb_graph_end_attempt(graph))
+        scb_graph_fail(graph, -E2BIG);
+    return new_piece(graph, group, diagram);
+}
+
 struct piece *scb_cut(struct cutter *cutter, struct group group)
 {
     if (cutter->cutting == CUT_NEVER)
-        return new_piece(cutter->graph, group, scb_lower_group(cutter->graph, group));
+        return whole_or_nothing(cutter->graph, group);
     struct piece *in_order = whole_or_chain(cutter, group);
     /* Each interval between bounds repeats the later tests of all the rules that cover it, so it
      * can pay to test such arguments last. */
