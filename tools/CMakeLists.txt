@@ -7,7 +7,8 @@ pkg_check_modules(DECODERS REQUIRED IMPORTED_TARGET "nettle>=3.5" zlib)
 add_library(scbpf_command STATIC
   cli/json.c cli/memory.c cli/options.c cli/output.c cli/table.c cli/terminal.c
   input/bases.c input/catalog.c input/choose.c input/containers.c input/content.c
-  input/directory.c input/files.c input/log.c input/merge.c input/origin.c input/parse.c
+  input/directory.c input/files.c input/log.c input/log_audit.c input/log_strace.c
+  input/log_tally.c input/merge.c input/origin.c input/parse.c
   input/search.c input/yaml.c input/yaml_scalar.c
   process/handover.c process/moment.c process/process.c process/restart.c process/thread.c
   filter/setup.c filter/subject.c

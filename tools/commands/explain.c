@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/terminal.h"
-#include "input/log.h"
+#include "input/log_tally.h"
 #include "report/calls.h"
 #include "report/explanation.h"
 
@@ -110,7 +110,7 @@ static int explain_operands(const struct setup *setup)
 }
 
 /* Reads the subject for the record's machine, unless --arch names another. */
-static bool follow_record(struct setup *setup, const struct log_record *record,
+static bool follow_record(struct setup *setup, const struct logged_call *record,
                           struct subject *subject)
 {
     const struct arguments *arguments = setup->arguments;
@@ -125,7 +125,7 @@ static bool follow_record(struct setup *setup, const struct log_record *record,
     return !moves || retarget_subject(setup, least_shown(setup), subject);
 }
 
-static bool explain_record(struct setup *setup, const struct log_record *record,
+static bool explain_record(struct setup *setup, const struct logged_call *record,
                            struct subject *subject, json_object *json)
 {
     if (!follow_record(setup, record, subject) ||
@@ -133,12 +133,12 @@ static bool explain_record(struct setup *setup, const struct log_record *record,
         return false;
     if (json) {
         put_text(json, "target", setup->abi->name);
-        put_text(json, "logged", *record->logged ? record->logged : NULL);
+        put_text(json, "logged", *record->action ? record->action : NULL);
         put_number(json, "count", record->count);
         return true;
     }
     show(stdout, PLAIN, "Logged %" PRIu64 " %s%s%s; the target is %s.", record->count,
-         plural(record->count, "time", "times"), *record->logged ? " as " : "", record->logged,
+         plural(record->count, "time", "times"), *record->action ? " as " : "", record->action,
          setup->abi->name);
     putchar('\n');
     return true;
@@ -153,13 +153,14 @@ static int explain_records(struct setup *setup)
         return misuse(arguments, "--record takes the place of SYSCALL and --abi; quote the line");
     if (many && strcmp(arguments->operands.items[0], "-") == 0)
         return misuse(arguments, "only one of the profile and the records can be standard input");
-    SCOPED_LOG records = {0};
-    if (!read_log(text, &records))
+    SCOPED_TALLY records = {0};
+    if (!tally_log(text, setup->abi, &records))
         return EXIT_FAILURE;
 
     SCOPED_SUBJECT subject = {0};
     json_object *json = given(arguments, OPT_JSON) ? new_object() : NULL;
-    json_object *list = json && many ? put(json, "records", new_array()) : NULL;
+    json_object *list =
+        json && (many || records.count > 1) ? put(json, "records", new_array()) : NULL;
     bool explained = true;
     for (size_t i = 0; explained && i < records.count; i++) {
         if (i && !json)
