@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::ptr;
 
 use crate::strings::{Strings, size_of_texts};
-use crate::{Compiler, Error, Filter, Log, LogLevel, Store, ffi};
+use crate::{Error, Filter, Log, LogLevel, Options, Store, ffi};
 
 struct Context(*mut ffi::scbpf_context);
 
@@ -36,13 +36,12 @@ fn directory(store: Store<'_>) -> Option<&[u8]> {
 
 /// `call` is one of the library's two ways to compile.
 pub fn compile(
-    compiler: &Compiler,
+    options: &Options,
     call: impl FnOnce(*mut ffi::scbpf_context, &ffi::scbpf_target, &mut *mut ffi::scbpf_filter) -> c_int,
 ) -> Result<Filter, Error> {
-    let options = &compiler.options;
     let (cache, system) = (directory(options.cache), directory(options.system));
     let (abi, kernel) = (options.abi.map(str::as_bytes), options.kernel.map(str::as_bytes));
-    let software = compiler.software.map(str::as_bytes);
+    let software = options.software.map(str::as_bytes);
     let capabilities = options.capabilities.unwrap_or_default();
     let size = size_of_texts([cache, system, abi, kernel, software].iter().flatten())
         + size_of_texts(capabilities);
@@ -60,7 +59,7 @@ pub fn compile(
         enosys: options.enosys,
         strict: options.strict,
         software: strings.optional(software)?,
-        narrow: compiler.narrow,
+        narrow: options.narrow,
     };
     let stores = ffi::scbpf_options {
         size: size_of::<ffi::scbpf_options>(),

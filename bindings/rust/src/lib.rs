@@ -15,7 +15,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod compiler;
 mod context;
 mod error;
 mod ffi;
@@ -27,12 +26,11 @@ mod options;
 mod profile;
 mod strings;
 
-pub use compiler::Compiler;
 pub use error::{Diagnostic, Error, Severity};
 pub use filter::{Filter, Source};
 pub use load::{CommandExt, Flags, LoadError, load};
 pub use oci_spec;
-pub use options::{Engine, Log, LogLevel, Options, Store};
+pub use options::{Compiler, Engine, Log, LogLevel, Options, Store};
 
 use oci_spec::runtime::LinuxSeccomp;
 
@@ -47,11 +45,22 @@ pub fn version() -> &'static str {
 /// As in the JSON, no `flags` mean `SPEC_ALLOW` and empty `flags` mean none, and no `errno_ret`
 /// means `EPERM`.
 pub fn compile(profile: &LinuxSeccomp, options: &Options) -> Result<Filter, Error> {
-    Compiler::new(options).compile(profile)
+    profile::with_structs(profile, |structs| {
+        context::compile(options, |context, target, filter| {
+            // SAFETY: every pointer in the structs is valid until `with_structs` returns.
+            unsafe { ffi::scbpf_compile(context, structs, target, filter) }
+        })
+    })
 }
 
 /// [`compile`] for the text of an OCI profile, a Docker or Podman template, a bundle's
 /// `config.json` or a Kubernetes `SeccompProfile`.
 pub fn compile_json(text: impl AsRef<[u8]>, options: &Options) -> Result<Filter, Error> {
-    Compiler::new(options).compile_json(text)
+    let text = text.as_ref();
+    context::compile(options, |context, target, filter| {
+        // SAFETY: the pointer and the length are those of one slice.
+        unsafe {
+            ffi::scbpf_compile_json(context, text.as_ptr().cast(), text.len(), target, filter)
+        }
+    })
 }

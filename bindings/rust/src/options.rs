@@ -2,6 +2,10 @@
 
 use std::path::Path;
 
+use oci_spec::runtime::LinuxSeccomp;
+
+use crate::{Error, Filter};
+
 /// Where a store is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Store<'a> {
@@ -42,7 +46,7 @@ pub type Log<'a> = &'a (dyn Fn(LogLevel, &str) + Sync);
 
 /// The stores and the target. The default is the default stores and this machine.
 ///
-/// Callers may write out every field, so this never grows: [`Compiler`](crate::Compiler) has more.
+/// It may gain fields, so end a literal with `..Options::default()`.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     /// The cache, which a miss writes to.
@@ -64,4 +68,45 @@ pub struct Options<'a> {
     pub capabilities: Option<&'a [&'a str]>,
     /// Such as "6.1"; also selects a template's rules. `None` means the running kernel.
     pub kernel: Option<&'a str>,
+    /// Conditions compare only the bits of an argument that the kernel reads.
+    pub narrow: bool,
+    /// What will receive the profile: a container engine, a runtime, or one of each, as in
+    /// "podman,crun". An engine's default capabilities take the place of Docker's.
+    pub software: Option<&'a str>,
+}
+
+/// [`Options`], for a chain of calls.
+///
+/// ```
+/// let compiler = scbpf::Compiler::new(&Default::default()).narrow(true).software("podman,crun");
+/// let filter = compiler.compile_json(r#"{"defaultAction": "SCMP_ACT_ALLOW"}"#)?;
+/// # Ok::<(), scbpf::Error>(())
+/// ```
+pub type Compiler<'a> = Options<'a>;
+
+impl<'a> Options<'a> {
+    /// A copy.
+    pub fn new(options: &Self) -> Self {
+        *options
+    }
+
+    /// Sets the field of this name.
+    pub fn narrow(self, narrow: bool) -> Self {
+        Self { narrow, ..self }
+    }
+
+    /// Sets the field of this name.
+    pub fn software(self, software: &'a str) -> Self {
+        Self { software: Some(software), ..self }
+    }
+
+    /// Calls [`compile`](crate::compile).
+    pub fn compile(&self, profile: &LinuxSeccomp) -> Result<Filter, Error> {
+        crate::compile(profile, self)
+    }
+
+    /// Calls [`compile_json`](crate::compile_json).
+    pub fn compile_json(&self, text: impl AsRef<[u8]>) -> Result<Filter, Error> {
+        crate::compile_json(text, self)
+    }
 }

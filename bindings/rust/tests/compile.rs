@@ -167,22 +167,8 @@ fn the_compilers_choices_reach_the_library() {
     };
     assert_eq!(key(compiler), compile(&misspelt(), &no_stores()).unwrap().key());
     assert_ne!(key(compiler.narrow(true)), key(compiler));
+    let narrow = compile(&misspelt(), &Options { narrow: true, ..no_stores() });
+    assert_eq!(narrow.unwrap().key(), key(compiler.narrow(true)));
     assert!(compiler.software("podman,crun").compile_json(misspelt().to_string()).is_ok());
     assert!(compiler.software("crun,runc").compile_json(misspelt().to_string()).is_err());
-}
-
-#[test]
-fn options_of_the_first_release_can_be_written_out() {
-    let options = Options {
-        cache: Store::Off,
-        system: Store::Off,
-        log: None,
-        abi: Some("arm64"),
-        engine: Engine::Direct,
-        enosys: false,
-        strict: false,
-        capabilities: None,
-        kernel: None,
-    };
-    assert_eq!(compile(&misspelt(), &options).unwrap().abi(), "aarch64");
 }
