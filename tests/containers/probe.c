@@ -102,7 +102,9 @@ static int make_calls(void *unused)
         shared->calls[shared->next++].result = TRAPPED;
     for (; shared->next < shared->count; shared->next++)
         shared->calls[shared->next].result = make_call(&shared->calls[shared->next]);
-    return 0;
+    /* The filter may deny exit, and on Arm the C library would then run on into other code. */
+    syscall(SYS_exit, 0);
+    __builtin_trap();
 }
 
 /* Answers until the child dies, or asks to exit after its last call. */
