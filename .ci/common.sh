@@ -8,9 +8,10 @@ export BUILD_DIR=$PWD/build
 export CARGO_TARGET_DIR=$BUILD_DIR/cargo # one for every stage
 CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 export CMAKE_BUILD_PARALLEL_LEVEL CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
-# What the stages build and fetch. The variable is for the scripts that source this one.
-# shellcheck disable=SC2034
-STAGE_DIR=$BUILD_DIR/ci
+STAGE_DIR=$BUILD_DIR/ci # what the stages build and fetch
+# Suites about documents, scripts, CMake and the bindings' own code, which only the ordinary build runs.
+# shellcheck disable=SC2034 # the stages use it
+SAME_IN_EVERY_BUILD='abi_check|completions|layers|layout|skips|bindings_(go|rust|rust_package)'
 if [[ -e .ci/stages/${0##*/} ]]; then
     CI_STAGE=${0##*/}
 fi
@@ -63,17 +64,19 @@ need_test_packages() {
     need_listed_packages .ci/packages.txt tests/packages.txt tests/*/packages.txt
 }
 
-# debian_suite deb|deb-src SUITE APT_WORD... runs apt-get on another suite of this machine's own
-# mirror, with lists in the working directory: the system's packages do not change.
+# debian_suite deb|deb-src SUITE APT_WORD... runs apt-get on a suite of this machine's own mirror,
+# with lists in the working directory: the system's packages do not change. ARCHITECTURE chooses
+# another than this machine's.
 debian_suite() {
-    local mirror
+    local mirror architecture=${ARCHITECTURE:-$(dpkg --print-architecture)}
     # shellcheck disable=SC2016 # apt expands it
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
     [[ $mirror ]] || die "this needs a Debian mirror known to apt"
     mkdir -p lists/partial
-    echo "$1 [arch=$(dpkg --print-architecture)] $mirror $2 main" >sources.list
+    echo "$1 [arch=$architecture] $mirror $2 main" >sources.list
     apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Cache="$PWD" \
-        -o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists="$PWD/lists" "${@:3}"
+        -o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists="$PWD/lists" \
+        -o Dir::State::status=/dev/null -o APT::Architecture="$architecture" "${@:3}"
 }
 
 # configure DIR [CMAKE_OPTION]...
@@ -111,6 +114,14 @@ run_tests() {
 need_build() {
     need_test_packages
     build "$BUILD_DIR" -DBUILD_TESTING=ON
+}
+
+# The cross build that two stages share.
+need_aarch64_build() {
+    grep -qx arm64 <(dpkg --print-foreign-architectures) || as_root dpkg --add-architecture arm64
+    need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
+        {check,libjson-c-dev,liblmdb-dev,libseccomp-dev,libxxhash-dev,libyaml-dev}:arm64
+    build "$STAGE_DIR/aarch64" -DSCBPF_WERROR=ON -DCMAKE_TOOLCHAIN_FILE="$PWD/.ci/aarch64.cmake"
 }
 
 # sources PATTERN... lists the project's files that match, committed or not.

@@ -35,8 +35,8 @@ class Skips(Case):
 
     def test_a_skip_is_expected_only_in_its_stage(self):
         log = self.log_of("a build with sanitizers is not what gets installed")
-        run(CHECK, log, "asan")
-        run(CHECK, log, "clang", status=1)
+        run(CHECK, log, "clang")
+        run(CHECK, log, "musl", status=1)
 
     def test_a_skip_hides_no_failure(self):
         suite = self.write("suite.py", SUITE.format(passes=False, reason="no luck"))
