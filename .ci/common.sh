@@ -120,7 +120,7 @@ need_build() {
 need_aarch64_build() {
     grep -qx arm64 <(dpkg --print-foreign-architectures) || as_root dpkg --add-architecture arm64
     need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
-        {check,libjson-c-dev,liblmdb-dev,libseccomp-dev,libxxhash-dev,libyaml-dev}:arm64
+        {check,lib{json-c,lmdb,seccomp,xxhash,yaml}-dev,nettle-dev,zlib1g-dev}:arm64
     build "$STAGE_DIR/aarch64" -DSCBPF_WERROR=ON -DCMAKE_TOOLCHAIN_FILE="$PWD/.ci/aarch64.cmake"
 }
 
