@@ -1,17 +1,12 @@
 """Real profiles and known hard cases, judged by an independent oracle. See SCBPF_CORPUS."""
 
 import csv
-import importlib
 import random
-import sys
 
 import harness
 from harness import CORPUS
 
-if not (CORPUS / "oracle/oracle.py").exists():
-    harness.skip_suite(f"there is no corpus at {CORPUS}")
-sys.path.insert(0, str(CORPUS / "oracle"))
-oracle = importlib.import_module("oracle")
+oracle = harness.import_oracle()
 WIDTHS = oracle.read_widths(harness.SOURCE / "gperf/arguments.csv")
 
 DOCKER = CORPUS / "profiles/moby-default-current.json"

@@ -1,8 +1,6 @@
 """Each hard case of the corpus is compiled, served from the cache, and enforced by the kernel."""
 
-import importlib
 import random
-import sys
 
 import harness
 import probing
@@ -10,10 +8,7 @@ from bundles import PROBE
 from harness import CORPUS
 from probing import KILLED, NATIVE, Call
 
-if not (CORPUS / "oracle/oracle.py").exists():
-    harness.skip_suite(f"there is no corpus at {CORPUS}")
-sys.path.insert(0, str(CORPUS / "oracle"))
-oracle = importlib.import_module("oracle")
+oracle = harness.import_oracle()
 WIDTHS = oracle.read_widths(harness.SOURCE / "gperf/arguments.csv")
 
 VALID = [

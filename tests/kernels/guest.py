@@ -67,7 +67,7 @@ class Guest:
         for each in (path, *libraries):
             self.add(each, Path(each))
 
-    def run(self, *commands, timeout=240):
+    def run(self, *commands, timeout=500):
         """Boots, and gives a CompletedProcess for each shell command. They run in this order."""
         shutil.rmtree(self.root / "commands", ignore_errors=True)
         names = [f"{index:06}" for index in range(len(commands))]

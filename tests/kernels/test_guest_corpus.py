@@ -1,9 +1,7 @@
 """Real profiles on the kernels of other architectures, judged by the oracle. See SCBPF_CORPUS."""
 
 import csv
-import importlib
 import random
-import sys
 
 import harness
 from guest_case import (
@@ -21,10 +19,7 @@ from guest_case import (
 from harness import CORPUS
 
 skip_without_guests()
-if not (CORPUS / "oracle/oracle.py").exists():
-    harness.skip_suite(f"there is no corpus at {CORPUS}")
-sys.path.insert(0, str(CORPUS / "oracle"))
-oracle = importlib.import_module("oracle")
+oracle = harness.import_oracle()
 
 WIDTHS = oracle.read_widths(harness.SOURCE / "gperf/arguments.csv")
 DOCKER = CORPUS / "profiles/moby-default-current.json"

@@ -1,5 +1,6 @@
 """What every Python suite shares. CTest sets the environment: see tests/CMakeLists.txt."""
 
+import importlib
 import json
 import os
 import struct
@@ -69,6 +70,13 @@ def skip_suite(*reasons):
     for reason in reasons:
         print(f"skipped: {reason}")
     sys.exit(77)
+
+
+def import_oracle():
+    if not (CORPUS / "oracle/oracle.py").exists():
+        skip_suite(f"there is no corpus at {CORPUS}")
+    sys.path.insert(0, str(CORPUS / "oracle"))
+    return importlib.import_module("oracle")
 
 
 def main():
