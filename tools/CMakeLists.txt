@@ -16,6 +16,7 @@ add_library(scbpf_command STATIC
   report/sarif.c report/waivers.c
   comparison/changes.c comparison/drift.c comparison/labels.c comparison/listing.c
   comparison/phrase.c comparison/report.c comparison/targets.c comparison/when.c
+  author/draft.c author/kubernetes.c author/publish.c
   bundle/annotation.c bundle/edit.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
   commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/resolve.c

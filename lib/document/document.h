@@ -100,7 +100,9 @@ struct document *scb_document_parse(struct span json, struct arena *arena);
 enum document_kind scb_document_kind(const struct node *root);
 const struct node *scb_profile_in(const struct node *root);
 
-/* Writes the profile as JSON, followed by a zero byte. Equal profiles give equal bytes. */
+/* Writes the profile as JSON, followed by a zero byte. An object that was read from a text keeps
+ * the order of its keys, and those that scbpf does not read. Otherwise equal profiles give equal
+ * bytes. */
 int scb_document_write(const struct document *document, struct arena *arena, struct span *json);
 
 static inline bool has_key(const struct object *object, enum key_id key)

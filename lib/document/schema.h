@@ -43,7 +43,7 @@ enum key_id {
 };
 
 typedef uint32_t key_set;
-_Static_assert(KEY_COUNT <= 32, "a key_set has a bit for each key");
+_Static_assert(KEY_COUNT < 32, "a key_set has a bit for each key");
 #define KEY_BIT(key) ((key_set)1 << (key))
 
 enum shape { SHAPE_PROFILE, SHAPE_ARCH_MAPPING, SHAPE_RULE, SHAPE_CONDITION, SHAPE_SELECTOR };

@@ -28,8 +28,7 @@ static struct written_condition flat_condition(const struct condition *condition
         scb_operator_name(condition->op)};
 }
 
-/* With every condition of the entry. */
-static int flat_rule(struct written_rule *rule, const struct entry *entry, struct arena *arena)
+int scb_flat_rule(struct written_rule *rule, const struct entry *entry, struct arena *arena)
 {
     *rule =
         (struct written_rule){.args = {NEW(arena, struct written_condition, entry->condition_count),
@@ -52,7 +51,7 @@ static int add_rules(struct document *flat, const struct profile *profile, struc
     VECTOR(struct written_rule) rules = {0};
     for (size_t i = 0; i < profile->entry_count; i++) {
         struct written_rule rule;
-        TRY(flat_rule(&rule, &profile->entries[i], arena));
+        TRY(scb_flat_rule(&rule, &profile->entries[i], arena));
         if (profile->entries[i].left_out || !rule.names.count)
             continue;
         /* crun reads no more than six. So many repeat an index, and each stands alone anyway. */

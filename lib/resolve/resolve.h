@@ -12,3 +12,6 @@ int scb_resolve(struct profile *profile, const struct document *document,
 
 /* The plain OCI profile that means what this one does. It points into the profile. */
 int scb_flat_document(struct document *flat, const struct profile *profile, struct arena *arena);
+
+/* One of its rules, with every condition of the entry. */
+int scb_flat_rule(struct written_rule *rule, const struct entry *entry, struct arena *arena);

@@ -21,6 +21,7 @@ static const struct {
     [OPT_OUTPUT] = {"output", 'o', "FILE", "write the result there; - is standard output"},
     [OPT_FORMAT] = {"format", 0, "FORMAT", "raw (the default), base64 or c"},
     [OPT_STYLE] = {"format", 0, "STYLE", "text (the default), json or sarif"},
+    [OPT_FORM] = {"format", 0, "FORM", "json (the default), or kubernetes for a SeccompProfile"},
     [OPT_ABI] = {"abi", 0, "ABI", "the call's ABI, or an audit record's arch= value"},
     [OPT_RECORD] = {"record", 0, "LINE", "an audit or kernel log record; - reads a whole log"},
     [OPT_ALL] = {"all", 0, NULL, "answer for every ABI"},

@@ -10,6 +10,7 @@ enum option_id {
     OPT_OUTPUT,
     OPT_FORMAT,
     OPT_STYLE,
+    OPT_FORM,
     OPT_ABI,
     OPT_RECORD,
     OPT_ALL,
