@@ -19,7 +19,7 @@ add_library(scbpf_objects OBJECT
 add_library(scbpf_hit_objects OBJECT
   api/compile.c api/context.c api/filter.c api/job.c api/load.c engine/libseccomp.c
   store/directory.c store/hash.c store/key.c store/entry.c store/seal.c store/session.c
-  store/shard.c software/software.c software/target.c)
+  store/shard.c software/needs.c software/software.c software/target.c)
 foreach(part scbpf_hit_objects scbpf_objects)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

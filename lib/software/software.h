@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/report.h"
-#include "names/abi.h"
+#include "software/needs.h"
 
 /* Where a piece of software reads a profile otherwise than scbpf does by itself. */
 enum quirk {
@@ -35,16 +35,6 @@ enum quirk {
     ONCE_REFUSED_FLAGS = 1 << 21,
     ONCE_TOOK_FIRST_KEY = 1 << 22, /* of two that are the same */
 };
-
-/* When a runtime makes a call under the filter that it has loaded. */
-enum occasion {
-    ALWAYS,
-    /* Loading then needs a privilege, so it comes before the change of user and capabilities. */
-    WITHOUT_NO_NEW_PRIVS,
-};
-
-/* Which denials a runtime survives. */
-enum tolerance { NO_DENIAL, ONLY_ENOSYS, ANY_ERRNO };
 
 struct need {
     char syscall[16]; /* as on x86_64 */
