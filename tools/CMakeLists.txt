@@ -11,8 +11,9 @@ add_library(scbpf_command STATIC
   input/log_tally.c input/merge.c input/origin.c input/parse.c
   input/search.c input/yaml.c input/yaml_scalar.c
   process/handover.c process/moment.c process/process.c process/restart.c process/thread.c
+  stock/calls.c stock/faults.c stock/library.c stock/runtime.c stock/stock.c stock/stub.c
   filter/setup.c filter/subject.c
-  report/calls.c report/diagnostics.c report/explanation.c report/printout.c report/review.c
+  report/calls.c report/diagnostics.c report/explanation.c report/findings.c report/printout.c report/review.c
   report/sarif.c report/waivers.c
   comparison/changes.c comparison/drift.c comparison/labels.c comparison/listing.c
   comparison/phrase.c comparison/report.c comparison/targets.c comparison/when.c
@@ -27,8 +28,8 @@ add_custom_command(OUTPUT codes.inc COMMAND ${AWK} -f ${codes} > codes.inc DEPEN
 target_sources(scbpf_command PRIVATE codes.inc)
 target_include_directories(scbpf_command
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${SCBPF_PRIVATE_HEADERS} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(scbpf_command PUBLIC scbpf_static PkgConfig::JSON
-  PRIVATE PkgConfig::YAML PkgConfig::DECODERS Threads::Threads scbpf_warnings)
+target_link_libraries(scbpf_command PUBLIC scbpf_static PkgConfig::JSON PkgConfig::DEPS
+  PRIVATE PkgConfig::YAML PkgConfig::DECODERS Threads::Threads ${CMAKE_DL_LIBS} scbpf_warnings)
 
 add_executable(scbpf_cli main.c)
 target_link_libraries(scbpf_cli PRIVATE scbpf_command scbpf_warnings)

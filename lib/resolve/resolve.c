@@ -102,6 +102,8 @@ static int resolve_arch_map(struct resolver *resolver)
                         "architecture is missing: expected one such as \"SCMP_ARCH_X86_64\"");
         TRY(scb_build_find_abi(&resolver->builder, each->architecture,
                                KEY_PATH(path, KEY_ARCHITECTURE), &abi));
+        if (each == chosen)
+            scb_build_cover(&resolver->builder, abi);
         TRY(resolve_abis(&resolver->builder, &each->sub_architectures, each == chosen, path,
                          KEY_SUB_ARCHITECTURES));
     }

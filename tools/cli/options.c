@@ -43,6 +43,7 @@ static const struct {
                   "a template's capabilities; '' is none (default: Docker's)"},
     [OPT_KERNEL] = {"kernel", 0, "X.Y", "a template's kernel (default: the running one)"},
     [OPT_FOR] = {"for", 0, "NAME,...", "what receives the profile, such as docker or podman,crun"},
+    [OPT_LIBSECCOMP] = {"libseccomp", 0, "FILE", "the runtime's library (default: this machine's)"},
     [OPT_ENGINE] = {"engine", 0, "ENGINE", "checked (the default), direct or libseccomp"},
     [OPT_ENOSYS] = {"enosys", 0, NULL, "syscalls newer than the profile fail with ENOSYS"},
     [OPT_NARROW] = {"narrow", 0, NULL, "compare only the bits that the kernel reads"},

@@ -30,6 +30,7 @@ enum option_id {
     OPT_CAPS,
     OPT_KERNEL,
     OPT_FOR,
+    OPT_LIBSECCOMP,
     OPT_ENGINE,
     OPT_ENOSYS,
     OPT_NARROW,

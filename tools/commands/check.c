@@ -1,15 +1,42 @@
 #include <stdlib.h>
 
+#include "api/filter.h"
 #include "report/diagnostics.h"
 #include "report/review.h"
+#include "stock/faults.h"
+
+static bool check_stock_filter(struct review *review, const struct runtime *runtime,
+                               const struct profile *profile)
+{
+    SCOPED_ARENA arena = {0};
+    struct report report = {.arena = &arena};
+    const struct stock stock = {*runtime, &review->setup->libseccomp};
+    struct stock_filter filter;
+    const bool loads = load_stock_filter(&stock, profile, &filter, &report) == 0;
+    if (loads)
+        find_stock_faults(review->setup->context, &stock, profile, &filter, &report);
+    review_stock_findings(review, report.first);
+    return loads;
+}
+
+static bool check_for(struct review *review, const struct input *input,
+                      const struct runtime *runtime)
+{
+    const struct setup *setup = review->setup;
+    SCOPED_FILTER filter = try_compile(setup, input, &setup->target);
+    review_diagnostics(review,
+                       filter ? diagnostics_of(filter) : scbpf_context_diagnostics(setup->context));
+    if (filter && !input->failure && is_made_by(setup, input, runtime))
+        return check_stock_filter(review, runtime, &filter->profile);
+    return filter != NULL;
+}
 
 static bool check_input(struct review *review, const struct input *input)
 {
-    struct scbpf_context *context = review->setup->context;
-    SCOPED_FILTER filter = try_compile(review->setup, input, &review->setup->target);
-    review_diagnostics(review,
-                       filter ? diagnostics_of(filter) : scbpf_context_diagnostics(context));
-    return filter != NULL;
+    bool valid = true;
+    for (size_t i = 0; i < review->fleet.runtime_count; i++)
+        valid &= check_for(review, input, review_runtime(review, i));
+    return valid;
 }
 
 static int check(const struct arguments *arguments)
@@ -31,7 +58,7 @@ const struct command check_command = {
                "warning too. A directory stands for the .json, .yaml and .yml files below it.\n",
     .example = "scbpf check --strict --ignore unknown-key profiles/",
     .options = WITH_REVIEW,
-    .repeatable = WITH(IGNORE) | WITH(ACCEPT),
+    .repeatable = REPEATABLE_IN_REVIEW,
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = check,

@@ -8,7 +8,7 @@ _scbpf_offer() {
 
 _scbpf_value() {
     case $prev in
-    -o | --output | --base) _filedir ;;
+    -o | --output | --base | --libseccomp) _filedir ;;
     --cache-dir | --system-dir) _filedir -d ;;
     --format) if [[ $command == compile ]]; then _scbpf_offer raw base64 c; else _scbpf_offer text json sarif; fi ;;
     --for) _scbpf_offer docker podman containerd kubernetes crun runc ;;

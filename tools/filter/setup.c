@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/filter.h"
 #include "cli/terminal.h"
 #include "report/diagnostics.h"
 #include "report/printout.h"
+#include "software/software.h"
 
 const char *engine_name(enum scbpf_engine engine)
 {
@@ -36,6 +38,11 @@ const struct scbpf_abi *find_abi(const char *text)
     return *end || value > UINT32_MAX ? NULL : scbpf_abi_of_call((uint32_t)value, 0);
 }
 
+int misuse_of_abi(const struct arguments *arguments, const char *text)
+{
+    return misuse(arguments, "there is no ABI \"%s\"; 'scbpf resolve --all read' lists them", text);
+}
+
 static void split_caps(struct setup *setup, const char *caps)
 {
     static const char *const none[] = {NULL};
@@ -49,22 +56,79 @@ static void split_caps(struct setup *setup, const char *caps)
     setup->target.capabilities = setup->caps.count ? setup->caps.items : caps ? none : NULL;
 }
 
+void choose_runtime(struct setup *setup, const struct runtime *runtime)
+{
+    setup->software = setup->engine;
+    if (runtime)
+        scb_append(&setup->software, "%s%s", setup->engine.length ? "," : "", runtime->software);
+}
+
+/* Takes the runtimes out of --for, and leaves the rest for the library to judge. */
+static int read_receivers(struct setup *setup)
+{
+    const struct arguments *arguments = setup->arguments;
+    const size_t most = arguments->command->repeatable & WITH(ARCH) ? MOST_RUNTIMES : 1;
+    for (const char *name = value_of(arguments, OPT_FOR); name;) {
+        const size_t length = strcspn(name, ",");
+        struct runtime runtime;
+        if (!length)
+            return misuse(arguments, "--for has an empty name");
+        if (!find_runtime(&runtime, name, length))
+            scb_append(&setup->engine, "%s%.*s", setup->engine.length ? "," : "", (int)length,
+                       name);
+        else if (setup->runtime_count < most)
+            setup->runtimes[setup->runtime_count++] = runtime;
+        else
+            return misuse(arguments, "%s takes at most %zu %s in --for", arguments->command->name,
+                          most, plural(most, "runtime", "runtimes"));
+        name = name[length] ? name + length + 1 : NULL;
+    }
+    choose_runtime(setup, setup->runtime_count ? setup->runtimes : NULL);
+    return 0;
+}
+
+static bool asks_for_own_filter(const struct arguments *arguments)
+{
+    return given(arguments, OPT_ENGINE) || given(arguments, OPT_ENOSYS) ||
+           given(arguments, OPT_NARROW);
+}
+
+static int read_libseccomp(struct setup *setup)
+{
+    const struct arguments *arguments = setup->arguments;
+    const char *file = value_of(arguments, OPT_LIBSECCOMP);
+    if (file && asks_for_own_filter(arguments))
+        return misuse(arguments, "--libseccomp is for a runtime's filter, and --engine, --enosys "
+                                 "and --narrow are for scbpf's own");
+    if (file && !setup->runtime_count && arguments->command != &audit_command)
+        return misuse(arguments, "--libseccomp needs a runtime: add --for crun or --for runc");
+    return open_libseccomp(&setup->libseccomp, file) ? 0 : EXIT_MISUSE;
+}
+
+bool is_made_by(const struct setup *setup, const struct input *input, const struct runtime *runtime)
+{
+    if (input->kind != INPUT_PROFILE || !runtime->software || asks_for_own_filter(setup->arguments))
+        return false;
+    const struct node *annotations = member_of(input->document->root, "annotations");
+    return !runtime->loads_annotation || !member_of(annotations, CRUN_PROGRAM_ANNOTATION);
+}
+
 int choose_target(struct setup *setup, const char *arch, const char *caps, const char *kernel,
                   const char *engine)
 {
     const struct arguments *arguments = setup->arguments;
-    setup->target = (struct scbpf_target){.size = sizeof setup->target,
-                                          .abi = arch,
-                                          .kernel = kernel,
-                                          .software = value_of(arguments, OPT_FOR),
-                                          .enosys = given(arguments, OPT_ENOSYS),
-                                          .narrow = given(arguments, OPT_NARROW),
-                                          .strict = given(arguments, OPT_STRICT)};
+    setup->target =
+        (struct scbpf_target){.size = sizeof setup->target,
+                              .abi = arch,
+                              .kernel = kernel,
+                              .software = given(arguments, OPT_FOR) ? setup->software.chars : NULL,
+                              .enosys = given(arguments, OPT_ENOSYS),
+                              .narrow = given(arguments, OPT_NARROW),
+                              .strict = given(arguments, OPT_STRICT)};
     split_caps(setup, caps);
     setup->abi = find_abi(arch);
     if (!setup->abi)
-        return misuse(arguments, "there is no ABI \"%s\"; 'scbpf resolve --all read' lists them",
-                      arch);
+        return misuse_of_abi(arguments, arch);
     setup->target.abi = arch ? setup->abi->name : NULL;
     while (engine && strcmp(engine, engine_name(setup->target.engine)) != 0)
         if (!engine_name(++setup->target.engine))
@@ -93,8 +157,11 @@ int open_setup(struct setup *setup, const struct arguments *arguments)
         .system_dir = off ? "" : value_of(arguments, OPT_SYSTEM_DIR),
         .log = given(arguments, OPT_VERBOSE) ? log_trace : NULL};
     must(scbpf_context_new(&options, &setup->context));
-    return choose_target(setup, value_of(arguments, OPT_ARCH), value_of(arguments, OPT_CAPS),
-                         value_of(arguments, OPT_KERNEL), value_of(arguments, OPT_ENGINE));
+    int status = read_receivers(setup);
+    if (!status)
+        status = choose_target(setup, value_of(arguments, OPT_ARCH), value_of(arguments, OPT_CAPS),
+                               value_of(arguments, OPT_KERNEL), value_of(arguments, OPT_ENGINE));
+    return status ? status : read_libseccomp(setup);
 }
 
 void close_setup(struct setup *setup)
@@ -109,16 +176,22 @@ void free_filter(struct scbpf_filter **filter)
     scbpf_filter_free(*filter);
 }
 
-void report_failure(const struct setup *setup, const struct input *input)
+static void report_error(const struct setup *setup, const struct input *input,
+                         const struct scbpf_diagnostic *first, const char *error)
 {
-    const struct scbpf_diagnostic *first = scbpf_context_diagnostics(setup->context);
     print_diagnostics(input, first, SCBPF_WARNING);
     if (!given(setup->arguments, OPT_JSON))
         return;
     json_object *object = new_object();
-    put_text(object, "error", scbpf_context_error(setup->context));
+    put_text(object, "error", error);
     put_diagnostics(object, input, first);
     print_json(object);
+}
+
+void report_failure(const struct setup *setup, const struct input *input)
+{
+    report_error(setup, input, scbpf_context_diagnostics(setup->context),
+                 scbpf_context_error(setup->context));
 }
 
 struct scbpf_filter *try_compile(const struct setup *setup, const struct input *input,
@@ -130,12 +203,13 @@ struct scbpf_filter *try_compile(const struct setup *setup, const struct input *
     return filter;
 }
 
-struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,
-                                   enum scbpf_severity least)
+static struct scbpf_filter *compile_for(const struct setup *setup, const struct input *input,
+                                        const struct scbpf_target *target,
+                                        enum scbpf_severity least)
 {
     if (given(setup->arguments, OPT_VERBOSE))
         least = SCBPF_NOTE;
-    struct scbpf_filter *filter = try_compile(setup, input, &setup->target);
+    struct scbpf_filter *filter = try_compile(setup, input, target);
     if (!filter) {
         report_failure(setup, input);
         return NULL;
@@ -143,6 +217,31 @@ struct scbpf_filter *compile_input(const struct setup *setup, const struct input
     if (least < SCBPF_ERROR)
         print_diagnostics(input, diagnostics_of(filter), least);
     return filter;
+}
+
+struct scbpf_filter *compile_input(const struct setup *setup, const struct input *input,
+                                   enum scbpf_severity least)
+{
+    return compile_for(setup, input, &setup->target, least);
+}
+
+struct scbpf_filter *compile_as_loaded(const struct setup *setup, const struct input *input,
+                                       const struct scbpf_target *target, enum scbpf_severity least)
+{
+    struct scbpf_filter *filter = compile_for(setup, input, target, least);
+    if (!filter || !is_made_by(setup, input, setup->runtimes))
+        return filter;
+    const struct stock stock = {setup->runtimes[0], &setup->libseccomp};
+    struct report report = {.arena = &filter->arena};
+    struct stock_filter loaded;
+    if (load_stock_filter(&stock, &filter->profile, &loaded, &report) == 0) {
+        must(scb_filter_set_program(filter,
+                                    (struct span){loaded.program.code, loaded.program.size}));
+        return filter;
+    }
+    report_error(setup, input, report.first, report.first->message);
+    scbpf_filter_free(filter);
+    return NULL;
 }
 
 size_t size_of_program(const struct scbpf_filter *filter)

@@ -5,6 +5,7 @@
 #include "bundle/annotation.h"
 #include "cli/terminal.h"
 #include "report/diagnostics.h"
+#include "report/printout.h"
 #include "report/sarif.h"
 
 static int read_style(const struct arguments *arguments, enum report_style *style)
@@ -23,36 +24,31 @@ static int read_style(const struct arguments *arguments, enum report_style *styl
     return misuse(arguments, "the formats are text, json and sarif, not \"%s\"", name);
 }
 
-static void start_review(struct review *review, const struct input *input)
-{
-    review->input = input;
-    review->printout = (struct printout){.input = input};
-    if (!review->files)
-        return;
-    review->file = append(review->files, new_object());
-    put_input(review->file, input);
-    put_flag(review->file, "valid", true);
-    review->diagnostics = put(review->file, "diagnostics", new_array());
-}
-
 /* Notes leave nothing to fix, so people see them only when they ask. */
 static bool shows_notes(const struct review *review)
 {
     return review->style == STYLE_JSON || given(review->setup->arguments, OPT_VERBOSE);
 }
 
+const struct runtime *review_runtime(struct review *review, size_t index)
+{
+    review->findings.runtime = index;
+    if (index < review->setup->runtime_count)
+        choose_runtime(review->setup, &review->fleet.runtimes[index]);
+    return &review->fleet.runtimes[index];
+}
+
 void review_diagnostic(void *data, const struct scbpf_diagnostic *diagnostic)
 {
     struct review *review = data;
-    if (is_waived(review->waivers, review->input, diagnostic))
-        return;
-    review->counts[diagnostic->severity]++;
-    if (diagnostic->severity == SCBPF_NOTE && !shows_notes(review))
-        return;
-    if (review->diagnostics)
-        append(review->diagnostics, diagnostic_json(review->input, diagnostic));
-    else
-        add_to_printout(&review->printout, diagnostic);
+    record_finding(&review->findings, diagnostic, false);
+}
+
+void review_stock_findings(struct review *review, const struct scbpf_diagnostic *first)
+{
+    review->ran_libseccomp = true;
+    for (const struct scbpf_diagnostic *each = first; each; each = each->next)
+        record_finding(&review->findings, each, true);
 }
 
 void review_diagnostics(struct review *review, const struct scbpf_diagnostic *first)
@@ -61,22 +57,80 @@ void review_diagnostics(struct review *review, const struct scbpf_diagnostic *fi
         review_diagnostic(review, each);
 }
 
+/* Into `list`, or as text if that is NULL. */
+static void show_findings(struct review *review, json_object *list)
+{
+    struct printout printout = {.input = review->input};
+    const struct scbpf_diagnostic *each = fold_findings(&review->findings);
+    for (; each; each = each->next) {
+        if (is_waived(review->waivers, review->input, each))
+            continue;
+        review->counts[each->severity]++;
+        if (each->severity == SCBPF_NOTE && !shows_notes(review))
+            continue;
+        if (list)
+            append(list, diagnostic_json(review->input, each));
+        else
+            add_to_printout(&printout, each);
+    }
+    flush_printout(&printout);
+    free_findings(&review->findings);
+}
+
+static bool examine_on_each_target(struct review *review, examine_function *examine,
+                                   const struct input *input)
+{
+    bool valid = true;
+    for (size_t i = 0; i < review->fleet.abi_count; i++) {
+        review->findings.abi = i;
+        review->setup->abi = review->fleet.abis[i];
+        review->setup->target.abi = review->fleet.abis[i]->name;
+        valid &= examine(review, input);
+    }
+    return valid;
+}
+
 static void review_input(struct review *review, examine_function *examine, struct input *input)
 {
     const size_t errors = review->counts[SCBPF_ERROR];
-    start_review(review, input);
+    review->input = input;
+    review->findings = (struct findings){.fleet = &review->fleet, .input = input};
     check_annotation(review->setup, input);
-    review_diagnostics(review, input->findings.first);
+    record_common_findings(&review->findings, input->findings.first);
     /* A profile whose base is missing still has its own mistakes. */
-    const bool examined = input->kind == INPUT_NOTHING || examine(review, input);
-    flush_printout(&review->printout);
-    if (examined && !input->failure)
-        return;
+    const bool examined =
+        input->kind == INPUT_NOTHING || examine_on_each_target(review, examine, input);
+    const bool valid = examined && !input->failure;
+    json_object *file = review->files ? append(review->files, new_object()) : NULL;
+    if (file) {
+        put_input(file, input);
+        put_flag(file, "valid", valid);
+    }
+    show_findings(review, file ? put(file, "diagnostics", new_array()) : NULL);
     /* An operand that cannot be read has had a complaint, and no diagnostic. */
-    if (review->counts[SCBPF_ERROR] == errors)
+    if (!valid && review->counts[SCBPF_ERROR] == errors)
         review->counts[SCBPF_ERROR]++;
-    if (review->file)
-        put_flag(review->file, "valid", false);
+}
+
+/* With no runtime named, the fleet has one without a name. */
+static int read_fleet(struct fleet *fleet, const struct setup *setup)
+{
+    const struct words *names = &setup->arguments->options[OPT_ARCH];
+    *fleet = (struct fleet){.abis = {setup->abi},
+                            .abi_count = 1,
+                            .runtime_count = setup->runtime_count ? setup->runtime_count : 1};
+    memcpy(fleet->runtimes, setup->runtimes, setup->runtime_count * sizeof *setup->runtimes);
+    for (size_t i = 1; i < names->count; i++) {
+        const struct scbpf_abi *abi = find_abi(names->items[i]);
+        if (!abi)
+            return misuse_of_abi(setup->arguments, names->items[i]);
+        size_t place = 0;
+        while (place < fleet->abi_count && fleet->abis[place] != abi)
+            place++;
+        if (place == fleet->abi_count)
+            fleet->abis[fleet->abi_count++] = abi;
+    }
+    return 0;
 }
 
 static void conclude(struct review *review)
@@ -89,10 +143,16 @@ static void conclude(struct review *review)
     } else if (review->style == STYLE_JSON) {
         json_object *result = new_object();
         put(result, "files", json_object_get(review->files));
+        if (review->ran_libseccomp)
+            put_libseccomp(result, &review->setup->libseccomp);
         put_number(result, "errors", errors);
         put_number(result, "warnings", warnings);
         print_json(result);
     }
+    if (review->style == STYLE_TEXT && review->ran_libseccomp && shows_notes(review))
+        complain("the runtimes' filters were made with libseccomp %s, from %s",
+                 libseccomp_release(&review->setup->libseccomp).chars,
+                 libseccomp_file(&review->setup->libseccomp));
     if (review->style != STYLE_JSON && (errors || warnings))
         fprintf(stderr, "%zu %s, %zu %s\n", errors, plural(errors, "error", "errors"), warnings,
                 plural(warnings, "warning", "warnings"));
@@ -117,6 +177,8 @@ int run_review(const struct arguments *arguments, unsigned flags, examine_functi
     int status = open_setup(&setup, arguments);
     /* The library's strictness knows nothing of waivers. */
     setup.target.strict = false;
+    if (!status)
+        status = read_fleet(&review.fleet, &setup);
     if (!status)
         status = read_waivers(&waivers, arguments);
     if (!status)

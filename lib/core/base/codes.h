@@ -57,6 +57,7 @@
     X(MULTIPLEXER_CONDITION, "multiplexer-condition", WARNING, EINVAL, "deny the multiplexer in an unconditional rule whose action or errno is not the default's, or leave that architecture out") \
     X(NOTIFY_DEADLOCK, "notify-deadlock", WARNING, EINVAL, "name the syscalls to notify, and leave write out") \
     X(LIBSECCOMP_WRONG, "libseccomp-wrong", WARNING, EINVAL, "do not use engine libseccomp for this profile: the others return only proved programs") \
+    X(RUNTIME_LOOSER, "runtime-looser", WARNING, EINVAL, "") \
     X(CHECK_INCOMPLETE, "check-incomplete", WARNING, EINVAL, "fix the other warnings, or simplify the rules, and check again") \
     X(WIDE_ARGUMENT, "wide-argument", WARNING, EINVAL, "") \
     X(MULTIPLEXER_BYPASS, "multiplexer-bypass", WARNING, EINVAL, "") \
@@ -67,6 +68,7 @@
     X(UNFILTERED_CALL, "unfiltered-call", NOTE, EINVAL, "") \
     X(EXPOSURE, "exposure", NOTE, EINVAL, "") \
     X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
+    X(RUNTIME_STRICTER, "runtime-stricter", NOTE, EINVAL, "") \
     X(OLDER_REFUSES, "older-refuses", NOTE, EINVAL, "") \
     X(LIBSECCOMP_UNUSED, "libseccomp-unused", NOTE, EINVAL, "") \
     X(LIBSECCOMP_FALLBACK, "libseccomp-fallback", NOTE, EINVAL, "") \

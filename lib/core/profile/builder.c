@@ -176,8 +176,11 @@ int scb_build_find_abi(struct builder *builder, const char *name, const struct p
 
 void scb_build_cover(struct builder *builder, const struct abi *abi)
 {
-    if (abi->family == builder->profile->target->family)
-        builder->profile->abis |= 1U << abi->id;
+    struct profile *profile = builder->profile;
+    if (abi->family == profile->target->family)
+        profile->abis |= 1U << abi->id;
+    if (!memchr(profile->listed, (int)abi->id, profile->listed_count))
+        profile->listed[profile->listed_count++] = (uint8_t)abi->id;
 }
 
 int scb_build_entries(struct builder *builder, size_t count)

@@ -70,6 +70,9 @@ struct profile {
     const struct path *root;
     const struct abi *target;
     uint32_t abis; /* a bit for each abi_id that the filter covers */
+    /* Each abi_id that the profile lists, once and in its order; those of other kernels too. */
+    uint8_t listed[ABI_COUNT];
+    uint8_t listed_count;
     uint32_t default_verdict;
     struct entry *entries;
     uint32_t entry_count;
