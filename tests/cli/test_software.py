@@ -37,7 +37,7 @@ class Software(Case):
     def test_anything_but_one_of_each_is_misuse(self):
         path = self.write("p.json", GATED)
         for names in "", "dock", "dockers", "docker,", ",runc", "docker,podman", "crun,runc":
-            error = self.scbpf("check", path, "--for", names, status=2).stderr
+            error = self.scbpf("disasm", path, "--for", names, status=2).stderr
             self.assertIn(f'a runtime (crun, runc) or one of each, not for "{names}"', error)
 
 

@@ -48,7 +48,7 @@ class Command(Case):
         for command in commands():
             text = " ".join(section(command).split())
             takes = re.search(r"[Ii]t takes (.*?)[:.]( |$)", text)[1]
-            kinds = ("profile", "target", "review", "store")
+            kinds = ("profile", "target", "runtime", "review", "store")
             groups = [section(f"{g.title()} options") for g in kinds if g in takes]
             named = {name for _, name, _ in listed_options("".join([section(command), *groups]))}
             named |= terms(takes) | set(re.findall(r"--[\w-]+", CODE.search(section(command))[1]))

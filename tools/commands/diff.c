@@ -32,8 +32,16 @@ static int compare(const struct setup *setup, const struct subject *const sides[
         return EXIT_TROUBLE;
     if (a->filter && b->filter)
         mention_loading(a->filter, b->filter);
-    if (given(setup->arguments, OPT_JSON))
-        print_json_report(&comparison, setup);
+    json_object *json = given(setup->arguments, OPT_JSON) ? new_object() : NULL;
+    for (size_t i = 0; i < 2; i++) {
+        const struct text origin = filter_origin(setup, &sides[i]->input, json);
+        if (origin.length && !json) {
+            show(stdout, PLAIN, "%s stands for %s", sides[i]->name, origin.chars);
+            putchar('\n');
+        }
+    }
+    if (json)
+        print_json_report(&comparison, setup, json);
     else
         print_report(&comparison, setup, sides);
     if (comparison.directions && has_process(sides) && (a->filter || b->filter)) {
@@ -86,7 +94,7 @@ const struct command diff_command = {
         "A name alone differs for all arguments; otherwise the conditions say for which. Exits 0\n"
         "if they are equivalent, 1 if not, and 2 on trouble.\n",
     .example = "scbpf diff old.json new.json",
-    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(ALL_TARGETS) | WITH(JSON),
+    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(LIBSECCOMP) | WITH(ALL_TARGETS) | WITH(JSON),
     .repeatable = WITH(NAME),
     .least_operands = 2,
     .most_operands = 2,

@@ -233,10 +233,15 @@ static int disasm(const struct arguments *arguments)
     SCOPED_SUBJECT subject = {0};
     if (status || !read_subject(&setup, arguments->operands.items[0], SCBPF_ERROR, &subject))
         return status ? status : EXIT_FAILURE;
-    if (given(arguments, OPT_JSON))
-        print_json(stack_json(&subject));
-    else
-        print_stack(&subject);
+    json_object *json = given(arguments, OPT_JSON) ? stack_json(&subject) : NULL;
+    const struct text origin = filter_origin(&setup, &subject.input, json);
+    if (json) {
+        print_json(json);
+        return EXIT_SUCCESS;
+    }
+    if (origin.length)
+        printf("; %s\n", origin.chars);
+    print_stack(&subject);
     return EXIT_SUCCESS;
 }
 
@@ -247,7 +252,7 @@ const struct command disasm_command = {
     .details =
         "A raw program is read in the byte order of --arch. A label is an instruction's index.\n",
     .example = "scbpf disasm filter.bpf",
-    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(JSON),
+    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(LIBSECCOMP) | WITH(JSON),
     .least_operands = 1,
     .most_operands = 1,
     .run = disasm,

@@ -8,12 +8,6 @@
 #include "report/calls.h"
 #include "report/explanation.h"
 
-/* libseccomp's program may differ from the profile that is explained. */
-static enum scbpf_severity least_shown(const struct setup *setup)
-{
-    return setup->target.engine == SCBPF_ENGINE_LIBSECCOMP ? SCBPF_WARNING : SCBPF_ERROR;
-}
-
 static void hint_at_arch(const struct setup *setup, const struct scbpf_abi *abi)
 {
     if (!scbpf_abi_related(abi, setup->abi))
@@ -102,7 +96,7 @@ static int explain_operands(const struct setup *setup)
     struct scbpf_call call = {0};
     const int status = read_call(setup, &call);
     SCOPED_SUBJECT subject = {0};
-    if (status || !read_subject(setup, operands->items[0], least_shown(setup), &subject))
+    if (status || !read_subject(setup, operands->items[0], SCBPF_ERROR, &subject))
         return status ? status : EXIT_FAILURE;
     mention_other_extension(setup, &subject, &call);
     json_object *json = given(setup->arguments, OPT_JSON) ? new_object() : NULL;
@@ -121,8 +115,8 @@ static bool follow_record(struct setup *setup, const struct logged_call *record,
     }
     hint_at_arch(setup, record->target);
     if (!subject->name)
-        return read_subject(setup, arguments->operands.items[0], least_shown(setup), subject);
-    return !moves || retarget_subject(setup, least_shown(setup), subject);
+        return read_subject(setup, arguments->operands.items[0], SCBPF_ERROR, subject);
+    return !moves || retarget_subject(setup, SCBPF_ERROR, subject);
 }
 
 static bool explain_record(struct setup *setup, const struct logged_call *record,
@@ -192,7 +186,8 @@ const struct command explain_command = {
         "With none, this lists the cases. An argument is a number, or a name such as AF_VSOCK,\n"
         "AT_FDCWD or 'CLONE_NEWNS|CLONE_NEWUSER'. A record takes the place of the call.\n",
     .example = "scbpf explain profile.json socket 40",
-    .options = WITH_ONE_PROFILE | WITH(ABI) | WITH(RECORD) | WITH_TARGET | WITH(JSON),
+    .options =
+        WITH_ONE_PROFILE | WITH(ABI) | WITH(RECORD) | WITH_TARGET | WITH(LIBSECCOMP) | WITH(JSON),
     .least_operands = 1,
     .most_operands = 8,
     .run = explain,

@@ -167,21 +167,11 @@ static bool compare_stacks(struct comparison *comparison, const struct setup *se
     return true;
 }
 
-static struct scbpf_filter *compile_side(const struct setup *setup,
-                                         const struct scbpf_target *target,
-                                         const struct input *input)
-{
-    struct scbpf_filter *filter = try_compile(setup, input, target);
-    if (!filter)
-        report_failure(setup, input);
-    return filter;
-}
-
 static bool compare_at(struct comparison *comparison, const struct setup *setup,
                        const struct scbpf_target *target, const struct subject *const sides[2])
 {
-    SCOPED_FILTER a = compile_side(setup, target, &sides[0]->input);
-    SCOPED_FILTER b = a ? compile_side(setup, target, &sides[1]->input) : NULL;
+    SCOPED_FILTER a = compile_as_loaded(setup, &sides[0]->input, target, SCBPF_ERROR);
+    SCOPED_FILTER b = a ? compile_as_loaded(setup, &sides[1]->input, target, SCBPF_ERROR) : NULL;
     if (!b)
         return false;
     const struct scbpf_program programs[] = {{scbpf_filter_program(a)->filter, size_of_program(a)},

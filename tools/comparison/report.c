@@ -146,7 +146,8 @@ static void put_whole_abis(json_object *result, const char *key,
         }
 }
 
-void print_json_report(const struct comparison *comparison, const struct setup *setup)
+void print_json_report(const struct comparison *comparison, const struct setup *setup,
+                       json_object *result)
 {
     const struct targets *targets = comparison->targets;
     for (const struct change *change = comparison->changes; change; change = change->next)
@@ -154,7 +155,6 @@ void print_json_report(const struct comparison *comparison, const struct setup *
             put_text(place->item, "target", targets->abis[place->target]->name);
             put(place->item, "when", when_of(targets, place->points, change->capabilities));
         }
-    json_object *result = new_object();
     put(result, "differences", json_object_get(comparison->differences));
     put_text(result, "relation", relation_of(comparison->directions));
     put_target(result, targets, setup);

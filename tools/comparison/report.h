@@ -5,4 +5,6 @@
 
 void print_report(const struct comparison *comparison, const struct setup *setup,
                   const struct subject *const sides[2]);
-void print_json_report(const struct comparison *comparison, const struct setup *setup);
+/* Takes over `result`, to which it adds. */
+void print_json_report(const struct comparison *comparison, const struct setup *setup,
+                       json_object *result);

@@ -63,28 +63,26 @@ void choose_runtime(struct setup *setup, const struct runtime *runtime)
         scb_append(&setup->software, "%s%s", setup->engine.length ? "," : "", runtime->software);
 }
 
-/* Takes the runtimes out of --for, and leaves the rest for the library to judge. */
-static int read_receivers(struct setup *setup)
+/* Takes the runtimes out of --for. The library judges the rest, or all if it makes no sense. */
+static void read_receivers(struct setup *setup)
 {
-    const struct arguments *arguments = setup->arguments;
-    const size_t most = arguments->command->repeatable & WITH(ARCH) ? MOST_RUNTIMES : 1;
-    for (const char *name = value_of(arguments, OPT_FOR); name;) {
+    const char *names = value_of(setup->arguments, OPT_FOR);
+    const size_t most = setup->arguments->command->options & WITH(ACCEPT) ? MOST_RUNTIMES : 1;
+    for (const char *name = names; name;) {
         const size_t length = strcspn(name, ",");
         struct runtime runtime;
-        if (!length)
-            return misuse(arguments, "--for has an empty name");
-        if (!find_runtime(&runtime, name, length))
-            scb_append(&setup->engine, "%s%.*s", setup->engine.length ? "," : "", (int)length,
-                       name);
-        else if (setup->runtime_count < most)
+        const bool is_runtime = find_runtime(&runtime, name, length);
+        if (is_runtime ? setup->runtime_count == most : !length || setup->engine.length) {
+            scb_append(&setup->software, "%s", names);
+            return;
+        }
+        if (is_runtime)
             setup->runtimes[setup->runtime_count++] = runtime;
         else
-            return misuse(arguments, "%s takes at most %zu %s in --for", arguments->command->name,
-                          most, plural(most, "runtime", "runtimes"));
+            scb_append(&setup->engine, "%.*s", (int)length, name);
         name = name[length] ? name + length + 1 : NULL;
     }
     choose_runtime(setup, setup->runtime_count ? setup->runtimes : NULL);
-    return 0;
 }
 
 static bool asks_for_own_filter(const struct arguments *arguments)
@@ -157,10 +155,10 @@ int open_setup(struct setup *setup, const struct arguments *arguments)
         .system_dir = off ? "" : value_of(arguments, OPT_SYSTEM_DIR),
         .log = given(arguments, OPT_VERBOSE) ? log_trace : NULL};
     must(scbpf_context_new(&options, &setup->context));
-    int status = read_receivers(setup);
-    if (!status)
-        status = choose_target(setup, value_of(arguments, OPT_ARCH), value_of(arguments, OPT_CAPS),
-                               value_of(arguments, OPT_KERNEL), value_of(arguments, OPT_ENGINE));
+    read_receivers(setup);
+    const int status =
+        choose_target(setup, value_of(arguments, OPT_ARCH), value_of(arguments, OPT_CAPS),
+                      value_of(arguments, OPT_KERNEL), value_of(arguments, OPT_ENGINE));
     return status ? status : read_libseccomp(setup);
 }
 
@@ -242,6 +240,24 @@ struct scbpf_filter *compile_as_loaded(const struct setup *setup, const struct i
     report_error(setup, input, report.first, report.first->message);
     scbpf_filter_free(filter);
     return NULL;
+}
+
+struct text filter_origin(const struct setup *setup, const struct input *input, json_object *json)
+{
+    struct text text = {0};
+    const bool by_runtime = is_made_by(setup, input, setup->runtimes);
+    if (!by_runtime &&
+        (input->kind != INPUT_PROFILE || setup->target.engine != SCBPF_ENGINE_LIBSECCOMP))
+        return text;
+    scb_append(&text, "the filter that %s makes with libseccomp %s (%s)",
+               by_runtime ? setup->runtimes->name : "scbpf",
+               libseccomp_release(&setup->libseccomp).chars,
+               scb_printable(libseccomp_file(&setup->libseccomp)).chars);
+    if (json) {
+        put_text(json, "runtime", by_runtime ? setup->runtimes->name : NULL);
+        put_libseccomp(json, &setup->libseccomp);
+    }
+    return text;
 }
 
 size_t size_of_program(const struct scbpf_filter *filter)

@@ -63,6 +63,9 @@ struct scbpf_filter *compile_as_loaded(const struct setup *setup, const struct i
                                        const struct scbpf_target *target,
                                        enum scbpf_severity least);
 
+/* Says who makes that program, also in `json` unless it is NULL. Empty if scbpf's compiler does. */
+struct text filter_origin(const struct setup *setup, const struct input *input, json_object *json);
+
 size_t size_of_program(const struct scbpf_filter *filter);
 
 const char *engine_name(enum scbpf_engine engine);

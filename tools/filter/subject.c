@@ -33,7 +33,7 @@ static bool take_profile(const struct setup *setup, enum scbpf_severity least,
                          struct subject *subject)
 {
     scbpf_filter_free(subject->filter);
-    subject->filter = compile_input(setup, &subject->input, least);
+    subject->filter = compile_as_loaded(setup, &subject->input, &setup->target, least);
     if (subject->filter)
         subject->only = (struct scbpf_program){scbpf_filter_program(subject->filter)->filter,
                                                size_of_program(subject->filter)};

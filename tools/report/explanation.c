@@ -1,7 +1,9 @@
 #include "report/explanation.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/terminal.h"
 #include "report/calls.h"
@@ -144,6 +146,91 @@ static int explain_stack(const struct setup *setup, const struct scbpf_stack *st
     return 0;
 }
 
+static int explain_rules(const struct setup *setup, const struct input *input,
+                         const struct scbpf_target *target, struct explanation *explanation)
+{
+    const struct request request = request_for(input, target);
+    const struct question question = {&explanation->call, explanation->arg_count > 0,
+                                      explanation->json ? put_case : print_case, explanation};
+    return scb_explain_request(setup->context, &request, &question);
+}
+
+/* Whether another filter answers the question as the profile's own does. */
+struct agreement {
+    const struct scbpf_call *call;
+    bool differs;
+    struct scbpf_difference difference;
+};
+
+static void note_difference(void *data, const struct scbpf_difference *difference)
+{
+    struct agreement *agreement = data;
+    const struct scbpf_call *call = agreement->call;
+    const struct scbpf_call *first = &difference->example;
+    if (agreement->differs || call->audit_arch < first->audit_arch ||
+        call->audit_arch > difference->last_audit_arch || call->number < first->number ||
+        call->number > difference->last_number)
+        return;
+    *agreement = (struct agreement){call, true, *difference};
+}
+
+static int compare_answers(const struct setup *setup, const struct scbpf_stack stacks[2],
+                           bool with_args, struct agreement *agreement)
+{
+    if (!with_args)
+        return scbpf_stack_diff(setup->context, &stacks[0], &stacks[1], 0, note_difference,
+                                agreement);
+    struct scbpf_outcome outcomes[2];
+    for (size_t i = 0; i < 2; i++)
+        TRY(scbpf_stack_run(setup->context, &stacks[i], agreement->call, &outcomes[i]));
+    agreement->differs = outcomes[0].verdict != outcomes[1].verdict;
+    return 0;
+}
+
+static void print_example(const struct explanation *explanation,
+                          const struct scbpf_difference *difference)
+{
+    struct scbpf_call example = explanation->call;
+    memcpy(example.args, difference->example.args, sizeof example.args);
+    char *call = call_text(explanation->name ? explanation->name : "unassigned", &example, 1);
+    show(stdout, PLAIN, "  %s gets ", call);
+    free(call);
+    show_verdict(stdout, explanation->target, difference->verdicts[1], 0);
+    printf(", not ");
+    show_verdict(stdout, explanation->target, difference->verdicts[0], 0);
+    putchar('\n');
+}
+
+/* For a profile whose program libseccomp has made. Its rules explain that only where they agree. */
+static int explain_libseccomp(const struct setup *setup, const struct subject *subject,
+                              const char *origin, struct explanation *explanation)
+{
+    struct scbpf_target target = setup->target;
+    target.engine = SCBPF_ENGINE_CHECKED;
+    SCOPED_FILTER own = try_compile(setup, &subject->input, &target);
+    if (!own)
+        return -EINVAL;
+    const struct scbpf_program program = {scbpf_filter_program(own)->filter, size_of_program(own)};
+    const struct scbpf_stack stacks[] = {{setup->abi, &program, 1}, subject->stack};
+    struct agreement agreement = {.call = &explanation->call};
+    TRY(compare_answers(setup, stacks, explanation->arg_count > 0, &agreement));
+    if (!agreement.differs) {
+        TRY(explain_rules(setup, &subject->input, &target, explanation));
+        if (!explanation->json)
+            printf("This holds in %s.\n", origin);
+        return 0;
+    }
+    TRY(explain_stack(setup, &subject->stack, explanation));
+    if (explanation->json) {
+        explanation->json = put(explanation->json, "profile", new_object());
+    } else {
+        if (!explanation->arg_count && !agreement.difference.for_all_args)
+            print_example(explanation, &agreement.difference);
+        printf("That is in %s.\nThe profile itself says otherwise:\n", origin);
+    }
+    return explain_rules(setup, &subject->input, &target, explanation);
+}
+
 bool explain_call(const struct setup *setup, const struct subject *subject,
                   const struct scbpf_call *call, size_t arg_count, json_object *json)
 {
@@ -161,12 +248,14 @@ bool explain_call(const struct setup *setup, const struct subject *subject,
         if (arg_count)
             put_args(json, call->args);
     }
-    const struct request request = request_for(&subject->input, &setup->target);
-    const struct question question = {call, arg_count > 0, json ? put_case : print_case,
-                                      &explanation};
-    const int result = subject->input.kind == INPUT_PROFILE
-                           ? scb_explain_request(setup->context, &request, &question)
-                           : explain_stack(setup, &subject->stack, &explanation);
+    const struct text origin = filter_origin(setup, &subject->input, json);
+    int result;
+    if (origin.length)
+        result = explain_libseccomp(setup, subject, origin.chars, &explanation);
+    else if (subject->input.kind == INPUT_PROFILE)
+        result = explain_rules(setup, &subject->input, &setup->target, &explanation);
+    else
+        result = explain_stack(setup, &subject->stack, &explanation);
     if (result < 0)
         report_failure(setup, &subject->input);
     return result == 0;

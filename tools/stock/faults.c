@@ -143,9 +143,8 @@ static void add_fault(struct scbpf_context *context, struct finder *finder,
 {
     const uint32_t *verdicts = difference->verdicts;
     struct fault found = {.first = *difference, .cause = cause_of(context, finder, difference)};
-    /* The stub's ENOSYS in place of the default's denial is what runc promises. */
-    found.looser = leniency(verdicts[1]) > leniency(verdicts[0]) &&
-                   (found.cause != STUB || verdicts[0] != finder->profile->default_verdict);
+    /* The stub's ENOSYS in place of a kill is what runc promises, and the call does not run. */
+    found.looser = leniency(verdicts[1]) > leniency(verdicts[0]) && found.cause != STUB;
     size_t i = 0;
     while (i < finder->faults.count && !belongs_to(&found, &finder->faults.items[i]))
         i++;
@@ -182,8 +181,7 @@ static const struct {
     const char *reason; /* what libseccomp does */
     const char *remedy;
 } causes[] = {
-    [STUB] = {"knows no higher number in the profile, and runc answers ENOSYS above that",
-              USE_DROP_IN},
+    [STUB] = {"knows no higher number in the profile, and runc answers ENOSYS above that", ""},
     [UNKNOWN_NAME] = {"does not know that name, so the runtime drops it",
                       "give the runtime a libseccomp that knows the name, such as scbpf's "
                       "drop-in; or make that action the default, and list what is allowed"},
