@@ -4,6 +4,7 @@ endforeach()
 scbpf_check_test(large INTERNAL)
 target_link_libraries(test_large PRIVATE dropin_player scbpf_libseccomp_leak)
 scbpf_check_test(pseudo_numbers INTERNAL)
+scbpf_check_test(writer INTERNAL)
 scbpf_check_test(engines INTERNAL)
 target_link_options(test_engines PRIVATE
   LINKER:--wrap=seccomp_init,--wrap=seccomp_version,--wrap=seccomp_syscall_resolve_name,--wrap=scb_emit
