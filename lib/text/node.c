@@ -44,8 +44,9 @@ struct node *const *scb_find_member_nocase(const struct node *object, const char
 struct span scb_whole_json(const struct node *node)
 {
     const struct source *source = node->source;
-    if (source->is_yaml || source->text + node->offset != scb_skip_space(source->text) ||
-        *scb_skip_space(source->text + node->end))
+    /* The end first, so that only one value of a text passes over its leading space. */
+    if (source->is_yaml || *scb_skip_space(source->text + node->end) ||
+        source->text + node->offset != scb_skip_space(source->text))
         return (struct span){0};
     const size_t mark = source->has_mark ? MARK_SIZE : 0;
     return (struct span){source->text - mark, source->size + mark};

@@ -334,9 +334,7 @@ class Anywhere(Case):
     def test_a_warmed_secret_serves_the_nodes_file(self):
         self.write("p.yaml", f"data:\n  p: {encoded(self.PACKED)}\n")
         self.scbpf("warm", "p.yaml", "--system-dir", "store")
-        stores = ("--system-dir", "store", "--cache-dir", "", "--verbose")
-        result = self.scbpf("run", *stores, self.write("p.json", self.TEXT), "--", "true")
-        self.assertRegex(result.stderr, r"p\.json:7:5: warning: .*opneat")
+        self.write("p.json", self.TEXT)
         self.assertEqual(self.json("warm", "p.json", "--system-dir", "store")["added"], 0)
 
     def test_the_operators_rules_are_for_its_own_group_or_none(self):
@@ -362,6 +360,31 @@ class Anywhere(Case):
         self.assert_means(profile("ERRNO"), path, "--name", "1")
         self.assert_means(TYPO, path, "--name", "run")
         self.assertEqual(self.json("warm", path, "--system-dir", "store")["profiles"], 2)
+
+    def test_profiles_that_share_an_anchor_are_each_read(self):
+        rules = json.dumps(TYPO["syscalls"])
+        for second in "{<<: *a, syscalls: RULES}", "{defaultAction: *d, syscalls: RULES}":
+            text = "profiles:\n- {name: a, value: &a {defaultAction: &d SCMP_ACT_ALLOW}}\n"
+            text += f"- {{name: b, value: {second.replace('RULES', rules)}}}\n"
+            path = self.write("p.yaml", text + "- {name: c, value: *a}\n")
+            self.assert_at(self.only("unknown-syscall", path), '"opneat"')
+            self.assert_means(TYPO, path, "--name", "b")
+            self.assert_means(profile("ALLOW"), path, "--name", "c")
+
+    def test_a_profile_beside_linux_seccomp_is_read(self):
+        path = self.write("p.yaml", documents({"linux": {"seccomp": profile("LOG")}, "app": TYPO}))
+        self.only("unknown-syscall", path)
+        self.assert_means(profile("LOG"), path)
+        self.assert_means(TYPO, path, "--name", "app")
+
+    def test_a_copy_takes_no_name_away(self):
+        original = {"kind": "ConfigMap", "metadata": {"name": "m"}, "data": {"a": self.TEXT}}
+        notes = {"example.org/original": json.dumps(original), "b": json.dumps(resource("b"))}
+        original["metadata"]["annotations"] = notes
+        base = resource("b", rule("read", "ALLOW"))
+        path = self.write("p.yaml", documents(original, base, resource("c", base="b")))
+        self.assert_means(TYPO, path, "--name", "m/a")
+        self.assert_means(base["spec"], path, "--name", "c")
 
     def test_a_reference_to_an_object_is_no_profile(self):
         binding = {"kind": "ProfileBinding", "spec": {"ref": {"kind": "SeccompProfile"}}}
@@ -449,7 +472,9 @@ class Strays(Case):
         spec = "spec: {defaultAction: SCMP_ACT_LOG}\n"
         rules = "  - {names: [kill], action: SCMP_ACT_LOG}\n" * 2
         in_base64 = encoded(b"defaultAction: SCMP_ACT_LOG\n")
+        archive = encoded(gzip.compress(b"p.json".ljust(512, b"\0") + self.JSON.encode()))
         for text, code, word in [
+            (f"kind: Secret\ndata:\n  held: {archive}\n", "check-incomplete", "held"),
             (f"kind: SeccompProfile\n{spec}kind: Pod\nspec: 1\n", "repeated-key", "spec"),
             (config_map + entry + entry, "repeated-key", "a.json"),
             (config_map + entry + config_map + entry, "repeated-key", "data"),

@@ -55,6 +55,21 @@ class Limits(harness.Case):
         self.refused({"kind": "List", "items": [0] * (1 << 21)}, "limit-exceeded", "2097152")
         self.compile(profile("ALLOW", _many=[{}] * 65000, _more=[0] * 900000))
 
+    def test_the_search_takes_time_in_proportion_to_the_file(self):
+        one = {"defaultAction": "SCMP_ACT_LOG"}
+        crowded = {"name": "m", **{f"n{i}": 0 for i in range(200000)}}
+        for content in [
+            {"data": {"a": json.dumps([{"syscalls": 1}] * 100000)}, "p": one},
+            {"k" * 4000000: ["a"] * 200000, "p": one},
+            {"a": ["{"] * 1000000, "p": one},
+            {"metadata": crowded, "p": [one] * 10000},
+            {"metadata": {"name": "m" * 4000000}, "p": [one] * 10000},
+        ]:
+            self.compile(content, "--name", "1")
+        merges = "{<<: " * 95 + json.dumps({f"n{i}": 0 for i in range(12000)}) + "}" * 95
+        path = self.write("p.yaml", f"a: {merges}")
+        self.assertIn("2097152", self.scbpf("check", path, status=1, preexec_fn=cap).stderr)
+
     def test_rules(self):
         self.refused(profile("ERRNO", *[rule("read", "LOG")] * 16385), "limit-exceeded", "16384")
         self.compile(profile("ERRNO", *[rule("read", "LOG")] * 16384))

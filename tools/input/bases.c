@@ -31,10 +31,11 @@ static bool is_same(const struct found *a, const struct found *b)
 /* Profiles were namespaced before they were cluster-wide. The lowest distance wins. */
 static unsigned distance(const struct found *child, const struct found *base)
 {
-    enum { OTHER_NAMESPACE = 8 };
+    enum { OTHER_NAMESPACE = 8, UNUSUAL_PLACE = 16 };
     const bool same_namespace =
         strcmp(child->scope ? child->scope : "", base->scope ? base->scope : "") == 0;
-    return (same_namespace ? 0 : OTHER_NAMESPACE) +
+    const unsigned place = base->is_unusual ? UNUSUAL_PLACE : 0;
+    return place + (same_namespace ? 0 : OTHER_NAMESPACE) +
            (is_same_file(child->file, base->file) ? 0 : 1 + base->file->rank);
 }
 

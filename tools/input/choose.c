@@ -59,6 +59,8 @@ static const struct found *choose(struct catalog *catalog, const char *name)
     const struct found *chosen = NULL;
     size_t matches = 0;
     for (const struct found *each = first; name && each; each = each->next) {
+        if (chosen && !chosen->is_unusual && each->is_unusual)
+            break;
         if (answers_to(arena, each, name)) {
             chosen = each;
             matches++;

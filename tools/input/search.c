@@ -9,11 +9,16 @@
 
 #define ACTION_PREFIX "SCMP_ACT_"
 
+/* What a Kubernetes object's metadata calls it. Either may be NULL. */
+struct identity {
+    const char *name, *scope;
+};
+
 /* What stands around a value. */
 struct context {
     const struct node *key;      /* the nearest */
     const struct node *replaced; /* the outermost key that a later one replaces */
-    const struct node *metadata; /* of the nearest Kubernetes object */
+    struct identity holder;      /* of the nearest Kubernetes object that has a name */
     const char *label;           /* the name or path of the nearest element of a list */
     /* A document, an item of a List, or data of a ConfigMap. A profile is expected there, so one
      * with a mistake in its default action counts too. */
@@ -64,28 +69,40 @@ static bool is_profile(const struct node *object, const struct context *context)
         return true;
     if (!context->is_usual || scb_document_kind(object) != DOCUMENT_BARE)
         return context->is_usual;
+    if (!object->is_root)
+        return false;
     const bool has_rules = scb_find_member_nocase(object, "syscalls") && !key_of(object, "kind") &&
                            (!context->layers || scb_source_mentions(object->source, ACTION_PREFIX));
-    return object->is_root && (has_rules || scb_find_member_nocase(object, "defaultAction"));
+    return has_rules || scb_find_member_nocase(object, "defaultAction");
 }
 
-static const char *name_in(const struct node *metadata, const char *key)
+/* One name can serve thousands of profiles, so a very long one counts as none. */
+static const char *as_name(const struct node *node)
 {
-    return string_of(member_of(metadata, key));
+    return string_of(node) && node->size <= NAME_LIMIT ? node->text : NULL;
+}
+
+static struct identity identity_of(const struct node *object)
+{
+    const struct node *metadata = member_of(object, "metadata");
+    return (struct identity){as_name(member_of(metadata, "name")),
+                             as_name(member_of(metadata, "namespace"))};
+}
+
+static const char *nearest_name(const struct context *context)
+{
+    return context->label ? context->label : as_name(context->key);
 }
 
 static void set_name(struct found *found, const struct context *context)
 {
-    const struct node *metadata = found->node ? member_of(found->node, "metadata") : NULL;
-    if (!metadata && !context->label && is_text(context->key, "spec"))
-        metadata = context->metadata;
-    if (metadata || scb_document_kind(found->node) == DOCUMENT_OPERATOR) {
-        found->name = name_in(metadata, "name");
-        found->scope = name_in(metadata, "namespace");
-    } else {
-        found->name = context->label ? context->label : string_of(context->key);
-        found->scope = name_in(context->metadata, "name");
-    }
+    struct identity identity = {nearest_name(context), context->holder.name};
+    if (member_of(found->node, "metadata") || scb_document_kind(found->node) == DOCUMENT_OPERATOR)
+        identity = identity_of(found->node);
+    else if (context->holder.name && !context->label && is_text(context->key, "spec"))
+        identity = context->holder;
+    found->name = identity.name;
+    found->scope = identity.scope;
 }
 
 static void add_stray(struct search *search, struct stray stray, const struct context *context)
@@ -101,11 +118,13 @@ static void keep(struct search *search, struct found *found, const struct contex
     append_found(context->is_usual ? &search->usual : &search->other, found);
 }
 
-/* Of JSON or YAML that could not be read as such, and may be quoted once more. */
-static bool sets_an_action(const char *text)
+/* Of JSON or YAML that could not be read as such: it may be quoted once more, or in an archive. */
+static bool sets_an_action(struct span text)
 {
     static const char key_end[] = "ction";
-    for (const char *at = text; (at = strstr(at, key_end));) {
+    const char *at = text.data;
+    const char *end = at + text.size;
+    while ((at = memmem(at, (size_t)(end - at), key_end, strlen(key_end)))) {
         at += strlen(key_end);
         const size_t gap = strspn(at, "\\\"': \t");
         if (memchr(at, ':', gap) && strncmp(at + gap, ACTION_PREFIX, strlen(ACTION_PREFIX)) == 0)
@@ -116,7 +135,7 @@ static bool sets_an_action(const char *text)
 
 static bool is_called_json(const struct context *context)
 {
-    const char *name = context->label ? context->label : string_of(context->key);
+    const char *name = nearest_name(context);
     const char *extension = name ? strrchr(name, '.') : NULL;
     return extension && strcmp(extension, ".json") == 0;
 }
@@ -124,9 +143,10 @@ static bool is_called_json(const struct context *context)
 /* Gives -EINVAL if the text is no JSON, and -E2BIG if it is past a limit. */
 static int search_json(struct search *search, const struct content *content, struct context context)
 {
-    if (content->text.size > search->room || ++context.layers > FILE_LAYER_LIMIT)
+    const size_t cost = content->text.size > LEAST_CONTENT ? content->text.size : LEAST_CONTENT;
+    if (cost > search->room || ++context.layers > FILE_LAYER_LIMIT)
         return -E2BIG;
-    search->room -= content->text.size;
+    search->room -= cost;
     struct source *source = new_source(content->text, content->origin);
     struct found *failure = new_found(search->catalog, search->file);
     struct node *root;
@@ -155,7 +175,7 @@ static void search_string(struct search *search, const struct node *string,
     int result = content.is_packed ? -E2BIG : -EINVAL;
     if (!content.is_packed && (opens || (is_called_json(context) && strstr(text, ACTION_PREFIX))))
         result = search_json(search, &content, *context);
-    if (result == -E2BIG || (result < 0 && sets_an_action(text)))
+    if (result == -E2BIG || (result < 0 && sets_an_action(content.text)))
         add_stray(search, (struct stray){string, .is_unread = result == -E2BIG}, context);
     const bool names_file = (content.is_option && !opens && strcmp(text, "unconfined") != 0) ||
                             is_text(context->key, "localhostProfile");
@@ -163,14 +183,18 @@ static void search_string(struct search *search, const struct node *string,
         search->reference = string;
 }
 
-static void search_members(struct search *search, const struct node *object, struct context context)
+static void search_members(struct search *search, const struct node *object, const char *except,
+                           struct context context)
 {
-    if (name_in(member_of(object, "metadata"), "name")) {
-        context.metadata = member_of(object, "metadata");
+    const struct identity identity = identity_of(object);
+    if (identity.name) {
+        context.holder = identity;
         context.label = NULL;
     }
     for (size_t i = 0; i < object->size; i += 2) {
         const struct node *key = object->items[i];
+        if (except && scb_compare_nocase(key->text, except) == 0)
+            continue;
         struct context inner = context;
         inner.key = key;
         inner.replaced = !context.replaced && key->replaced ? key : context.replaced;
@@ -195,16 +219,22 @@ static void search_object(struct search *search, struct node *object, const stru
         action = action ? action : action_in(object, KEY_ACTION);
         if (action)
             add_stray(search, (struct stray){.action = action}, context);
-        search_members(search, object, *context);
+        search_members(search, object, NULL, *context);
         return;
     }
     keep(search, need(scb_copy(&search->catalog->arena, &found, sizeof found)), context);
+    /* A chart's values can have a linux.seccomp too, and other profiles beside it. */
+    if (found.node == object && scb_document_kind(object) == DOCUMENT_CONFIG) {
+        struct context beside = *context;
+        beside.is_usual = false;
+        search_members(search, object, "linux", beside);
+    }
 }
 
 static const char *label_of(const struct node *element, const char *otherwise)
 {
-    const char *name = string_of(member_of(element, "name"));
-    const char *path = string_of(member_of(element, "path"));
+    const char *name = as_name(member_of(element, "name"));
+    const char *path = as_name(member_of(element, "path"));
     if (name || !path)
         return name ? name : otherwise;
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
@@ -225,10 +255,8 @@ static void search_value(struct search *search, struct node *value, struct conte
     }
 }
 
-/* Marks all that a profile is made of, and reports its keys that have no effect. */
-static void claim(struct node *node, struct report *findings)
+static void report_replaced(const struct node *node, struct report *findings)
 {
-    node->claimed = true;
     if (node->replaced)
         add_finding(findings, CODE_REPEATED_KEY, node,
                     "keep one of the two; put << first in its mapping, and --- between objects",
@@ -236,21 +264,51 @@ static void claim(struct node *node, struct report *findings)
                     "the mapping, even from a merge",
                     scb_quote(node->text).chars);
     for (size_t i = 0; node->kind >= NODE_ARRAY && i < node->size; i++)
-        claim(node->items[i], findings);
+        report_replaced(node->items[i], findings);
 }
 
-/* A YAML anchor that a profile refers to is no second profile. */
-static void add_all(struct catalog *catalog, struct found *first, bool unless_claimed)
+static void claim(struct node *node)
+{
+    node->claimed = true;
+    for (size_t i = 0; node->kind >= NODE_ARRAY && i < node->size; i++)
+        claim(node->items[i]);
+}
+
+static void add_profiles(struct catalog *catalog, struct found *first)
 {
     for (struct found *each = first, *next; each; each = next) {
         next = each->next;
-        if (unless_claimed && each->node && default_action_of(each->node)->claimed)
-            continue;
-        if (each->node)
-            claim(each->node, &each->findings);
-        each->is_unusual = unless_claimed;
         add_found(catalog, each);
+        if (!each->node)
+            continue;
+        report_replaced(each->node, &each->findings);
+        const struct node *profile = scb_profile_in(each->node);
+        if (profile)
+            claim(unconst(profile));
     }
+}
+
+/* Whether it is only a YAML anchor, all of which is in the profiles that are already listed. */
+static bool is_claimed(const struct found *found)
+{
+    const struct node *profile = scb_profile_in(found->node);
+    for (size_t i = 1; profile && i < profile->size; i += 2)
+        if (!profile->items[i]->claimed)
+            return false;
+    return profile;
+}
+
+static void add_all(const struct search *search)
+{
+    add_profiles(search->catalog, search->usual.first);
+    struct found_list others = {0};
+    for (struct found *each = search->other.first, *next; each; each = next) {
+        next = each->next;
+        each->is_unusual = true;
+        if (!is_claimed(each))
+            append_found(&others, each);
+    }
+    add_profiles(search->catalog, others.first);
 }
 
 static void report_stray(const struct stray *stray, struct report *findings)
@@ -304,8 +362,7 @@ const struct node *search_documents(struct catalog *catalog, struct file *file,
                     "the file has more profiles than the limit of %d", FILE_PROFILE_LIMIT);
         return NULL;
     }
-    add_all(catalog, search.usual.first, false);
-    add_all(catalog, search.other.first, true);
+    add_all(&search);
     add_strays(&search);
     return search.reference;
 }

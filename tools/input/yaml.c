@@ -79,6 +79,13 @@ static bool refuse_limit(struct loader *loader, const char *what, int limit)
     return false;
 }
 
+static bool count_values(struct loader *loader, size_t more)
+{
+    loader->source->values += more;
+    return loader->source->values <= LIMIT_VALUES ||
+           refuse_limit(loader, "has more keys and values", LIMIT_VALUES);
+}
+
 static bool next_event(struct loader *loader)
 {
     yaml_parser_t *parser = &loader->parser;
@@ -185,6 +192,9 @@ static bool merge_mappings(struct loader *loader, struct node *value, struct tab
         const struct node *mapping = is_list ? value->items[i] : value;
         if (mapping->kind != NODE_OBJECT)
             return refuse(loader, mapping->offset, "<< takes a mapping or a list of mappings");
+        /* Merges that nest bring the same members again at each level. */
+        if (!count_values(loader, mapping->size))
+            return false;
         for (size_t j = mapping->size; j; j -= 2) {
             void **seen = slot_of(later, mapping->items[j - 2]->text);
             if (*seen)
@@ -267,8 +277,8 @@ static bool load_collection(struct loader *loader, int depth, struct loaded *loa
 
 static bool load_node(struct loader *loader, int depth, struct loaded *loaded)
 {
-    if (++loader->source->values > LIMIT_VALUES)
-        return refuse_limit(loader, "has more keys and values", LIMIT_VALUES);
+    if (!count_values(loader, 1))
+        return false;
     if (loader->event.type == YAML_ALIAS_EVENT)
         return load_alias(loader, depth, loaded);
     return loader->event.type == YAML_SCALAR_EVENT ? load_scalar(loader, loaded)
