@@ -15,6 +15,7 @@ target_link_options(test_causes PRIVATE LINKER:--wrap=json_tokener_parse_ex,--wr
 scbpf_check_test(properties SOURCES model.c)
 scbpf_check_test(generator INTERNAL SOURCES model.c)
 scbpf_check_test(stages INTERNAL SOURCES model.c)
+target_link_options(test_stages PRIVATE LINKER:--wrap=scb_reads_alike)
 scbpf_check_test(proof INTERNAL SOURCES model.c)
 set_property(TEST proof APPEND PROPERTY ENVIRONMENT SCBPF_CORPUS=${SCBPF_CORPUS})
 

@@ -9,6 +9,18 @@
 
 enum { ROUNDS = 150 };
 
+static bool equalities_seem_alike;
+
+bool real_reads_alike(const struct condition *condition,
+                      struct callee callee) __asm__("__real_scb_reads_alike");
+bool wrap_reads_alike(const struct condition *condition,
+                      struct callee callee) __asm__("__wrap_scb_reads_alike");
+
+bool wrap_reads_alike(const struct condition *condition, struct callee callee)
+{
+    return (equalities_seem_alike && condition->op == OP_EQ) || real_reads_alike(condition, callee);
+}
+
 /* Random rules that are all for one syscall with narrow arguments. */
 struct sample {
     struct arena arena;
@@ -122,6 +134,26 @@ START_TEST(the_proof_refuses_a_program_that_lacks_the_second_reading)
 }
 END_TEST
 
+START_TEST(the_proof_does_not_take_the_planners_word_that_a_condition_reads_alike)
+{
+    uint64_t seed = 30 + _i;
+    int refused = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        struct sample sample;
+        struct sock_fprog code;
+        draw_sample(&sample, &seed);
+        equalities_seem_alike = true;
+        const int proved = compile_and_prove(&sample, &sample.policy, _i, &code);
+        equalities_seem_alike = false;
+        ck_assert_msg(proved == -EPROTO || follows_the_model(&sample, &code, &seed), "%s",
+                      model_json(&sample.model));
+        refused += proved < 0;
+        scb_arena_free(&sample.arena);
+    }
+    ck_assert_int_gt(refused, 0);
+}
+END_TEST
+
 static struct stage random_stage(const struct outcomes *outcomes, uint64_t *seed)
 {
     static const enum stage_kind kinds[] = {STAGE_DECIDE, STAGE_DECIDE, STAGE_DECIDE, STAGE_GATE,
@@ -187,6 +219,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_cutting_follows_the_model_and_is_proved, 0, CUT_NEVER + 1);
     tcase_add_loop_test(tests, the_proof_refuses_a_program_that_lacks_the_second_reading, 0,
+                        CUT_NEVER + 1);
+    tcase_add_loop_test(tests,
+                        the_proof_does_not_take_the_planners_word_that_a_condition_reads_alike, 0,
                         CUT_NEVER + 1);
     tcase_add_test(tests, random_stages_that_the_proof_accepts_follow_the_model);
 }

@@ -139,7 +139,7 @@ static int group_of(const struct task *task, const struct stage *stage, struct a
 {
     struct rule_list list = {task->list.rules + stage->first, stage->end - stage->first};
     if (stage->kind == STAGE_REPEAT)
-        TRY(scb_list_drop_alike(&list, task->callee, arena));
+        TRY(scb_list_drop_alike(&list, task->callee, scb_reads_alike, arena));
     if (stage->reading == READING_NARROW)
         TRY(scb_list_narrow(&list, task->callee, arena));
     *group = (struct group){list.rules, list.count, .bits = (uint8_t)task->callee.abi->public.bits};

@@ -63,13 +63,16 @@ int scb_list_narrow(struct rule_list *list, struct callee callee, struct arena *
     return 0;
 }
 
-int scb_list_drop_alike(struct rule_list *list, struct callee callee, struct arena *arena)
+int scb_list_drop_alike(struct rule_list *list, struct callee callee,
+                        bool (*reads_alike)(const struct condition *condition,
+                                            struct callee callee),
+                        struct arena *arena)
 {
     VECTOR(struct rule) kept = {0};
     for (const struct rule *rule = list->rules; rule < list->rules + list->count; rule++) {
         bool alike = true;
         for (uint32_t i = 0; i < rule->count; i++)
-            alike &= scb_reads_alike(&rule->conditions[i], callee);
+            alike &= reads_alike(&rule->conditions[i], callee);
         if (!alike)
             TRY(PUSH(arena, &kept, *rule));
     }

@@ -17,7 +17,7 @@ bool scb_value_fits(const struct condition *condition, uint64_t read, const stru
  * for every call or for none. */
 struct condition scb_condition_narrow(struct condition condition, struct callee callee);
 
-/* Whether the condition plainly means the same in both readings. */
+/* Whether the condition plainly means the same in both readings. The proof checks each yes. */
 bool scb_reads_alike(const struct condition *condition, struct callee callee);
 
 /* These rewrite copies of the conditions. The rules of a list keep their positions. */
@@ -25,7 +25,10 @@ int scb_rule_narrow(struct rule *rule, const struct abi *abi, uint32_t name, str
 int scb_list_narrow(struct rule_list *list, struct callee callee, struct arena *arena);
 
 /* Leaves out of a copy of the list the rules whose conditions all read alike. */
-int scb_list_drop_alike(struct rule_list *list, struct callee callee, struct arena *arena);
+int scb_list_drop_alike(struct rule_list *list, struct callee callee,
+                        bool (*reads_alike)(const struct condition *condition,
+                                            struct callee callee),
+                        struct arena *arena);
 
 /* The first rule that matches a call in each reading, or NULL. */
 struct judgement {

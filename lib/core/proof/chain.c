@@ -181,7 +181,8 @@ static bool stage_holds(struct machine *machine, const struct stage *stage, stru
                         struct callee callee, bdd next, bdd otherwise)
 {
     struct bdds *bdds = machine->bdds;
-    if ((stage->kind == STAGE_REPEAT && scb_list_drop_alike(&own, callee, bdds->arena) < 0) ||
+    if ((stage->kind == STAGE_REPEAT &&
+         scb_list_drop_alike(&own, callee, scb_is_proved_alike, bdds->arena) < 0) ||
         (stage->reading == READING_NARROW && scb_list_narrow(&own, callee, bdds->arena) < 0)) {
         bdds->error = -ENOMEM;
         return false;

@@ -23,6 +23,17 @@ bool scb_condition_holds(const struct condition *condition, const struct abi *ab
     return test.sides & (field < test.value ? BELOW : ABOVE);
 }
 
+bool scb_is_proved_alike(const struct condition *condition, struct callee callee)
+{
+    if (!scb_reads_alike(condition, callee))
+        return false;
+    const struct condition twin = scb_condition_narrow(*condition, callee);
+    const struct bit_test first = test_of(condition, callee.abi);
+    const struct bit_test second = test_of(&twin, callee.abi);
+    return first.field.mask == second.field.mask && first.value == second.value &&
+           first.sides == second.sides;
+}
+
 bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition, const struct abi *abi)
 {
     return scb_bdd_compare(bdds, test_of(condition, abi));

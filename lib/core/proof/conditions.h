@@ -1,10 +1,14 @@
 /* What rules say, as diagrams. Written apart from lib/graph, so that each checks the other. */
 #pragma once
 
-#include "policy/rule.h"
+#include "policy/narrow.h"
 #include "proof/bdd.h"
 
 bool scb_condition_holds(const struct condition *condition, const struct abi *abi, uint64_t arg);
+
+/* Whether the planner takes the condition to read alike, and both readings are the very same test.
+ */
+bool scb_is_proved_alike(const struct condition *condition, struct callee callee);
 
 /* The calls that meet a condition, or all of a rule's. */
 bdd scb_condition_calls(struct bdds *bdds, const struct condition *condition,

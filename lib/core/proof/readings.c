@@ -8,7 +8,7 @@
 static void compare_readings(struct run_of_rules *run, const struct condition *condition,
                              struct callee callee)
 {
-    if (scb_reads_alike(condition, callee))
+    if (scb_is_proved_alike(condition, callee))
         return;
     const struct condition twin = scb_condition_narrow(*condition, callee);
     const uint64_t read = compared_bits(&twin);
