@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <sys/syscall.h>
 
+#include "argument_table.h"
 #include "bpf/load.h"
 #include "compiler/version.h"
 #include "dropin/interface.h"
@@ -140,7 +141,7 @@ int seccomp_api_set(unsigned level)
 /* crun keys its own cache on this, so it changes whenever the programs may. */
 const struct scmp_version *seccomp_version(void)
 {
-    static const struct scmp_version version = {
-        2, 6, DROP_IN_MICRO * GENERATOR_VERSION + (unsigned)(TABLE_DIGEST % DROP_IN_MICRO)};
+    enum { TABLES = (TABLE_DIGEST + ARGUMENTS_DIGEST) % DROP_IN_MICRO };
+    static const struct scmp_version version = {2, 6, DROP_IN_MICRO * GENERATOR_VERSION + TABLES};
     return &version;
 }

@@ -1,6 +1,8 @@
 /* What the drop-in does beyond answering as libseccomp does, and when memory runs out. */
 #include <fcntl.h>
 
+#include "argument_table.h"
+#include "compiler/version.h"
 #include "dropin/library.h"
 #include "support/harness.h"
 
@@ -47,6 +49,16 @@ START_TEST(the_version_is_one_that_no_release_has)
 {
     const struct scmp_version *version = seccomp_version();
     ck_assert(version->major == 2 && version->minor == 6 && version->micro >= 1000);
+}
+END_TEST
+
+/* crun would otherwise go on loading the programs that it cached under an earlier build. */
+START_TEST(the_version_follows_the_generator_and_both_tables)
+{
+    const uint64_t tables =
+        strtoull(TABLE_VERSION, NULL, 16) + strtoull(ARGUMENTS_VERSION, NULL, 16);
+    ck_assert_uint_eq(seccomp_version()->micro / 1000, GENERATOR_VERSION);
+    ck_assert_uint_eq(seccomp_version()->micro % 1000, tables % 1000);
 }
 END_TEST
 
@@ -335,6 +347,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_version_is_one_that_no_release_has);
+    tcase_add_test(tests, the_version_follows_the_generator_and_both_tables);
     tcase_add_loop_test(tests, a_runtimes_calls_give_the_program_of_libscbpf, 0, 2);
     tcase_add_test(tests, libseccomps_simulator_knows_every_instruction);
     tcase_add_test(tests, libscbpf_does_not_take_it_for_libseccomp);
