@@ -33,6 +33,10 @@ class Check(harness.Case):
         self.assertEqual(self.scbpf(*strict, "--ignore", "dead-rule,unknown-syscall").stderr, "")
         self.scbpf(*strict, "--ignore", "dead-rule", "--ignore", "unknown-syscall")
 
+    def test_a_code_that_is_no_longer_given_may_still_be_ignored(self):
+        retired = "libseccomp-corrected,libseccomp-unknown,libseccomp-withheld"
+        self.scbpf("check", "p.json", "--ignore", retired)
+
     def test_one_finding_can_be_accepted(self):
         rules = rule("kill setns", "ALLOW"), rule("setns kill", "TRAP")
         self.write("q.json", profile("ERRNO", *rules))

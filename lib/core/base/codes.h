@@ -1,6 +1,7 @@
 /* Every diagnostic: its name here, permanent code, severity, errno if it stops a call, and remedy.
- * Entries store the code, so one may be added but never renamed. See docs/diagnostics.md.
- * Those about YAML, merged bases and containers come from the command, which has their remedies. */
+ * Entries store the code, so one may be added but never renamed or removed.
+ * See docs/diagnostics.md. Those about YAML, merged bases and containers come from the
+ * command, which has their remedies. */
 #pragma once
 
 /* clang-format off */
@@ -70,6 +71,9 @@
     X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
     X(RUNTIME_STRICTER, "runtime-stricter", NOTE, EINVAL, "") \
     X(OLDER_REFUSES, "older-refuses", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_CORRECTED, "libseccomp-corrected", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_UNKNOWN, "libseccomp-unknown", NOTE, EINVAL, "") \
+    X(LIBSECCOMP_WITHHELD, "libseccomp-withheld", NOTE, EINVAL, "") \
     X(LIBSECCOMP_UNUSED, "libseccomp-unused", NOTE, EINVAL, "") \
     X(LIBSECCOMP_FALLBACK, "libseccomp-fallback", NOTE, EINVAL, "") \
     X(CACHE_TROUBLE, "cache-trouble", NOTE, EINVAL, "")
