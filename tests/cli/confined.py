@@ -4,6 +4,7 @@ import ctypes
 import os
 import select  # noqa: F401
 import signal  # noqa: F401
+import socket  # noqa: F401
 import struct
 import sys
 import threading  # noqa: F401

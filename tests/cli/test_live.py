@@ -327,6 +327,17 @@ class Processes(Case):
         said = write_and(lambda: self.scbpf("disasm", child.operand).stderr)
         self.assertIn("so this is its thread pid:", said)
 
+    def test_a_receive_of_several_datagrams_is_not_cut_short(self):
+        child, wait_for_one = self.child(denying()), 0x10000
+        child.ask("len(pair := socket.socketpair(type=socket.SOCK_DGRAM))")
+        receive = "call('recvmmsg', pair[0].fileno(), bytes(128), 2, %d, 0)"
+        child.wait_in(f"pair[1].send(b'x') and {receive % 0}")
+        self.assertIn("stays in recvmmsg", self.refusal(child))
+        child = self.child(denying())
+        child.ask("len(pair := socket.socketpair(type=socket.SOCK_DGRAM))")
+        child.wait_in(receive % wait_for_one)
+        self.scbpf("disasm", child.operand)
+
     def test_a_writer_that_waits_for_the_processor_is_not_taken_for_busy(self):
         child, size = self.child(denying()), 1 << 24
         drain = subprocess.Popen(["cat"], stdin=child.stdout, stdout=subprocess.DEVNULL)

@@ -45,6 +45,8 @@ static bool is_transfer(pid_t id, const char *name, const struct scbpf_call *cal
         return args[3] & MSG_WAITALL;
     if (is_among(name, "recvmsg"))
         return args[2] & MSG_WAITALL;
+    if (is_among(name, "recvmmsg recvmmsg_time64"))
+        return args[3] & MSG_WAITALL || (args[2] > 1 && !(args[3] & MSG_WAITFORONE));
     if (is_among(name, "socketcall"))
         return args[0] == SEND || args[0] == SENDTO || args[0] == SENDMSG || args[0] == SENDMMSG;
     return is_among(name, "writev pwritev2 send sendto sendmsg sendmmsg sendfile sendfile64");
