@@ -114,42 +114,37 @@ START_TEST(every_cutting_follows_the_model_and_is_proved)
 }
 END_TEST
 
-START_TEST(the_proof_refuses_a_program_that_lacks_the_second_reading)
+/* How many programs the proof refuses that were compiled for this reading. It may accept only
+ * right ones. */
+static int count_refusals(enum reading reading, enum cutting cutting, uint64_t seed)
 {
-    uint64_t seed = 10 + _i;
     int refused = 0;
     for (int round = 0; round < ROUNDS; round++) {
         struct sample sample;
-        struct policy once;
+        struct policy compiled;
         struct sock_fprog code;
         draw_sample(&sample, &seed);
-        build_policy(&sample, READING_REGISTERS, &once);
-        const int proved = compile_and_prove(&sample, &once, _i, &code);
+        build_policy(&sample, reading, &compiled);
+        const int proved = compile_and_prove(&sample, &compiled, cutting, &code);
         ck_assert_msg(proved == -EPROTO || follows_the_model(&sample, &code, &seed), "%s",
                       model_json(&sample.model));
         refused += proved < 0;
         scb_arena_free(&sample.arena);
     }
-    ck_assert_int_gt(refused, ROUNDS / 4);
+    return refused;
+}
+
+START_TEST(the_proof_refuses_a_program_that_lacks_the_second_reading)
+{
+    ck_assert_int_gt(count_refusals(READING_REGISTERS, _i, 10 + _i), ROUNDS / 4);
 }
 END_TEST
 
 START_TEST(the_proof_does_not_take_the_planners_word_that_a_condition_reads_alike)
 {
-    uint64_t seed = 30 + _i;
-    int refused = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        struct sample sample;
-        struct sock_fprog code;
-        draw_sample(&sample, &seed);
-        equalities_seem_alike = true;
-        const int proved = compile_and_prove(&sample, &sample.policy, _i, &code);
-        equalities_seem_alike = false;
-        ck_assert_msg(proved == -EPROTO || follows_the_model(&sample, &code, &seed), "%s",
-                      model_json(&sample.model));
-        refused += proved < 0;
-        scb_arena_free(&sample.arena);
-    }
+    equalities_seem_alike = true;
+    const int refused = count_refusals(READING_BOTH, _i, 30 + _i);
+    equalities_seem_alike = false;
     ck_assert_int_gt(refused, 0);
 }
 END_TEST
