@@ -14,7 +14,7 @@ add_library(scbpf_objects OBJECT
   text/json.c text/node.c text/not_json.c text/source.c text/strings.c
   document/open.c document/read.c document/schema.c document/value.c document/write.c
   resolve/flat.c resolve/resolve.c resolve/template.c
-  software/ignored.c software/reception.c software/refused.c)
+  software/ignored.c software/operator.c software/reception.c software/refused.c)
 # What a hit runs is linked first, and the core next, so that it lies on few pages.
 add_library(scbpf_hit_objects OBJECT
   api/compile.c api/context.c api/filter.c api/job.c api/load.c engine/libseccomp.c

@@ -40,6 +40,15 @@ static int compare_keys(const void *a, const void *b)
     return order ? order : strcmp(first, second);
 }
 
+static int report_not_in_schema(struct report *report, enum code code, const struct path *path,
+                                const char *key, const char *meant)
+{
+    return scb_report(report, code, path,
+                      "a SeccompProfile has no key %s here%s: kubectl rejects the object, and a "
+                      "client that does not validate drops the key",
+                      scb_quote(key).chars, scb_suggestion(meant).chars);
+}
+
 static int report_unknown(struct document *document, const struct node *unknown,
                           const struct path *object, enum shape shape)
 {
@@ -47,8 +56,14 @@ static int report_unknown(struct document *document, const struct node *unknown,
     FOR_EACH_KEY (key, shape)
         if (is_known(document, key))
             scb_offer(&nearest, scb_keys[key].name);
-    return scb_report(&document->findings, CODE_UNKNOWN_KEY,
-                      MEMBER_AT(object, unknown->text, unknown),
+    struct report *report = &document->findings;
+    const struct path *path = MEMBER_AT(object, unknown->text, unknown);
+    if (document->kind == DOCUMENT_OPERATOR)
+        return scb_advise(
+            report,
+            report_not_in_schema(report, CODE_UNKNOWN_KEY, path, unknown->text, nearest.best),
+            "correct the key or remove it");
+    return scb_report(report, CODE_UNKNOWN_KEY, path,
                       "no runtime reads the key %s here, so it has no effect%s",
                       scb_quote(unknown->text).chars, scb_suggestion(nearest.best).chars);
 }
@@ -127,8 +142,9 @@ static int read_value(struct document *document, struct value value, enum key_id
     }
 }
 
-/* The API server drops keys that its schema lacks, matching letter case. The operator then writes
- * the rest without its zeros and empty lists. Gives 1 if the member never reaches the node. */
+/* Unless it is asked to reject them, the API server drops keys that its schema lacks, matching
+ * letter case. The operator then writes the rest without its zeros and empty lists. Gives 1 if the
+ * member never reaches the node. */
 static int operator_drops(const struct lookup *found, enum key_id key, const struct path *object,
                           struct report *report)
 {
@@ -138,10 +154,8 @@ static int operator_drops(const struct lookup *found, enum key_id key, const str
         is_kind(found->value, NODE_NUMBER) && !found->value->text[strspn(found->value->text, "-0")];
     if (found->other_case || !in_schema) {
         if (!is_empty(found->value))
-            TRY(scb_report(report, CODE_OPERATOR_DROPS, path,
-                           "a SeccompProfile has no key %s here, so it has no effect%s",
-                           scb_quote(found->key->text).chars,
-                           scb_suggestion(in_schema ? scb_keys[key].name : NULL).chars));
+            TRY(report_not_in_schema(report, CODE_OPERATOR_DROPS, path, found->key->text,
+                                     in_schema ? scb_keys[key].name : NULL));
     } else if (key == KEY_ERRNO_RET && is_zero) {
         TRY(scb_report(report, CODE_OPERATOR_DROPS, path,
                        "the operator leaves a zero out of the node's file, and without errnoRet "

@@ -159,7 +159,10 @@ int scb_resolve(struct profile *profile, const struct document *document,
 
     struct reception reception = scb_reception(document, target, report);
     TRY(scb_reception_check_text(&reception));
+    TRY(scb_reception_check_operator(&reception));
     TRY(scb_reception_prune(&reception));
     TRY(resolve(profile, &reception.document, target, report));
+    if (reception.loads_without_flags)
+        profile->loading.flags = 0;
     return scb_reception_check(&reception, profile);
 }

@@ -196,6 +196,24 @@ static int prune_empty_flags(struct reception *reception, struct part part)
                       reception->engine->name);
 }
 
+static int prune_refused_flags(struct reception *reception, struct part part)
+{
+    struct document *document = &reception->document;
+    const size_t i = scb_flag_position(document, SCBPF_FLAG_WAIT_KILLABLE_RECV);
+    if (i == document->flags.count || !has_quirk(&reception->runtime, LISTENS_IF_PATH) ||
+        is_filled(part.object, KEY_LISTENER_PATH))
+        return 0;
+    reception->loads_without_flags = true;
+    struct report *report = reception->report;
+    return scb_advise(report,
+                      scb_report(report, CODE_FLAGS_DROPPED,
+                                 STRING_PATH(part.path, KEY_FLAGS, i, &document->flags),
+                                 "the kernel takes this flag only with a listener, so without a "
+                                 "listenerPath %s loads the filter with no flag at all",
+                                 reception->runtime.name),
+                      "remove this flag");
+}
+
 int scb_reception_prune(struct reception *reception)
 {
     struct document *document = &reception->document;
@@ -205,6 +223,7 @@ int scb_reception_prune(struct reception *reception)
                     KEY_DEFAULT_ERRNO_RET));
     TRY(prune_arch_map(reception, part));
     TRY(prune_empty_flags(reception, part));
+    TRY(prune_refused_flags(reception, part));
     struct written_rule *rules = scb_copy(reception->report->arena, document->rules.items,
                                           document->rules.count * sizeof *rules);
     if (!rules)

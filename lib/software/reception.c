@@ -24,8 +24,8 @@ const struct software *scb_reception_parser(const struct reception *reception)
     return reception->engine ? reception->engine : &reception->runtime;
 }
 
-int scb_refuse(struct reception *reception, const struct software *who, const struct path *path,
-               const char *format, ...)
+int scb_refuse_with(struct reception *reception, const struct software *who,
+                    const struct path *path, const char *remedy, const char *format, ...)
 {
     struct report *report = reception->report;
     if (reception->refused && scb_report_full(report))
@@ -37,7 +37,9 @@ int scb_refuse(struct reception *reception, const struct software *who, const st
     va_end(arguments);
     if (!what)
         return -ENOMEM;
-    const int result = FAIL(report, CODE_SOFTWARE_REFUSES, path, "%s refuses %s", who->name, what);
+    int result = FAIL(report, CODE_SOFTWARE_REFUSES, path, "%s refuses %s", who->name, what);
+    if (remedy)
+        result = scb_advise(report, result, remedy);
     return result == -ENOMEM ? result : 0;
 }
 
@@ -81,4 +83,14 @@ const struct arch_mapping *scb_arch_mapping_for(const struct document *document,
             return each;
     }
     return NULL;
+}
+
+size_t scb_flag_position(const struct document *document, uint32_t flag)
+{
+    const struct strings *flags = &document->flags;
+    size_t i = 0;
+    while (i < flags->count &&
+           (!flags->items[i] || strcmp(flags->items[i], scb_flag_name(flag)) != 0))
+        i++;
+    return i;
 }

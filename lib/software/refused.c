@@ -65,7 +65,11 @@ static int check_flags(struct reception *reception)
     if (!flags->count || !has_quirk(runtime, ONCE_REFUSED_FLAGS))
         return 0;
     return scb_report(reception->report, CODE_OLDER_REFUSES, KEY_PATH(path, KEY_FLAGS),
-                      "older releases of %s refuse every flag", runtime->name);
+                      "%s 1.1 refuses every flag%s", runtime->name,
+                      scb_flag_position(&reception->document, SCBPF_FLAG_WAIT_KILLABLE_RECV) <
+                              flags->count
+                          ? ", and releases before 1.5 refuse WAIT_KILLABLE_RECV"
+                          : "");
 }
 
 static int check_errno_name(struct reception *reception, const char *name, const struct path *path)
@@ -85,8 +89,11 @@ static int check_idle_errno(struct reception *reception, const struct object *ob
     if (returns_errno(verdict) || !has_key(object, key) ||
         !has_quirk(&reception->runtime, REFUSES_IDLE_ERRNO))
         return 0;
-    return scb_refuse(reception, &reception->runtime, KEY_PATH(path, key), "an errno with %s",
-                      scb_action_name(verdict));
+    return scb_refuse_with(
+        reception, &reception->runtime, KEY_PATH(path, key),
+        "remove it, as the action returns none; only runc before 1.6 overlooks it",
+        "an errno with %s%s", scb_action_name(verdict),
+        has_quirk(&reception->runtime, NEEDS_NAMES) ? "" : " (runc since 1.6)");
 }
 
 static int check_names(struct reception *reception, const struct written_rule *rule,
@@ -126,7 +133,9 @@ static int check_rule(struct reception *reception, const struct written_rule *ru
     if (entry->left_out)
         return 0;
     TRY(check_errno_name(reception, rule->action.errno_name, KEY_PATH(path, KEY_ERRNO)));
-    if (!entry->name_count && has_quirk(engine, DROPS_NAMELESS_RULES))
+    /* runc makes a rule for each name, so none for an empty list. */
+    if (!entry->name_count &&
+        (has_quirk(engine, DROPS_NAMELESS_RULES) || !has_quirk(&reception->runtime, NEEDS_NAMES)))
         return 0;
     return check_idle_errno(reception, &rule->object, path, KEY_ERRNO, KEY_ERRNO_RET,
                             entry->verdict);
@@ -149,23 +158,71 @@ static int check_spelling(struct reception *reception, const struct profile *pro
     return 0;
 }
 
+static bool notifies(const struct entry *entry)
+{
+    return entry->verdict == SECCOMP_RET_USER_NOTIF && !entry->left_out && entry->name_count;
+}
+
 static int check_notify(struct reception *reception, const struct profile *profile)
 {
     const struct software *runtime = &reception->runtime;
     if (profile->default_verdict == SECCOMP_RET_USER_NOTIF)
-        TRY(scb_refuse(reception, runtime, MEMBER(profile->root, "defaultAction"),
-                       "NOTIFY as the default action"));
+        TRY(scb_refuse_with(reception, runtime, MEMBER(profile->root, "defaultAction"),
+                            "name the calls in a rule, all but write",
+                            "NOTIFY as the default action"));
     for (uint32_t number = 0; number < profile->entry_count; number++) {
         const struct entry *entry = &profile->entries[number];
-        if (entry->verdict != SECCOMP_RET_USER_NOTIF || entry->left_out || !entry->name_count)
+        if (!notifies(entry))
             continue;
         if (!profile->loading.listener_path)
-            TRY(scb_refuse(reception, runtime, MEMBER(ENTRY_PATH(profile, number), "action"),
-                           "NOTIFY without a listenerPath"));
+            TRY(scb_refuse_with(reception, runtime, MEMBER(ENTRY_PATH(profile, number), "action"),
+                                "name the agent's socket", "NOTIFY without a listenerPath"));
         for (uint32_t i = 0; i < entry->name_count; i++)
             if (entry->names[i].text && strcmp(entry->names[i].text, "write") == 0)
-                TRY(scb_refuse(reception, runtime, NAME_PATH(profile, number, i),
-                               "NOTIFY on write"));
+                TRY(scb_refuse_with(reception, runtime, NAME_PATH(profile, number, i),
+                                    "take it out of this rule", "NOTIFY on write"));
+    }
+    return 0;
+}
+
+static int refuse_flag(struct reception *reception, uint32_t flag, const char *circumstance)
+{
+    const struct document *document = &reception->document;
+    const size_t i = scb_flag_position(document, flag);
+    if (i == document->flags.count)
+        return 0;
+    return scb_refuse_with(reception, &reception->runtime,
+                           STRING_PATH(document->path, KEY_FLAGS, i, &document->flags),
+                           "remove this flag", "%s %s", scb_flag_name(flag), circumstance);
+}
+
+static int check_listener_flags(struct reception *reception, const struct profile *profile)
+{
+    if (has_quirk(&reception->runtime, LISTENS_IF_PATH) && profile->loading.listener_path)
+        TRY(refuse_flag(reception, SCBPF_FLAG_TSYNC, "beside a listenerPath"));
+    if (!has_quirk(&reception->runtime, LISTENS_IF_NOTIFY))
+        return 0;
+    for (uint32_t number = 0; number < profile->entry_count; number++)
+        if (notifies(&profile->entries[number]))
+            return 0;
+    return refuse_flag(reception, SCBPF_FLAG_WAIT_KILLABLE_RECV, "without a rule that notifies");
+}
+
+static int refuse_last_errno(struct reception *reception, const struct path *path)
+{
+    return scb_refuse_with(reception, &reception->runtime, path, "use an errno up to 4094",
+                           "the errno 4095, because libseccomp does");
+}
+
+static int check_last_errno(struct reception *reception, const struct profile *profile)
+{
+    const uint32_t last = SECCOMP_RET_ERRNO | 4095;
+    if (profile->default_verdict == last)
+        TRY(refuse_last_errno(reception, KEY_PATH(profile->root, KEY_DEFAULT_ERRNO_RET)));
+    for (uint32_t number = 0; number < profile->entry_count; number++) {
+        const struct entry *entry = &profile->entries[number];
+        if (entry->verdict == last && !entry->left_out && entry->name_count)
+            TRY(refuse_last_errno(reception, KEY_PATH(ENTRY_PATH(profile, number), KEY_ERRNO_RET)));
     }
     return 0;
 }
@@ -176,5 +233,8 @@ int scb_reception_check(struct reception *reception, const struct profile *profi
         TRY(check_spelling(reception, profile));
     if (has_quirk(&reception->runtime, RESTRICTS_NOTIFY))
         TRY(check_notify(reception, profile));
+    if (has_quirk(&reception->runtime, REFUSES_LAST_ERRNO))
+        TRY(check_last_errno(reception, profile));
+    TRY(check_listener_flags(reception, profile));
     return reception->refused ? -EINVAL : 0;
 }

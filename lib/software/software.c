@@ -13,13 +13,13 @@
 #define NEED(syscall, occasion, tolerance) {syscall, occasion, tolerance, {""}}
 
 static const struct software known[] = {
-    /* moby at 1086671, oci/caps/defaults.go; moby/profiles at cd3bed8, seccomp/. */
+    /* moby at 1086671, oci/caps/defaults.go; moby/profiles, seccomp 0.3.0. */
     {.name = "docker", .capabilities = DOCKER_CAPABILITIES,
      .quirks = GO_ENGINE | IGNORES_ERRNO_NAMES | REFUSES_BOTH_FORMS | CHECKS_UNSELECTED |
          PARSES_MIN_KERNEL | PARSES_COMMENTS,
      .arch_map_abis = ON(X86_64) | ON(X86) | ON(AARCH64) | ON(ARM) | ON(MIPS64) | ON(MIPS64N32) |
-         ON(MIPSEL64) | ON(MIPSEL64N32) | ON(PPC) | ON(PPC64) | ON(PPC64LE) | ON(RISCV64) |
-         ON(S390) | ON(S390X)},
+         ON(MIPSEL) | ON(MIPSEL64) | ON(MIPSEL64N32) | ON(PPC) | ON(PPC64) | ON(PPC64LE) |
+         ON(RISCV64) | ON(S390) | ON(S390X) | ON(LOONGARCH64)},
     /* containers/common at f437c58, pkg/config/default.go and pkg/seccomp/. */
     {.name = "podman",
      .capabilities = DOCKER_CAPABILITIES &
@@ -31,16 +31,17 @@ static const struct software known[] = {
     /* containerd at 301026e, pkg/oci/spec.go and contrib/seccomp/seccomp.go. */
     {.name = "containerd", .capabilities = DOCKER_CAPABILITIES,
      .quirks = GO_ENGINE | IGNORES_TEMPLATES},
-    /* The kubelet leaves all this to the node's engine, which is taken to be containerd. */
+    /* The kubelet leaves a file to the node's engine, which is taken to be containerd. */
     {.name = "kubernetes", .capabilities = DOCKER_CAPABILITIES,
-     .quirks = GO_ENGINE | IGNORES_TEMPLATES},
+     .quirks = GO_ENGINE | IGNORES_TEMPLATES | HAS_OPERATOR_SCHEMA,
+     .unknown_abis = ON(LOONGARCH64) | ON(M68K) | ON(SH) | ON(SHEB)},
 
     /* The runtimes' needs are measured: see "What a runtime needs" in docs/audit.md.
      * crun 1.8.1 was run, and 1.29.1 read. */
     {.name = "crun", .is_runtime = true,
      .quirks = REFUSES_BYTE_ORDER_MARK | ONCE_REFUSED_LAX_JSON | IGNORES_OTHER_CASE |
          IGNORES_TEMPLATES | NEEDS_NAMES | REFUSES_IDLE_ERRNO | READS_SIX_CONDITIONS |
-         ONCE_TOOK_FIRST_KEY,
+         ONCE_TOOK_FIRST_KEY | REFUSES_LAST_ERRNO | LISTENS_IF_PATH,
      .needs = {
         NEED("close", ALWAYS, ANY_ERRNO),
         NEED("close_range", ALWAYS, ANY_ERRNO),
@@ -56,7 +57,8 @@ static const struct software known[] = {
     /* runc 1.1.5 and 1.5.1 were run. */
     {.name = "runc", .is_runtime = true,
      .quirks = REFUSES_BYTE_ORDER_MARK | REFUSES_LAX_JSON | IGNORES_TEMPLATES |
-         NEEDS_ABI_CONSTANTS | REFUSES_EMPTY_NAME | RESTRICTS_NOTIFY | ONCE_REFUSED_FLAGS,
+         NEEDS_ABI_CONSTANTS | REFUSES_EMPTY_NAME | RESTRICTS_NOTIFY | ONCE_REFUSED_FLAGS |
+         REFUSES_IDLE_ERRNO | REFUSES_LAST_ERRNO | LISTENS_IF_NOTIFY,
      .unknown_abis = ON(PARISC) | ON(PARISC64) | ON(M68K) | ON(SH) | ON(SHEB),
      .adds_enosys = true, .needs = {
         NEED("close", ALWAYS, NO_DENIAL),

@@ -18,22 +18,27 @@ enum quirk {
     IGNORES_MIN_KERNEL = 1 << 6,
     DROPS_EMPTY_FLAGS = 1 << 7,
     DROPS_NAMELESS_RULES = 1 << 8,
-    SPELLS_AS_PODMAN = 1 << 9,    /* in "arches" */
-    REFUSES_BOTH_FORMS = 1 << 10, /* architectures and archMap; name and names */
-    CHECKS_UNSELECTED = 1 << 11,  /* for both forms */
-    PARSES_MIN_KERNEL = 1 << 12,  /* as two bytes, of which "" is 0.0 */
-    PARSES_COMMENTS = 1 << 13,    /* as strings */
-    KNOWS_FEWER_ERRNOS = 1 << 14, /* see scb_knows_errno() */
+    SPELLS_AS_PODMAN = 1 << 9,     /* in "arches" */
+    REFUSES_BOTH_FORMS = 1 << 10,  /* architectures and archMap; name and names */
+    CHECKS_UNSELECTED = 1 << 11,   /* for both forms */
+    PARSES_MIN_KERNEL = 1 << 12,   /* as two bytes, of which "" is 0.0 */
+    PARSES_COMMENTS = 1 << 13,     /* as strings */
+    KNOWS_FEWER_ERRNOS = 1 << 14,  /* see scb_knows_errno() */
+    HAS_OPERATOR_SCHEMA = 1 << 15, /* for a SeccompProfile: see operator.c */
 
     /* Of runtimes. */
-    NEEDS_ABI_CONSTANTS = 1 << 15, /* otherwise libseccomp's names do, in any letter case */
-    NEEDS_NAMES = 1 << 16,
-    REFUSES_EMPTY_NAME = 1 << 17,
-    REFUSES_IDLE_ERRNO = 1 << 18, /* on an action that returns none */
-    READS_SIX_CONDITIONS = 1 << 19,
-    RESTRICTS_NOTIFY = 1 << 20, /* not on write, not by default, not without a listenerPath */
-    ONCE_REFUSED_FLAGS = 1 << 21,
-    ONCE_TOOK_FIRST_KEY = 1 << 22, /* of two that are the same */
+    NEEDS_ABI_CONSTANTS = 1 << 16, /* otherwise libseccomp's names do, in any letter case */
+    NEEDS_NAMES = 1 << 17,
+    REFUSES_EMPTY_NAME = 1 << 18,
+    REFUSES_IDLE_ERRNO = 1 << 19, /* on an action that returns none */
+    READS_SIX_CONDITIONS = 1 << 20,
+    RESTRICTS_NOTIFY = 1 << 21, /* not on write, not by default, not without a listenerPath */
+    ONCE_REFUSED_FLAGS = 1 << 22,
+    ONCE_TOOK_FIRST_KEY = 1 << 23, /* of two that are the same */
+    REFUSES_LAST_ERRNO = 1 << 24,  /* 4095, which the kernel takes and libseccomp does not */
+    /* The kernel refuses WAIT_KILLABLE_RECV without a listener, and TSYNC with one. */
+    LISTENS_IF_PATH = 1 << 25,   /* and otherwise answers a refusal by loading with no flags */
+    LISTENS_IF_NOTIFY = 1 << 26, /* and never passes TSYNC on */
 };
 
 struct need {
@@ -50,13 +55,13 @@ struct software {
     char name[15];
     bool is_runtime; /* otherwise an engine, which reads templates and starts a runtime */
     uint32_t quirks;
+    uint32_t unknown_abis; /* a bit for each; for an engine, those that its schema lacks */
 
     /* An engine's. */
     uint32_t arch_map_abis; /* a bit for each target on which it applies archMap */
     uint64_t capabilities;  /* of a container, by default */
 
     /* A runtime's. */
-    uint32_t unknown_abis;
     bool adds_enosys;              /* it puts a stub before the filter, like the enosys option */
     struct need needs[NEED_LIMIT]; /* up to the first without a name */
 };

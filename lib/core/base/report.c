@@ -109,7 +109,8 @@ int scb_report(struct report *report, enum code code, const struct path *path, c
 
 int scb_advise(struct report *report, int result, const char *remedy)
 {
-    if (result == -ENOMEM || !*remedy)
+    /* A full report has left the warning out. */
+    if (result == -ENOMEM || !*remedy || (result == 0 && scb_report_full(report)))
         return result;
     report->last->remedy = keep(report, remedy);
     return report->last->remedy ? result : -ENOMEM;
