@@ -1,5 +1,10 @@
 """Calls as logs and people write them."""
 
+import json
+import re
+import subprocess
+from pathlib import Path
+
 import harness
 from harness import profile, program, rule
 
@@ -91,6 +96,113 @@ class Records(Case):
         for words in "--arch i386 349", "--arch 40000003 349", "arch=40000003 syscall=349":
             self.assertEqual(self.scbpf("resolve", *words.split()).stdout, "kcmp\n")
         self.scbpf("resolve", "arch=c0ffee", status=1)
+
+
+class Logs(Case):
+    def read(self, log, *more, status=0):
+        """Each record's syscall, ABI, action and count."""
+        words = "explain", "p.json", "--json", "--record", "-", *more
+        result = self.scbpf(*words, input=log, status=status)
+        self.complaints = result.stderr
+        found = json.loads(result.stdout)["records"] if result.stdout else []
+        return [(each["syscall"], each["abi"], each["logged"], each["count"]) for each in found]
+
+    def test_whatever_stands_between_records(self):
+        records = [record("c000003e", 312), record("c000003e", 41), record("40000003", 39, 1)]
+        calls = [("kcmp", "x86_64"), ("socket", "x86_64"), ("mkdir", "x86")]
+        expected = [(*call, "ERRNO", 1) for call in calls]
+        for gap in (
+            " ",
+            "\r",
+            "\r\n",
+            "\0" * 5000,
+            "\n\0",
+            "\\n",
+            'AUID="root"\n',
+            "x" * 70000 + " ",
+        ):
+            self.assertEqual(self.read(gap.join(records)), expected, gap[:10])
+        self.assertEqual(self.read(json.dumps([{"line": each} for each in records])), expected)
+        self.assertEqual(self.read("\n".join(records).replace(" ", "\n  ")), expected)
+        found = self.json("explain", "p.json", "--record", "\n".join(records))["records"]
+        self.assertEqual([(each["syscall"], each["abi"]) for each in found], calls)
+
+    def test_a_record_that_is_cut_anywhere_is_never_another(self):
+        whole = record("c000003e", 312, code="0x80000000")
+        before, after = record("c000003e", 41), record("c000003e", 0)
+        others = {("socket", "x86_64", "ERRNO", 1), ("read", "x86_64", "ERRNO", 1)}
+        for end in range(whole.index(" sig="), len(whole)):
+            rest = ["", f"\n{after}", f"\0\0{after}"][end % 3]
+            found = self.read(f"{before}\n{whole[:end]}{rest}", status=None)
+            is_whole = "syscall=312 c" in whole[:end]
+            self.assertEqual(
+                set(found) - others, {("kcmp", "x86_64", None, 1)} if is_whole else set(), end
+            )
+            self.assertEqual(len(found), 1 + bool(rest) + is_whole)
+            self.assertEqual("line 2 " in self.complaints, not is_whole, end)
+
+    def test_the_names_of_audit_s_tables(self):
+        for arch, name, syscall in [
+            ("x86_64", "pwrite", "pwrite64"),
+            ("x86_64", "getdents", "getdents"),
+            ("aarch64", "getdents", "getdents64"),
+            ("aarch64", "newfstat", "fstat"),
+            ("armeb", "llseek", "_llseek"),
+            ("armeb", "sync_file_range", "arm_sync_file_range"),
+            ("i386", "madvise1", "madvise"),
+            ("i386", "socketcall(bind)", "socketcall"),
+            ("ppc", "fstatat64", "fstatat64"),
+            ("ppc64le", "fstatat64", "newfstatat"),
+        ]:
+            self.assertEqual(self.read(record(arch, name, code="log"))[0][::2], (syscall, "log"))
+
+    def test_the_enricher_s_number_and_name_give_the_abi(self):
+        log = '"msg"="audit" "syscallID"=165 "syscallName"="mount" "type"="seccomp"\n'
+        log += '"audit" type="seccomp" pid=7 syscallID=40 syscallName="mount"\n'
+        expected = [("mount", "x86_64", None, 1), ("mount", "aarch64", None, 1)]
+        self.assertEqual(self.read(log), expected)
+        for cut in "syscallID=4", 'syscallID=19 syscallName="read':
+            self.assertEqual(self.read(log + cut, status=1), expected)
+            self.assertIn("line 3 ", self.complaints)
+
+    def test_the_killed_thread_s_call_is_blamed(self):
+        log = (
+            f'7 write(1, "{record("c000003e", 312)}", 99) = 99\n'
+            "8 getuid() = 102\n"
+            "9 futex(0x1, FUTEX_WAIT, 0, NULL <unfinished ...>\n"
+            "5 getpid() = 5\n"
+            "9 <... futex resumed>) = ?\n"
+        ) + "".join(f"{pid} +++ killed by SIGSYS +++\n" for pid in (9, 8, 7))
+        self.assertEqual(self.read(log, "--arch", "x86_64"), [("getuid", "x86_64", "KILL", 1)])
+
+    def test_memory_does_not_grow_with_the_log(self):
+        def peak(megabytes):
+            line = f"{record('c000003e', 312)} {'x' * 900} ".encode()
+            command = [*harness.SCBPF, "explain", "p.json", "--record", "-"]
+            pipe = subprocess.PIPE
+            with subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=self.dir) as child:
+                for _ in range(megabytes):
+                    child.stdin.write(line * 1000)
+                status = Path(f"/proc/{child.pid}/status").read_text()
+                self.assertIn(f"Logged {megabytes * 1000} times", child.communicate()[0].decode())
+            return int(re.search(r"VmHWM:\s*(\d+)", status)[1])
+
+        self.assertLess(peak(17), peak(1) + 4096)
+
+    def test_the_corpus(self):
+        if not (harness.CORPUS / "cases/logs").exists():
+            self.skipTest("there is no corpus")
+        for name, calls, status in [
+            ("enriched", ["mount", "mount"], 0),
+            ("interpreted", ["pread64", "fstat", "getdents64"], 0),
+            ("operator", ["mount"], 0),
+            ("strace", ["getuid"], 0),
+            ("one-line", ["mkdir", "socket", "mkdir"], 0),
+            ("cut-off", ["socket"], 1),
+        ]:
+            log = (harness.CORPUS / f"cases/logs/{name}.log").read_text()
+            found = self.read(log, status=status)
+            self.assertEqual([each[0] for each in found for _ in range(each[3])], calls)
 
 
 class Arguments(Case):

@@ -1,7 +1,7 @@
 option(SCBPF_FUZZ "Link the fuzz targets with libFuzzer; tests/fuzz/ci.sh makes such a build" OFF)
 
 # Without libFuzzer a target replays its seeds, which include every input that once broke it.
-foreach(name reader files entry compile dropin)
+foreach(name reader files log entry compile dropin)
   add_executable(fuzz_${name} ${name}.c)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(fuzz_${name} PRIVATE ${SCBPF_PRIVATE_HEADERS})
@@ -19,3 +19,4 @@ endforeach()
 target_link_libraries(fuzz_compile PRIVATE scbpf_libseccomp_leak)
 target_link_libraries(fuzz_dropin PRIVATE dropin_player scbpf_static)
 target_link_libraries(fuzz_files PRIVATE scbpf_command)
+target_link_libraries(fuzz_log PRIVATE scbpf_command)

@@ -251,7 +251,7 @@ bool read_strace_line(struct log_reader *reader, char *line)
         return read_call(reader, thread, name, rest + 1);
     if (after(text, "<... "))
         note_result(thread, text);
-    else if (after(text, "--- SIGSYS ") && strstr(text, "SYS_SECCOMP"))
+    else if (after(text, "--- SIGSYS ") && strstr(text, "si_call_addr="))
         read_trap(reader, &thread->last, text);
     else if (after(text, "+++ killed by SIGSYS"))
         read_death(reader, thread);
