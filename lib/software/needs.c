@@ -11,7 +11,6 @@
 enum who {
     CRUN,
     CRUN_NEWER,
-    CRUN_OLDER,
     CRUN_NO_CLOSE_RANGE,
     RUNC,
     RUNC_OLDER,
@@ -21,12 +20,12 @@ enum who {
 };
 
 static const struct {
-    char runtime[5], versions[32];
+    char runtime[5], versions[36];
 } builds[] = {
     [CRUN] = {"crun", ""},
     [CRUN_NEWER] = {"crun", "after 1.8.1"},
-    [CRUN_OLDER] = {"crun", "1.8.1"},
-    [CRUN_NO_CLOSE_RANGE] = {"crun", "1.27 built without close_range"},
+    /* The call fails, or is left out of the build, as in conda-forge's 1.27. */
+    [CRUN_NO_CLOSE_RANGE] = {"crun", "after 1.8.1, without close_range"},
     [RUNC] = {"runc", ""},
     [RUNC_OLDER] = {"runc", "1.1.5"},
     /* They reach /proc through filepath-securejoin 0.5.1 or later. */
@@ -53,6 +52,7 @@ static const struct row rows[] = {
     {CRUN,                 ALWAYS,      ANY_ERRNO,   "close",          "to close its descriptors", ""},
     {CRUN_NEWER,           ALWAYS,      ANY_ERRNO,   "close_range",    "to close its descriptors", ""},
     {CRUN_NO_CLOSE_RANGE,  ALWAYS,      ANY_ERRNO,   "fcntl",          "to list its descriptors", ""},
+    {CRUN_NO_CLOSE_RANGE,  ALWAYS,      ANY_ERRNO,   "fstat",          "to list its descriptors", ""},
     {CRUN_NO_CLOSE_RANGE,  ALWAYS,      ANY_ERRNO,   "fstatfs",        "to list its descriptors", ""},
     {CRUN_NO_CLOSE_RANGE,  ALWAYS,      ANY_ERRNO,   "getdents64",     "to list its descriptors", ""},
     {CRUN_NO_CLOSE_RANGE,  ALWAYS,      ANY_ERRNO,   "newfstatat",     "to list its descriptors", ""},
@@ -72,8 +72,8 @@ static const struct row rows[] = {
     {CRUN,                 EXEC_NO_NNP, ANY_ERRNO,   "ioctl",          "to see whether it has a terminal", ""},
     {CRUN,                 EXEC_NO_NNP, NO_DENIAL,   "openat",         "to see whether it may set groups", ""},
     {CRUN,                 EXEC_NO_NNP, NO_DENIAL,   "setgroups",      "to change the user", ""},
-    {CRUN_OLDER,           EXEC_NO_NNP, ONLY_ENOSYS, "statx",          "to see whether it may set groups", "newfstatat"},
-    {CRUN_NO_CLOSE_RANGE,  EXEC_NO_NNP, NO_DENIAL,   "fstat",          "to see whether it may set groups", ""},
+    {CRUN,                 EXEC_NO_NNP, NO_DENIAL,   "statx",          "to see whether it may set groups", ""},
+    {CRUN_NEWER,           EXEC_NO_NNP, NO_DENIAL,   "fstat",          "to see whether it may set groups", ""},
 
     {RUNC,                 ALWAYS,      NO_DENIAL,   "close",          "to close its descriptors", ""},
     {RUNC,                 ALWAYS,      ANY_ERRNO,   "epoll_ctl",      "for Go's poller", ""},

@@ -41,9 +41,11 @@ static int check_keys(struct reception *reception, const struct node *object,
         const struct node *key = object->items[i];
         if (key->replaced || (shape ? is_key_of(*shape, key->text) : is_key_of_object(key->text)))
             continue;
-        TRY(scb_refuse_with(
-            reception, &kubectl, MEMBER_AT(path, key->text, key), "correct the key or remove it",
-            "the key %s, which the operator's schema lacks", scb_quote(key->text).chars));
+        TRY(scb_refuse_with(reception, &kubectl, MEMBER_AT(path, key->text, key),
+                            "correct the key, or remove it if nothing depends on it; otherwise "
+                            "flatten the spec by itself and put that file on the node",
+                            "the key %s, which the operator's schema lacks",
+                            scb_quote(key->text).chars));
     }
     return 0;
 }

@@ -135,7 +135,6 @@ FAULTS = [
                 GATED
             )
         },
-        ("--for", "kubernetes"),
     ),
     *[
         Fault(

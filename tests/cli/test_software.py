@@ -45,6 +45,7 @@ ENGINES = {"docker", "podman", "containerd", "kubernetes"}
 TEMPLATES = {"docker", "podman"}
 ALL = ENGINES | {"crun", "runc"}
 ARCH_MAP = [{"architecture": "SCMP_ARCH_X86_64", "subArchitectures": ["SCMP_ARCH_X86"]}]
+LOG, TSYNC, KILLABLE = (f"SECCOMP_FILTER_FLAG_{n}" for n in ("LOG", "TSYNC", "WAIT_KILLABLE_RECV"))
 TARGET = ("--arch", "x86_64", "--kernel", "6.1")
 
 
@@ -94,7 +95,9 @@ class Readings(Case):
 
     def test_readings_that_depend_on_the_target(self):
         ppc = [{"architecture": "SCMP_ARCH_PPC64", "subArchitectures": ["SCMP_ARCH_PPC"]}]
+        mips = [{"architecture": "SCMP_ARCH_MIPSEL", "subArchitectures": ["SCMP_ARCH_MIPSEL64"]}]
         for document, arch, odd in [
+            (denying() | {"archMap": mips}, "mipsel", "podman"),
             (denying() | {"archMap": ppc}, "ppc64", "podman"),
             (denying(includes={"arches": ["loong64"]}), "loongarch64", "docker"),
             (denying(includes={"arches": ["loongarch64"]}), "loongarch64", "podman"),
@@ -113,6 +116,14 @@ class Readings(Case):
             self.assertEqual(result["flags"], ["SECCOMP_FILTER_FLAG_SPEC_ALLOW"] * drops)
             self.assertEqual(self.codes(result), ["flags-dropped"] * drops)
 
+    def test_crun_drops_every_flag_for_one_that_needs_a_listener(self):
+        document = denying() | {"flags": [LOG, KILLABLE]}
+        result = self.compile(document, "--for", "crun")
+        self.assertEqual((result["flags"], self.codes(result)), ([], ["flags-dropped"]))
+        for mended in {"flags": [LOG]}, {"listenerPath": "/a"}:
+            result = self.compile(document | mended, "--for", "crun")
+            self.assertEqual((result["flags"][0], self.codes(result)), (LOG, []))
+
     def test_refusals(self):
         text = json.dumps(denying())
         both = denying() | {"archMap": ARCH_MAP, "architectures": ["SCMP_ARCH_X86"]}
@@ -129,6 +140,19 @@ class Readings(Case):
             (denying(comment=["a"]), TEMPLATES, "$.syscalls[0].comment"),
             (profile("ALLOW", None), ALL, "$.syscalls[0]"),
             (denying() | {"architectures": ["amd64"]}, ALL, "$.architectures[0]"),
+            (denying(action="SCMP_ACT_LOG", errnoRet=0), ALL, "$.syscalls[0].errnoRet"),
+            (
+                denying(action="SCMP_ACT_LOG", errnoRet=1, names=[]),
+                {"crun"},
+                "$.syscalls[0].errnoRet",
+            ),
+            (profile("LOG", defaultErrnoRet=1), ALL, "$.defaultErrnoRet"),
+            (denying(errnoRet=4095), ALL, "$.syscalls[0].errnoRet"),
+            (profile("ERRNO", defaultErrnoRet=4095), ALL, "$.defaultErrnoRet"),
+            (denying(errnoRet=4094), set(), None),
+            (profile("ALLOW", flags=[LOG, KILLABLE], listenerPath="/a"), {"runc"}, "$.flags[1]"),
+            (profile("ALLOW", flags=[TSYNC], listenerPath="/a"), {"crun"}, "$.flags[0]"),
+            (profile("ALLOW", flags=[TSYNC]), set(), None),
             ("\ufeff" + text, ALL, "$"),
             (text.replace('"syscalls"', "'syscalls'"), ALL - {"crun"}, "$"),
             (text.replace('"args"', '"_n": NaN, "args"'), ALL - {"crun"}, "$"),
@@ -192,6 +216,80 @@ class Readings(Case):
             self.assertEqual([each | {"source": "compiled"} for each in cached], fresh)
         self.assertEqual({each["source"] for each in cached}, {"cache"})
         self.scbpf("cache", "verify", "--cache-dir", "c")
+
+
+def resource(**spec):
+    return {"kind": "SeccompProfile", "spec": denying() | spec}
+
+
+def with_rule(*conditions, **more):
+    return resource(syscalls=[rule("openat", "ERRNO", *conditions) | more])
+
+
+class Operator(Case):
+    def compile(self, document, *words, **options):
+        return self.json("compile", self.write("p.json", document), *TARGET, *words, **options)
+
+    def test_what_the_schema_refuses_and_what_mends_it(self):
+        folder, first = "/var/run/security-profiles-operator/", "$.spec.syscalls[0]"
+        seven = [(0, "EQ", n) for n in range(7)]
+        apart = resource(syscalls=[rule("openat", "ERRNO", each) for each in seven])
+        low_half = with_rule((0, "MASKED_EQ", 2**32 - 1, 2**32 - 100))
+        x86, plain = resource(architectures=["SCMP_ARCH_X86"]), with_rule()
+        for document, path, mended in [
+            (with_rule((0, "EQ", 2**64 - 100)), f"{first}.args[0].value", low_half),
+            (with_rule((1, "EQ", 2**63)), f"{first}.args[0].value", None),
+            (with_rule((1, "MASKED_EQ", 1, 2**63)), f"{first}.args[0].valueTwo", None),
+            (with_rule(args=[{"op": "SCMP_CMP_EQ"}]), f"{first}.args[0]", with_rule((0, "EQ"))),
+            (with_rule(*seven), f"{first}.args", apart),
+            (with_rule(names=["openat", "acct", "openat"]), f"{first}.names[2]", None),
+            (with_rule(names=["openat", None]), f"{first}.names[1]", plain),
+            (with_rule(names=[]), first, None),
+            (with_rule(comment="why"), f"{first}.comment", plain),
+            (with_rule(includes={}), f"{first}.includes", plain),
+            (with_rule(ErrnoRet=1), f"{first}.ErrnoRet", plain),
+            (resource(architectures=["SCMP_ARCH_X86"] * 2), "$.spec.architectures[1]", x86),
+            (resource(architectures=["x86"]), "$.spec.architectures[0]", x86),
+            (
+                resource(architectures=["SCMP_ARCH_LOONGARCH64"]),
+                "$.spec.architectures[0]",
+                resource(),
+            ),
+            (resource(flags=[LOG, LOG]), "$.spec.flags[1]", resource(flags=[LOG])),
+            (resource(listenerPath="/run/a"), "$.spec.listenerPath", None),
+            (resource(listenerPath=folder + "a/b"), "$.spec.listenerPath", None),
+            (resource(listenerPath=folder), "$.spec.listenerPath", None),
+            (resource(state="enabled"), "$.spec.state", resource(state="Enabled")),
+            (resource(defaultErrnoRet=None), "$.spec.defaultErrnoRet", resource()),
+            (resource(_note=1), "$.spec._note", resource()),
+            (resource() | {"labels": {}}, "$.labels", resource()),
+        ]:
+            with self.subTest(document):
+                self.compile(document)
+                found = self.compile(document, "--for", "kubernetes", status=1)["diagnostics"]
+                errors = [(e["code"], e["path"]) for e in found if e["severity"] == "error"]
+                self.assertEqual(errors, [("software-refuses", path)])
+                if mended:
+                    self.compile(mended, "--for", "kubernetes")
+                    files = self.write("a.json", document), self.write("b.json", mended)
+                    self.scbpf("diff", *files, *TARGET)
+
+    def test_the_schema_s_limits_pass(self):
+        six = [(n, "EQ", 2**63 - 1) for n in range(6)]
+        listener = "/var/run/security-profiles-operator/A-z_0.sock"
+        self.compile(with_rule(*six), "--for", "kubernetes")
+        self.compile(resource(listenerPath=listener) | {"status": {}}, "--for", "kubernetes")
+
+    def test_a_file_on_the_node_meets_no_schema(self):
+        document = with_rule((1, "EQ", 2**63))
+        self.compile(document["spec"], "--for", "kubernetes")
+        flat = self.scbpf("flatten", self.write("a.json", document), "--for", "kubernetes").stdout
+        self.compile(flat, "--for", "kubernetes")
+
+    def test_an_unknown_key_is_not_called_harmless(self):
+        for document in resource(defaultErrnoRet=38), resource(syscall=[]):
+            (found,) = self.compile(document)["diagnostics"]
+            self.assertIn("kubectl rejects the object", found["message"])
 
 
 main()

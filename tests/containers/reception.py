@@ -1,6 +1,9 @@
 """What --for says of a runtime, against that runtime; and a flattened template under it."""
 
 import json
+import re
+import socket
+import subprocess
 
 import bundles
 import probing
@@ -11,6 +14,7 @@ NATIVE = f"SCMP_ARCH_{probing.NATIVE.upper()}"
 MKDIR = "mkdir" if "mkdir" in probing.NUMBERS[probing.NATIVE] else "mkdirat"
 MESSAGES = {"ERRNO(28 ENOSPC)": "No space left", "ERRNO(1 EPERM)": "not permitted", "ALLOW": ""}
 SEVEN = [*[(5, "EQ", 77770 + n) for n in range(6)], (4, "NE", 77777)]
+KILLABLE, TSYNC = "SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV", "SECCOMP_FILTER_FLAG_TSYNC"
 
 PROFILES = [
     profile("ALLOW", DENIAL),
@@ -28,6 +32,13 @@ PROFILES = [
     profile("ALLOW", DENIAL, rule("acct", "LOG", errnoRet=1)),
     profile("ALLOW", DENIAL, rule("acct", "NOTIFY")),
     profile("ALLOW", DENIAL, defaultErrnoRet=1),
+    profile("ALLOW", DENIAL, rule("", "LOG", errnoRet=1)),
+    profile("ALLOW", DENIAL, rule("acct", "ERRNO", errnoRet=4094)),
+    profile("ALLOW", DENIAL, rule("acct", "ERRNO", errnoRet=4095)),
+    profile("ALLOW", DENIAL, rule("acct", "TRACE", errnoRet=4095)),
+    profile("ERRNO", DENIAL, defaultErrnoRet=4095),
+    profile("ALLOW", DENIAL, flags=[KILLABLE]),
+    profile("ALLOW", DENIAL, flags=[TSYNC]),
     profile("ALLOW", DENIAL, flags=[None]),
     profile("ALLOW", DENIAL, flags=[]),
     profile("ALLOW", DENIAL, flags=["SECCOMP_FILTER_FLAG_LOG"]),
@@ -46,9 +57,39 @@ class Reception:
     def text_of(self, seccomp):
         return json.dumps(bundles.configuration(self.root, ["mkdir", "/tmp/new"], seccomp))
 
+    def is_runc_before(self, *version):
+        found = re.match(r"runc version (\d+)\.(\d+)", self.control("--version").stdout)
+        return found and tuple(map(int, found.groups())) < version
+
+    def profiles_with_a_listener(self):
+        """The agent never answers, and no call is put to it."""
+        agent = socket.socket(socket.AF_UNIX)
+        self.addCleanup(agent.close)
+        agent.bind(str(self.dir / "agent"))
+        agent.listen(16)
+        return [
+            profile("ALLOW", DENIAL, *rules, flags=flags, listenerPath=agent.getsockname())
+            for rules in ([], [rule("acct", "NOTIFY")])
+            for flags in ([], [TSYNC], [KILLABLE])
+        ]
+
+    def test_it_loads_with_the_flags_that_scbpf_says(self):
+        log = "SECCOMP_FILTER_FLAG_LOG"
+        for flags in [log], [log, KILLABLE]:
+            bundle = self.bundle(profile("ALLOW", DENIAL, flags=flags), "true")
+            words = bundle / "config.json", "--for", self.software
+            said = self.json("compile", *words, status=None)
+            tracer = ["strace", "-f", "-z", "-e", "trace=seccomp", "-o", self.dir / "trace"]
+            ran = subprocess.run([*tracer, *self.runtime.run_command(bundle)], capture_output=True)
+            if ran.returncode:
+                self.assertTrue("error" in said or self.is_runc_before(1, 2), ran.stderr)
+                continue
+            loaded = re.findall(r"MODE_FILTER, ([^,]*), \{", (self.dir / "trace").read_text())
+            self.assertEqual(loaded[-1], "|".join(said["flags"]) or "0")
+
     def test_it_refuses_and_ignores_what_scbpf_says(self):
         plain = self.text_of(PROFILES[0])
-        texts = [*map(self.text_of, PROFILES), "\ufeff" + plain]
+        texts = [*map(self.text_of, PROFILES + self.profiles_with_a_listener()), "\ufeff" + plain]
         for odd in "'_a': 1", '"_a": NaN', '"_a": 1.', '"_a": "\t"':
             texts.append(plain.replace('"syscalls"', odd + ', "syscalls"'))
         bundle = self.bundle(None, "true")
@@ -62,6 +103,9 @@ class Reception:
                 if "older-refuses" in codes and not started:
                     continue
                 if "not-json" in codes and started:  # its json-c is laxer than ours
+                    continue
+                if "(runc since 1.6)" in said.get("error", ""):
+                    self.assertEqual(started, self.is_runc_before(1, 6), ran.stderr)
                     continue
                 self.assertEqual(started, "error" not in said, ran.stderr)
                 if started:
