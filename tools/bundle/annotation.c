@@ -19,8 +19,7 @@ static bool compiles_to(const struct setup *setup, const struct input *input,
     if (!filter)
         return false;
     SCOPED char *program = program_in_base64(filter);
-    const bool same = strcmp(program, annotation) == 0;
-    return same;
+    return strcmp(program, annotation) == 0;
 }
 
 /* A bundle does not record annotate's options, so try those that the user has not repeated. */

@@ -12,14 +12,11 @@ static int replace_text(const char *path, const struct source *source, size_t st
 {
     SCOPED char *edited = text_of("%s%.*s%s%s", source->has_mark ? BYTE_ORDER_MARK : "", (int)start,
                                   source->text, text, source->text + end);
-    int status = EXIT_SUCCESS;
     if (strlen(edited) > SCBPF_JSON_LIMIT)
-        status = complain("%s is left as it was: it would grow past the limit of %d bytes, and "
-                          "could not be read again",
-                          path, SCBPF_JSON_LIMIT);
-    else if (!rewrite_file(path, edited, strlen(edited)))
-        status = EXIT_FAILURE;
-    return status;
+        return complain("%s is left as it was: it would grow past the limit of %d bytes, and "
+                        "could not be read again",
+                        path, SCBPF_JSON_LIMIT);
+    return rewrite_file(path, edited, strlen(edited)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* A new member goes last, indented like the first. */
@@ -32,8 +29,7 @@ int set_member(const char *path, const struct node *object, const char *key, con
     const size_t end = object->size ? object->items[object->size - 1]->end : object->offset + 1;
     SCOPED char *text = text_of("%s%.*s\"%s\": %s", object->size ? "," : "",
                                 (int)(scb_skip_space(inside) - inside), inside, key, value);
-    const int status = replace_text(path, object->source, end, end, text);
-    return status;
+    return replace_text(path, object->source, end, end, text);
 }
 
 int remove_member(const char *path, const struct node *object, const char *key)

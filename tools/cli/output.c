@@ -115,11 +115,9 @@ static bool replace(const char *path, const struct stat *old, const void *data, 
 /* A link in /proc stands for an open file: renaming over that would cut it off from its holder. */
 static bool is_in_proc(const char *path)
 {
-    char *directory = beside(path, ".");
+    SCOPED char *directory = beside(path, ".");
     struct statfs system;
-    const bool found = statfs(directory, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-    free(directory);
-    return found;
+    return statfs(directory, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }
 
 /* Follows links up to one in /proc, or to a name that is no link and may not exist. The caller

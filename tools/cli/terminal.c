@@ -66,8 +66,7 @@ int show(FILE *stream, enum colour colour, const char *format, ...)
     print_escaped(stream, text);
     if (coloured)
         fputs("\033[0m", stream);
-    const int length = (int)strlen(text);
-    return length;
+    return (int)strlen(text);
 }
 
 int vcomplain(const char *format, va_list values)

@@ -143,8 +143,7 @@ static int annotate_file(const struct setup *setup, const char *path)
         return EXIT_FAILURE;
     }
     SCOPED char *program = program_in_base64(filter);
-    const int status = update(setup, &bundle, program, filter);
-    return status;
+    return update(setup, &bundle, program, filter);
 }
 
 static int annotate(const struct arguments *arguments)
@@ -155,14 +154,13 @@ static int annotate(const struct arguments *arguments)
     if (strcmp(operand, "-") == 0)
         return misuse(arguments, "annotate rewrites a file, so it cannot read standard input");
     SCOPED_SETUP setup;
-    int status = open_setup(&setup, arguments);
+    const int status = open_setup(&setup, arguments);
     if (status)
         return status;
     struct stat file;
     const bool is_file = stat(operand, &file) == 0 && !S_ISDIR(file.st_mode);
     SCOPED char *path = text_of("%s%s", operand, is_file ? "" : "/config.json");
-    status = annotate_file(&setup, path);
-    return status;
+    return annotate_file(&setup, path);
 }
 
 const struct command annotate_command = {

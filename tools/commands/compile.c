@@ -40,8 +40,7 @@ static bool write_program(const char *path, const char *format, const struct scb
         fprintf(stream, "%s\n", encoded);
     }
     need(fclose(stream) == 0 ? text : NULL);
-    const bool written = write_output(path, text, size);
-    return written;
+    return write_output(path, text, size);
 }
 
 static void put_flags(json_object *object, uint32_t flags)
