@@ -2,11 +2,9 @@
 #include "api/job.h"
 #include "bpf/validate.h"
 #include "diff/diff.h"
-#include "diff/factors.h"
 #include "explain/explain.h"
 #include "resolve/resolve.h"
-#include "stack/coverage.h"
-#include "stack/run.h"
+#include "stack/stack.h"
 
 static int resolve_and_explain(const struct request *request, const struct question *question,
                                struct report *report)

@@ -1,8 +1,5 @@
-#include "diff/factors.h"
-
-#include <errno.h>
-
 #include "base/sort.h"
+#include "diff/diff.h"
 #include "diff/elsewhere.h"
 #include "names/capabilities.h"
 

@@ -1,17 +1,13 @@
-#include "stack/coverage.h"
-
-#include <errno.h>
-#include <linux/seccomp.h>
-
 #include "base/limits.h"
+#include "names/verdict.h"
 #include "stack/stack.h"
 
 static bool kills(const struct bdds *bdds, bdd verdicts)
 {
     if (!scb_bdd_is_end(bdds, verdicts))
         return false;
-    const uint32_t action = scb_bdd_evaluate(bdds, verdicts, (const uint64_t[OPERAND_COUNT]){0}) &
-                            SECCOMP_RET_ACTION_FULL;
+    const uint32_t action =
+        action_of(scb_bdd_evaluate(bdds, verdicts, (const uint64_t[OPERAND_COUNT]){0}));
     return action == SECCOMP_RET_KILL_PROCESS || action == SECCOMP_RET_KILL_THREAD;
 }
 

@@ -1,6 +1,5 @@
-#include "stack/run.h"
-
 #include "names/verdict.h"
+#include "stack/stack.h"
 
 struct registers {
     uint32_t a, x, scratch[BPF_MEMWORDS];

@@ -22,3 +22,10 @@ void scb_stack_count_masks(const struct stack *stack, size_t masks[OPERAND_COUNT
 
 /* The stack must be analysable, and last as long as the subject. */
 int scb_stack_subject(struct stack *stack, struct bdds *bdds, struct subject *subject);
+
+/* Runs the programs on one call, with every instruction that the kernel accepts. */
+struct scbpf_outcome scb_stack_run(const struct stack *stack, const struct scbpf_call *call);
+
+/* Whether a stack is for an ABI at all. */
+int scb_stack_covers(const struct scbpf_stack *given, const struct scbpf_abi *abi, bool *covers,
+                     struct report *report);
