@@ -63,9 +63,7 @@ static void report_dependences(const struct factors *factors)
 
 static int compare_kernels(const void *a, const void *b)
 {
-    const uint32_t x = *(const uint32_t *)a;
-    const uint32_t y = *(const uint32_t *)b;
-    return (x > y) - (x < y);
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 static void report_kernels(struct factors *factors)

@@ -7,9 +7,9 @@
 
 enum { MOST_COMPARISONS = 16384 };
 
-static const char *keep(const struct targets *targets, const char *name)
+static void keep(struct targets *targets, struct words *words, const char *name)
 {
-    return json_object_get_string(append(targets->names, json_object_new_string(name)));
+    add_word(words, TAKE_TEXT(&targets->arena, "%s", name));
 }
 
 static uint64_t capability_bit(struct targets *targets, const char *name)
@@ -19,13 +19,8 @@ static uint64_t capability_bit(struct targets *targets, const char *name)
            strcmp(targets->capabilities.items[place], name) != 0)
         place++;
     if (place == targets->capabilities.count)
-        add_word(&targets->capabilities, keep(targets, name));
+        keep(targets, &targets->capabilities, name);
     return UINT64_C(1) << place;
-}
-
-static uint64_t own_capabilities(const struct targets *targets, const char *syscall)
-{
-    return json_object_get_uint64(json_object_object_get(targets->by_syscall, syscall));
 }
 
 static void add_capability(struct targets *targets, const struct scbpf_factor *factor)
@@ -34,8 +29,7 @@ static void add_capability(struct targets *targets, const struct scbpf_factor *f
     for (size_t side = 0; side < 2; side++)
         targets->held[side] |= factor->held[side] ? bit : 0;
     if (factor->syscall)
-        put_number(targets->by_syscall, factor->syscall,
-                   own_capabilities(targets, factor->syscall) | bit);
+        targets->by_syscall[scb_name_find(factor->syscall)] |= bit;
     else
         targets->bearing_on_all |= bit;
 }
@@ -48,13 +42,13 @@ static void add_factor(void *data, const struct scbpf_factor *factor)
         add_capability(targets, factor);
         break;
     case SCBPF_FACTOR_KERNEL:
-        add_word(&targets->kernels, keep(targets, factor->name));
+        keep(targets, &targets->kernels, factor->name);
         break;
     case SCBPF_FACTOR_OTHER_RULES:
-        add_word(&targets->other_rules, keep(targets, factor->syscall));
+        keep(targets, &targets->other_rules, factor->syscall);
         break;
     case SCBPF_FACTOR_OTHER_ABIS:
-        add_word(&targets->other_abis, keep(targets, factor->name));
+        keep(targets, &targets->other_abis, factor->name);
         break;
     }
 }
@@ -78,7 +72,7 @@ uint64_t capabilities_of(const struct targets *targets, const char *syscall)
 {
     if (!targets->vary_capabilities)
         return 0;
-    return targets->bearing_on_all | (syscall ? own_capabilities(targets, syscall) : 0);
+    return targets->bearing_on_all | (syscall ? targets->by_syscall[scb_name_find(syscall)] : 0);
 }
 
 size_t switches_of(const struct targets *targets, uint64_t capabilities)
@@ -94,9 +88,8 @@ static void assign_switches(struct targets *targets)
 {
     for (size_t i = 0; i < targets->capabilities.count; i++) {
         uint64_t met = 0;
-        struct json_object_iter each;
-        json_object_object_foreachC (targets->by_syscall, each) {
-            const uint64_t together = capabilities_of(targets, each.key);
+        for (size_t name = 0; name < TABLE_NAME_COUNT; name++) {
+            const uint64_t together = targets->bearing_on_all | targets->by_syscall[name];
             met |= together >> i & 1 ? together : 0;
         }
         uint64_t taken = 0;
@@ -142,16 +135,13 @@ bool plan_targets(struct targets *targets, const struct setup *setup,
     *targets = (struct targets){.all = given(setup->arguments, OPT_ALL_TARGETS),
                                 .abis = {setup->abi},
                                 .abi_count = 1,
-                                .by_syscall = new_object(),
-                                .names = new_array(),
                                 .kernel_ranges = 1};
     return find_factors(targets, setup, sides) && (!targets->all || widen(targets, setup));
 }
 
 void free_targets(struct targets *targets)
 {
-    json_object_put(targets->by_syscall);
-    json_object_put(targets->names);
+    scb_arena_free(&targets->arena);
     free(targets->capabilities.items);
     free(targets->kernels.items);
     free(targets->other_rules.items);

@@ -9,6 +9,7 @@
 
 #include "cli/json.h"
 #include "filter/subject.h"
+#include "names/syscalls.h"
 
 /* Sets of capabilities and of ABIs are masks, by their place in the lists below. */
 enum { MOST_CAPABILITIES = 64 };
@@ -18,9 +19,9 @@ struct targets {
     const struct scbpf_abi *abis[ABI_COUNT];
     size_t abi_count;
 
-    struct words capabilities; /* that the rules test */
-    uint64_t held[2];          /* by each side, unless they vary */
-    json_object *by_syscall;   /* those that bear on each */
+    struct words capabilities;             /* that the rules test */
+    uint64_t held[2];                      /* by each side, unless they vary */
+    uint64_t by_syscall[TABLE_NAME_COUNT]; /* those that bear on each */
     uint64_t bearing_on_all;
     bool vary_capabilities;
     unsigned switch_of[MOST_CAPABILITIES], switches;
@@ -30,7 +31,7 @@ struct targets {
 
     struct words other_rules, other_abis; /* syscalls and targets, where one target hides some */
 
-    json_object *names; /* owns the words of all those lists */
+    struct arena arena; /* owns the words of all those lists */
 };
 
 #define SCOPED_TARGETS __attribute__((cleanup(free_targets))) struct targets

@@ -11,7 +11,7 @@ struct block {
     size_t first_range, last_range;
 };
 
-struct table {
+struct grid {
     const struct targets *targets;
     const bool *points;
     bool *said;
@@ -19,48 +19,43 @@ struct table {
 };
 
 /* Whether the change shows throughout the block. With `say`, its points count as said. */
-static bool visit_block(const struct table *table, struct block block, bool say)
+static bool visit_block(const struct grid *grid, struct block block, bool say)
 {
-    const size_t loose = table->switches & ~block.fixed;
+    const size_t loose = grid->switches & ~block.fixed;
     for (size_t range = block.first_range; range <= block.last_range; range++) {
         size_t on = 0;
         do {
             const size_t point =
-                range << table->targets->switches | (block.setting & block.fixed) | on;
-            if (!table->points[point])
+                range << grid->targets->switches | (block.setting & block.fixed) | on;
+            if (!grid->points[point])
                 return false;
-            table->said[point] |= say;
+            grid->said[point] |= say;
             on = (on - loose) & loose;
         } while (on);
     }
     return true;
 }
 
-static void widen_if_true(const struct table *table, struct block *block, struct block wider)
+static struct block block_around(const struct grid *grid, size_t point)
 {
-    if (visit_block(table, wider, false))
-        *block = wider;
-}
-
-static struct block block_around(const struct table *table, size_t point)
-{
-    const size_t range = point >> table->targets->switches;
-    struct block block = {table->switches, point & table->switches, range, range};
-    for (size_t left = table->switches; left; left &= left - 1) {
+    const size_t range = point >> grid->targets->switches;
+    struct block block = {grid->switches, point & grid->switches, range, range};
+    for (size_t left = grid->switches; left; left &= left - 1) {
         struct block wider = block;
         wider.fixed &= ~(left & -left);
-        widen_if_true(table, &block, wider);
+        if (visit_block(grid, wider, false))
+            block = wider;
     }
     struct block edge = block;
-    while (block.last_range + 1 < table->targets->kernel_ranges) {
+    while (block.last_range + 1 < grid->targets->kernel_ranges) {
         edge.first_range = edge.last_range = block.last_range + 1;
-        if (!visit_block(table, edge, false))
+        if (!visit_block(grid, edge, false))
             break;
         block.last_range++;
     }
     while (block.first_range > 0) {
         edge.first_range = edge.last_range = block.first_range - 1;
-        if (!visit_block(table, edge, false))
+        if (!visit_block(grid, edge, false))
             break;
         block.first_range--;
     }
@@ -79,15 +74,15 @@ static void put_capabilities(json_object *object, const char *key, const struct 
 
 json_object *when_of(const struct targets *targets, const bool *points, uint64_t capabilities)
 {
-    const struct table table = {targets, points, need(calloc(point_count(targets), sizeof(bool))),
-                                switches_of(targets, capabilities)};
+    SCOPED bool *said = need(calloc(point_count(targets), sizeof(bool)));
+    const struct grid grid = {targets, points, said, switches_of(targets, capabilities)};
     const char **kernels = targets->kernels.items;
     json_object *when = new_array();
     for (size_t point = 0; point < point_count(targets); point++) {
-        if (!points[point] || table.said[point])
+        if (!points[point] || said[point])
             continue;
-        const struct block block = block_around(&table, point);
-        visit_block(&table, block, true);
+        const struct block block = block_around(&grid, point);
+        visit_block(&grid, block, true);
         json_object *item = append(when, new_object());
         put_capabilities(item, "with", targets, capabilities, block.fixed & block.setting);
         put_capabilities(item, "without", targets, capabilities, block.fixed & ~block.setting);
@@ -95,7 +90,6 @@ json_object *when_of(const struct targets *targets, const bool *points, uint64_t
         put_text(item, "kernel_before",
                  block.last_range + 1 < targets->kernel_ranges ? kernels[block.last_range] : NULL);
     }
-    free(table.said);
     return when;
 }
 
