@@ -21,11 +21,6 @@ struct declared_argument scb_declared_argument(const struct abi *abi, int name, 
                                       is_narrow ? argument->bits : full, argument->is_signed};
 }
 
-bool scb_argument_count_is_known(const struct abi *abi, int name)
-{
-    return signature_of(abi, name)->count >= 0;
-}
-
 unsigned scb_argument_count(const struct abi *abi, int name)
 {
     const int count = signature_of(abi, name)->count;

@@ -22,7 +22,6 @@ struct declared_argument scb_declared_argument(const struct abi *abi, int name, 
 
 /* How many the syscall takes. That is SYSCALL_ARGUMENTS, too, if it is not known. */
 unsigned scb_argument_count(const struct abi *abi, int name);
-bool scb_argument_count_is_known(const struct abi *abi, int name);
 
 /* Where an ABI has the argument that x86_64 has at `index`; `index` itself if names do not tell. */
 unsigned scb_argument_position(const struct abi *abi, int name, unsigned index);
