@@ -610,6 +610,13 @@ class Bases(Case):
         self.assert_at(self.only("operator-drops", path), '"BaseProfileName')
         self.assert_means(profile("ERRNO"), path, "--name", "app")
 
+    def test_the_work_of_merging_is_limited_for_a_whole_file(self):
+        base = resource("b", rule("read " * 60000, "ALLOW"))
+        children = [resource(f"c{i}", base="b") for i in range(200)]
+        found = self.found(self.write("p.yaml", documents(base, *children)))
+        refused = [each for each in found if each["code"] == "limit-exceeded"]
+        self.assertEqual(len(refused), 200 - 10_000_000 // 60001)
+
     def test_cycles_and_long_chains(self):
         path = self.write("p.yaml", documents(resource("a", base="b"), resource("b", base="a")))
         self.assertIn("a -> b -> a", self.found(path, status=1)[0]["message"])

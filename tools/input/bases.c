@@ -136,5 +136,6 @@ void merge_bases(struct catalog *catalog, const struct found *found, struct docu
         return;
     for (size_t i = 1; i < lineage.count; i++)
         inherit_findings(document, lineage.documents[i]);
-    merge_rules(document, lineage.documents + 1, lineage.count - 1, findings);
+    merge_rules(document, lineage.documents + 1, lineage.count - 1, &found->file->merge_work,
+                findings);
 }

@@ -16,7 +16,8 @@ struct file {
     size_t size;
     dev_t device;
     ino_t inode;
-    size_t count; /* of what was found in it */
+    size_t count;      /* of what was found in it */
+    size_t merge_work; /* of all its profiles, since each can bring a large base again */
 };
 
 /* A profile, a program, or the reason why there is none where one was expected. */
@@ -96,6 +97,7 @@ bool read_container(const struct catalog *catalog, const struct node *object, st
 void merge_bases(struct catalog *catalog, const struct found *found, struct document *document,
                  struct report *findings);
 
-/* Merges rules as the operator does. Each of `bases` is the base of the one before. */
+/* Merges rules as the operator does. Each of `bases` is the base of the one before. The steps
+ * are added to `*work`, which has a limit. */
 void merge_rules(struct document *document, const struct document *const *bases, size_t count,
-                 struct report *findings);
+                 size_t *work, struct report *findings);

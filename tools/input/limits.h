@@ -13,5 +13,5 @@ enum {
     FILE_PROFILE_LIMIT = 10000,
     NAME_LIMIT = 1024,
     BASE_LIMIT = 14,             /* the operator's, in one chain */
-    MERGE_WORK_LIMIT = 10000000, /* comparisons of conditions */
+    MERGE_WORK_LIMIT = 10000000, /* rules, names and comparisons of conditions */
 };

@@ -157,9 +157,12 @@ static void add_rule(struct merger *merger, const struct written_rule *rule, boo
 
 static void weigh_all(struct merger *merger, const struct document *document)
 {
-    for (size_t i = 0; i < document->rules.count; i++)
-        if (is_sound(&document->rules.items[i]))
-            weigh(merger, &document->rules.items[i]);
+    for (size_t i = 0; i < document->rules.count && merger->work <= MERGE_WORK_LIMIT; i++) {
+        const struct written_rule *rule = &document->rules.items[i];
+        merger->work += 1 + rule->args.count + rule->names.count;
+        if (is_sound(rule))
+            weigh(merger, rule);
+    }
 }
 
 static void add_all(struct merger *merger, const struct document *document, bool is_own)
@@ -174,15 +177,16 @@ static void add_all(struct merger *merger, const struct document *document, bool
 }
 
 void merge_rules(struct document *document, const struct document *const *bases, size_t count,
-                 struct report *findings)
+                 size_t *work, struct report *findings)
 {
-    struct merger merger = {findings, .arena = findings->arena};
+    struct merger merger = {findings, .arena = findings->arena, .work = *work};
     for (size_t i = count; i--;)
         weigh_all(&merger, bases[i]);
     weigh_all(&merger, document);
+    *work = merger.work;
     if (merger.work > MERGE_WORK_LIMIT) {
         add_finding(findings, CODE_LIMIT_EXCEEDED, document->object.node,
-                    "use fewer conditions on each syscall",
+                    "split the file, or use fewer conditions on each syscall",
                     "merging the base profiles takes more steps than the limit of %d",
                     MERGE_WORK_LIMIT);
     } else {
