@@ -59,7 +59,7 @@ static inline struct node *key_of(const struct node *object, const char *key)
 
 static inline const char *string_of(const struct node *node)
 {
-    return is_kind(node, NODE_STRING) ? node->text : NULL;
+    return node && node->kind == NODE_STRING ? node->text : NULL;
 }
 
 static inline size_t length_of(const struct node *array)

@@ -75,9 +75,11 @@ static size_t next_written(const struct source *file, char quote, size_t *offset
 }
 
 /* Indentation and folding change white space alone, so the other characters pair up in order. */
-static void pair_characters(const struct source *source)
+static const uint32_t *outer_offsets_of(const struct source *source)
 {
     struct origin *origin = source->origin;
+    if (origin->outer_offsets)
+        return origin->outer_offsets;
     const struct source *outer = origin->string->source;
     size_t offset = origin->string->offset;
     const char quote = outer->text[offset];
@@ -93,6 +95,7 @@ static void pair_characters(const struct source *source)
         const bool shows = byte && !is_blank((unsigned char)byte) && !continues_character(byte);
         origin->outer_offsets[i] = (uint32_t)(shows ? next_written(outer, quote, &offset) : offset);
     }
+    return origin->outer_offsets;
 }
 
 struct location location_of(const struct node *node)
@@ -100,10 +103,8 @@ struct location location_of(const struct node *node)
     struct source *source = node->source;
     size_t offset = node->offset;
     for (const struct origin *origin; (origin = source->origin) && origin->string;) {
-        if (!origin->is_encoded && !origin->outer_offsets)
-            pair_characters(source);
         offset = offset < source->size ? offset : source->size;
-        offset = origin->is_encoded ? origin->string->offset : origin->outer_offsets[offset];
+        offset = origin->is_encoded ? origin->string->offset : outer_offsets_of(source)[offset];
         source = origin->string->source;
     }
     const struct position position = scb_source_position(source, offset);

@@ -47,7 +47,8 @@ static void search_value(struct search *search, struct node *value, struct conte
 
 static bool is_text(const struct node *node, const char *text)
 {
-    return string_of(node) && strcmp(node->text, text) == 0;
+    const char *own = string_of(node);
+    return own && strcmp(own, text) == 0;
 }
 
 static const struct node *action_in(const struct node *object, enum key_id key)
@@ -79,7 +80,7 @@ static bool is_profile(const struct node *object, const struct context *context)
 /* One name can serve thousands of profiles, so a very long one counts as none. */
 static const char *as_name(const struct node *node)
 {
-    return string_of(node) && node->size <= NAME_LIMIT ? node->text : NULL;
+    return node && node->size <= NAME_LIMIT ? string_of(node) : NULL;
 }
 
 static struct identity identity_of(const struct node *object)

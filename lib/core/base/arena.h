@@ -38,7 +38,7 @@ void scb_arena_free(struct arena *arena);
     ((vector)->count + (more) <= (vector)->capacity                                                \
          ? 0                                                                                       \
          : grow(arena, &(vector)->items, &(vector)->capacity, (vector)->count + (more),            \
-                sizeof(*(vector)->items)))
+                sizeof(*(vector)->items))) /* NOLINT(bugprone-sizeof-expression) */
 
 /* Makes room for `more` items in a VECTOR, which may move them. */
 #define RESERVE(arena, vector, more) RESERVE_WITH(scb_grow, arena, vector, more)
