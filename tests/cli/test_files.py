@@ -497,6 +497,12 @@ class Strays(Case):
                 self.scbpf("check", "d", "--strict", status=1)
                 self.scbpf("check", "d", "--strict", f"--accept=d/p.yaml:{code}:{word}")
 
+    def test_so_are_those_that_a_script_decodes(self):
+        for padding in "", " ", "  ":
+            script = f"run: echo {encoded((padding + self.JSON).encode())} | base64 -d > p\n"
+            path = self.write("p.yaml", script + self.GOOD)
+            self.assert_at(self.only("check-incomplete", path), "run")
+
     def test_they_are_no_profile(self):
         stray = documents({"kind": "Job", "run": f"echo '{self.JSON}'"})
         path = self.write("p.yaml", stray + self.GOOD)

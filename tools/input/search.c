@@ -131,7 +131,9 @@ static bool sets_an_action(struct span text)
         if (memchr(at, ':', gap) && strncmp(at + gap, ACTION_PREFIX, strlen(ACTION_PREFIX)) == 0)
             return true;
     }
-    return false;
+    /* As in a script that decodes it. These are ACTION_PREFIX in base64, at each alignment. */
+    return strstr(text.data, "U0NNUF9BQ1Rf") || strstr(text.data, "NDTVBfQUNUX") ||
+           strstr(text.data, "TQ01QX0FDVF");
 }
 
 static bool is_called_json(const struct context *context)
