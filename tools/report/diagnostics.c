@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-#include "cli/terminal.h"
+#include "comparison/phrase.h"
+#include "comparison/targets.h"
+#include "report/syscalls.h"
 
 const char *severity_name(enum scbpf_severity severity)
 {
@@ -24,6 +26,9 @@ json_object *diagnostic_json(const struct input *input, const struct scbpf_diagn
     put_text(object, "path", diagnostic->path);
     put_text(object, "message", diagnostic->message);
     put_text(object, "remedy", diagnostic->remedy);
+    SCOPED_ARENA arena = {0};
+    SCOPED_WORDS syscalls = syscalls_of(input, diagnostic, &arena);
+    put_words(object, "syscalls", &syscalls);
     const struct location location = locate(input, diagnostic);
     if (is_in_other_file(input, location))
         put_text(object, "file", location.file);

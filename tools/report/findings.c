@@ -27,6 +27,7 @@ static struct finding *find_or_add(struct findings *findings, const struct scbpf
     struct diagnostic *copy = &finding->diagnostic;
     *copy = *(const struct diagnostic *)found;
     copy->key = copy->key ? TAKE_TEXT(arena, "%s", copy->key) : NULL;
+    copy->syscalls = copy->syscalls ? TAKE_TEXT(arena, "%s", copy->syscalls) : NULL;
     copy->public.path = TAKE_TEXT(arena, "%s", found->path);
     copy->public.message = TAKE_TEXT(arena, "%s", found->message);
     copy->public.remedy = TAKE_TEXT(arena, "%s", found->remedy);

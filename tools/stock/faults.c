@@ -209,11 +209,15 @@ static int report_fault(const struct finder *finder, const struct fault *fault,
     struct site site;
     const bool has_rule = find_rule(finder, &fault->first, fault->first.verdicts[0], &site) ||
                           find_rule(finder, &fault->first, fault->first.verdicts[1], &site);
-    return scb_report_as(report, fault->looser ? CODE_RUNTIME_LOOSER : CODE_RUNTIME_STRICTER,
-                         fault->looser ? SCBPF_WARNING : SCBPF_NOTE,
-                         has_rule ? NAME_PATH(profile, site.entry, site.name)
-                                  : MEMBER(profile->root, "defaultAction"),
-                         message.chars, fault->looser ? causes[fault->cause].remedy : "");
+    TRY(scb_report_as(report, fault->looser ? CODE_RUNTIME_LOOSER : CODE_RUNTIME_STRICTER,
+                      fault->looser ? SCBPF_WARNING : SCBPF_NOTE,
+                      has_rule ? NAME_PATH(profile, site.entry, site.name)
+                               : MEMBER(profile->root, "defaultAction"),
+                      message.chars, fault->looser ? causes[fault->cause].remedy : ""));
+    for (uint32_t name = 0; name < TABLE_NAME_COUNT; name++)
+        if (fault->counted[name])
+            TRY(scb_report_syscall(report, scb_table_name(name)));
+    return 0;
 }
 
 static void keep_difference(void *data, const struct scbpf_difference *difference)

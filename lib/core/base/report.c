@@ -129,6 +129,15 @@ int scb_report_as(struct report *report, enum code code, enum scbpf_severity sev
     return add(report, &kind, path, keep(report, message));
 }
 
+int scb_report_syscall(struct report *report, const char *name)
+{
+    struct diagnostic *last = (struct diagnostic *)report->last;
+    if (scb_report_full(report))
+        return 0;
+    last->syscalls = scb_format(report->arena, "%s %s", last->syscalls ? last->syscalls : "", name);
+    return last->syscalls ? 0 : -ENOMEM;
+}
+
 void scb_report_move(struct report *report, struct report *from)
 {
     if (!from->first)

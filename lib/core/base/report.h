@@ -35,6 +35,7 @@ struct diagnostic {
     struct scbpf_diagnostic public;
     const struct node *node; /* the last that its path knows, or NULL */
     const char *key;         /* of the path's next step, or NULL */
+    const char *syscalls;    /* that it is about, with spaces between; NULL for those at its path */
 };
 
 struct report {
@@ -61,6 +62,9 @@ int scb_advise(struct report *report, int result, const char *remedy);
 /* Adds a warning or a note with a severity and a remedy of its own, which a store would lose. */
 int scb_report_as(struct report *report, enum code code, enum scbpf_severity severity,
                   const struct path *path, const char *message, const char *remedy);
+
+/* Adds a syscall to those that the last diagnostic is about. */
+int scb_report_syscall(struct report *report, const char *name);
 
 /* True once further warnings would be left out, so that looking for them can stop. */
 bool scb_report_full(const struct report *report);
