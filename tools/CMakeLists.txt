@@ -13,14 +13,17 @@ add_library(scbpf_command STATIC
   process/handover.c process/moment.c process/process.c process/restart.c process/thread.c
   stock/calls.c stock/faults.c stock/library.c stock/runtime.c stock/stock.c stock/stub.c
   filter/setup.c filter/subject.c
-  report/calls.c report/diagnostics.c report/explanation.c report/findings.c report/printout.c report/review.c
-  report/sarif.c report/waivers.c
+  report/calls.c report/diagnostics.c report/explanation.c report/findings.c report/printout.c
+  report/review.c report/sarif.c report/syscalls.c report/waivers.c
   comparison/changes.c comparison/drift.c comparison/labels.c comparison/listing.c
   comparison/phrase.c comparison/report.c comparison/targets.c comparison/when.c
   author/draft.c author/kubernetes.c author/publish.c
+  author/adjust.c author/combine.c author/conditions.c author/meaning.c author/separate.c
+  author/vet.c
   bundle/annotation.c bundle/edit.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
-  commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/resolve.c
+  commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/merge.c
+  commands/resolve.c
   commands/run.c commands/warm.c)
 # SARIF describes each code in the manual's words.
 set(codes ${CMAKE_CURRENT_SOURCE_DIR}/report/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)

@@ -6,6 +6,8 @@ endforeach()
 scbpf_python_test(memory LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 
+scbpf_python_test(merge)
+scbpf_python_test(merge_oracle)
 scbpf_python_test(files)
 scbpf_python_test(overwrite)
 scbpf_python_test(sarif)

@@ -48,7 +48,7 @@ class Command(Case):
         for command in commands():
             text = " ".join(section(command).split())
             takes = re.search(r"[Ii]t takes (.*?)[:.]( |$)", text)[1]
-            kinds = ("profile", "target", "runtime", "review", "store")
+            kinds = ("profile", "target", "runtime", "review", "output", "store")
             groups = [section(f"{g.title()} options") for g in kinds if g in takes]
             named = {name for _, name, _ in listed_options("".join([section(command), *groups]))}
             named |= terms(takes) | set(re.findall(r"--[\w-]+", CODE.search(section(command))[1]))
@@ -76,7 +76,7 @@ class Command(Case):
             "check": ["broken.json"],
             "diff": ["profile.json bundle/config.json"],
         }
-        shared = terms(section("Diagnostics"))
+        shared = terms(section("Diagnostics")) | terms(section("Output options"))
         for command in commands():
             if command == "run":
                 continue
@@ -86,6 +86,8 @@ class Command(Case):
                 results.append(
                     json.loads(self.scbpf(command, "--json", *words.split(), status=None).stdout)
                 )
+            for result in results:
+                result.pop("profile" if "remarks" in result else "", None)  # the input's own keys
             described = terms(section(command).partition("JSON:")[2])
             self.assertEqual(keys_of(results) - described - shared, set(), command)
 

@@ -40,6 +40,16 @@ struct written_rule new_rule(uint32_t name, const struct rule *rule,
     return written;
 }
 
+struct written_rule rule_like(uint32_t name, const struct rule *rule,
+                              const struct written_rule *model, struct arena *arena)
+{
+    const key_set errnos = KEY_BIT(KEY_ERRNO) | KEY_BIT(KEY_ERRNO_RET);
+    struct written_rule written = new_rule(name, rule, model, arena);
+    written.action = model->action;
+    written.object.given = (written.object.given & ~errnos) | (model->object.given & errnos);
+    return written;
+}
+
 static bool is_name(const char *text, uint32_t name)
 {
     return text && strcmp(text, scb_table_name(name)) == 0;
@@ -96,7 +106,7 @@ static int compare_texts(const void *a, const void *b)
 static bool can_share(const struct written_rule *a, const struct written_rule *b)
 {
     const key_set plain = KEY_BIT(KEY_NAMES) | KEY_BIT(KEY_ACTION) | KEY_BIT(KEY_ERRNO_RET);
-    return !a->object.node && !((a->object.given | b->object.given) & ~plain) &&
+    return !a->object.node && a->object.given == b->object.given && !(a->object.given & ~plain) &&
            strcmp(a->action.name, b->action.name) == 0 &&
            a->action.errno_number == b->action.errno_number;
 }
@@ -121,6 +131,19 @@ void append_rule(struct document *document, struct written_rule rule, struct are
     add_rules(&rules, document->rules.items, 0, document->rules.count, arena);
     push_rule(&rules, rule, arena);
     set_rules(document, &rules);
+}
+
+void append_verdict(struct document *document, uint32_t name, uint32_t verdict, struct arena *arena)
+{
+    append_rule(document, new_rule(name, &(struct rule){.verdict = verdict}, NULL, arena), arena);
+}
+
+bool is_named(const struct document *document, uint32_t name)
+{
+    for (size_t i = 0; i < document->rules.count; i++)
+        if (rule_has_name(&document->rules.items[i], name))
+            return true;
+    return false;
 }
 
 /* Rules without conditions come first, the most lenient of them first. The rest go by name. */

@@ -16,6 +16,10 @@ struct document sorted_document(const struct profile *frame,
 struct written_rule new_rule(uint32_t name, const struct rule *rule,
                              const struct written_rule *model, struct arena *arena);
 
+/* The same with the model's action too, whose errno may be a name. */
+struct written_rule rule_like(uint32_t name, const struct rule *rule,
+                              const struct written_rule *model, struct arena *arena);
+
 bool rule_has_name(const struct written_rule *rule, uint32_t name);
 
 /* Takes a name out of the rule at `index`, and puts other rules after it. A rule that has no name
@@ -28,6 +32,12 @@ void remove_name(struct document *document, uint32_t name, struct arena *arena);
 /* Adds a rule from new_rule() at the end. If both are new and plain, and have the same verdict, the
  * last rule takes the name instead. */
 void append_rule(struct document *document, struct written_rule rule, struct arena *arena);
+
+/* The same for a rule without conditions or selectors. */
+void append_verdict(struct document *document, uint32_t name, uint32_t verdict,
+                    struct arena *arena);
+
+bool is_named(const struct document *document, uint32_t name);
 
 /* What the document means for a target. Exits if it is not valid. */
 struct profile profile_of(const struct document *document, const struct scbpf_target *target,

@@ -15,8 +15,13 @@ enum option_id {
     OPT_RECORD,
     OPT_ALL,
     OPT_ALL_TARGETS,
+    OPT_FAIL_ON,
     OPT_IGNORE,
     OPT_ACCEPT,
+    OPT_ALLOW,
+    OPT_DENY,
+    OPT_UNION,
+    OPT_INTERSECT,
     OPT_CHECK,
     OPT_REMOVE,
     OPT_MAX_AGE,
@@ -79,7 +84,7 @@ struct command {
 };
 
 extern const struct command annotate_command, audit_command, cache_command, check_command,
-    compile_command, diff_command, disasm_command, explain_command, flatten_command,
+    compile_command, diff_command, disasm_command, explain_command, flatten_command, merge_command,
     resolve_command, run_command, warm_command;
 
 /* Parses the words after the command's name, and runs it. Returns the exit status. */

@@ -21,6 +21,11 @@ static void mention_loading(const struct scbpf_filter *a, const struct scbpf_fil
         complain("the profiles also have different listeners, which are no part of a filter");
 }
 
+static bool fails_on(const struct arguments *arguments, const char *change)
+{
+    return is_same_text(value_of(arguments, OPT_FAIL_ON), change);
+}
+
 static int compare(const struct setup *setup, const struct subject *const sides[2])
 {
     const struct subject *a = sides[0];
@@ -48,7 +53,8 @@ static int compare(const struct setup *setup, const struct subject *const sides[
         fflush(stdout);
         mention_runtime(setup, a->filter ? a : b, a->filter ? b : a);
     }
-    return comparison.directions ? EXIT_DIFFERENT : EXIT_SUCCESS;
+    const unsigned failing = fails_on(setup->arguments, "looser") ? LOOSER : ~0U;
+    return comparison.directions & failing ? EXIT_DIFFERENT : EXIT_SUCCESS;
 }
 
 /* Read with the default capabilities, a container that has gained one would seem unchanged. */
@@ -71,6 +77,10 @@ static int diff(const struct arguments *arguments)
     const int status = open_setup(&setup, arguments);
     if (status)
         return status;
+    if (given(arguments, OPT_FAIL_ON) && !fails_on(arguments, "any") &&
+        !fails_on(arguments, "looser"))
+        return misuse(arguments, "--fail-on takes any or looser, not \"%s\"",
+                      value_of(arguments, OPT_FAIL_ON));
     if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
         return misuse(arguments, "only one side can be standard input");
     SCOPED_SUBJECT a = {0};
@@ -94,7 +104,8 @@ const struct command diff_command = {
         "A name alone differs for all arguments; otherwise the conditions say for which. Exits 0\n"
         "if they are equivalent, 1 if not, and 2 on trouble.\n",
     .example = "scbpf diff old.json new.json",
-    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(LIBSECCOMP) | WITH(ALL_TARGETS) | WITH(JSON),
+    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH(LIBSECCOMP) | WITH(ALL_TARGETS) |
+               WITH(FAIL_ON) | WITH(JSON),
     .repeatable = WITH(NAME),
     .least_operands = 2,
     .most_operands = 2,

@@ -10,7 +10,15 @@ _scbpf_value() {
     case $prev in
     -o | --output | --base | --libseccomp) _filedir ;;
     --cache-dir | --system-dir) _filedir -d ;;
-    --format) if [[ $command == compile ]]; then _scbpf_offer raw base64 c; else _scbpf_offer text json sarif; fi ;;
+    --format)
+        case $command in
+        compile) _scbpf_offer raw base64 c ;;
+        check | audit) _scbpf_offer text json sarif ;;
+        *) _scbpf_offer json kubernetes ;;
+        esac
+        ;;
+    --allow | --deny) _scbpf_syscalls "$1" ;;
+    --fail-on) _scbpf_offer any looser ;;
     --for) _scbpf_offer docker podman containerd kubernetes crun runc ;;
     --engine) _scbpf_offer checked direct libseccomp ;;
     --arch | --abi) _scbpf_offer "$("$1" resolve --all read | cut -d ' ' -f 1)" ;;

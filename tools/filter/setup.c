@@ -67,7 +67,8 @@ void choose_runtime(struct setup *setup, const struct runtime *runtime)
 static void read_receivers(struct setup *setup)
 {
     const char *names = value_of(setup->arguments, OPT_FOR);
-    const size_t most = setup->arguments->command->options & WITH(ACCEPT) ? MOST_RUNTIMES : 1;
+    const option_set for_fleets = WITH(ACCEPT) | WITH(FORM); /* reviews, and new profiles */
+    const size_t most = setup->arguments->command->options & for_fleets ? MOST_RUNTIMES : 1;
     for (const char *name = names; name;) {
         const size_t length = strcspn(name, ",");
         struct runtime runtime;

@@ -14,7 +14,7 @@ struct setup {
     char *caps_text;
     struct words caps;
 
-    /* From --for and --libseccomp. Only a review takes several runtimes. */
+    /* From --for and --libseccomp. Only a review or a new profile is for several runtimes. */
     struct runtime runtimes[MOST_RUNTIMES];
     size_t runtime_count;
     struct text engine;   /* what --for has beside them */
