@@ -23,3 +23,4 @@ set_target_properties(scbpf_no_parsers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMA
 target_link_libraries(scbpf_no_parsers PRIVATE scbpf_command)
 target_link_options(scbpf_no_parsers PRIVATE LINKER:--wrap=scb_json_parse,--wrap=parse_yaml)
 scbpf_python_test(hit LABELS kernel ENVIRONMENT SCBPF_NO_PARSERS=$<TARGET_FILE:scbpf_no_parsers>)
+scbpf_python_test(constants LABELS kernel)

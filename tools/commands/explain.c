@@ -184,7 +184,7 @@ const struct command explain_command = {
     .details =
         "SYSCALL is a name or a number. Up to six arguments may follow, and the rest are 0.\n"
         "With none, this lists the cases. An argument is a number, or a name such as AF_VSOCK,\n"
-        "AT_FDCWD or 'CLONE_NEWNS|CLONE_NEWUSER'. A record takes the place of the call.\n",
+        "TIOCSTI or 'SOCK_DGRAM|SOCK_CLOEXEC'. A record takes the place of the call.\n",
     .example = "scbpf explain profile.json socket 40",
     .options =
         WITH_ONE_PROFILE | WITH(ABI) | WITH(RECORD) | WITH_TARGET | WITH(LIBSECCOMP) | WITH(JSON),
