@@ -3,8 +3,9 @@ add_subdirectory(dropin)
 
 add_library(scbpf_objects OBJECT
   api/audit.c api/flatten.c api/inspect.c api/names.c api/stores.c api/warm.c
-  audit/arguments.c audit/audit.c audit/diagrams.c audit/exposure.c audit/findings.c audit/kinds.c
-  audit/needs.c audit/routes.c audit/sets.c audit/siblings.c audit/survey.c
+  audit/arguments.c audit/audit.c audit/bits.c audit/diagrams.c audit/exposure.c audit/findings.c
+  audit/libc.c audit/libc_table.c audit/needs.c audit/routes.c audit/sets.c audit/sibling_table.c
+  audit/sibling_values.c audit/siblings.c audit/successors.c audit/summary.c audit/value_table.c
   lint/lint.c lint/syscalls.c lint/widths.c
   explain/constants.c explain/explain.c
   stack/coverage.c stack/run.c stack/stack.c

@@ -16,7 +16,7 @@ struct sample {
 };
 
 /* What the filter does with one syscall of one ABI. It outlasts the diagrams. */
-struct standing {
+struct summary {
     const struct abi *abi;
     const char *name;
     uint32_t index; /* of the name, in the table */
@@ -28,9 +28,9 @@ struct standing {
     struct sample running, denied; /* if there are such calls */
 };
 
-struct survey {
+struct abi_summary {
     const struct abi *abi;
-    struct standing *standings; /* by slot */
+    struct summary *syscalls; /* by slot */
     uint32_t count;
 };
 
@@ -41,19 +41,26 @@ struct place {
     int error; /* if it could not be found; a finding at such a place fails with that */
 };
 
+enum advice { NO_ADVICE, ALLOW_WITH_CONDITIONS, ALLOW_OUTRIGHT, LEFT_TO_STARTUP_CALL };
+
 struct auditor {
     struct stack *stack;
     const struct profile *profile;  /* or NULL */
     const struct software *runtime; /* or NULL */
     struct report *report;
+    struct report notes;
     struct report incomplete;        /* the syscalls that were too complex */
     bool given_up[TABLE_NAME_COUNT]; /* the same, by name */
     struct arena *arena;
 
     /* The target first, then the other ABIs of its family on which anything runs. */
-    struct survey surveys[FAMILY_LIMIT];
-    size_t survey_count;
+    struct abi_summary abis[FAMILY_LIMIT];
+    size_t abi_count;
     uint32_t default_verdict; /* the profile's, or else what a call gets that nobody named */
+
+    /* By name: what missing-successor has asked for, and whether in a warning. */
+    uint8_t advice[TABLE_NAME_COUNT];
+    bool is_urged[TABLE_NAME_COUNT];
 
     /* Only for a profile. */
     struct rulebook book;
@@ -78,9 +85,9 @@ static inline bool denies(uint32_t verdict)
            action_of(verdict) != SECCOMP_RET_USER_NOTIF;
 }
 
-static inline bool always_denied(const struct standing *standing)
+static inline bool always_denied(const struct summary *summary)
 {
-    return standing && standing->may_be_denied && !standing->may_run;
+    return summary && summary->may_be_denied && !summary->may_run;
 }
 
 static inline const struct abi *target_of(const struct auditor *auditor)
@@ -88,29 +95,29 @@ static inline const struct abi *target_of(const struct auditor *auditor)
     return auditor->stack->abi;
 }
 
-static inline unsigned argument_count(const struct standing *standing)
+static inline unsigned argument_count(const struct summary *summary)
 {
-    return scb_argument_count(standing->abi, (int)standing->index);
+    return scb_argument_count(summary->abi, (int)summary->index);
 }
 
 /* Where its ABI has the argument that x86_64 has at `usual`. */
-static inline unsigned argument_position(const struct standing *standing, unsigned usual)
+static inline unsigned argument_position(const struct summary *summary, unsigned usual)
 {
-    return scb_argument_position(standing->abi, (int)standing->index, usual);
+    return scb_argument_position(summary->abi, (int)summary->index, usual);
 }
 
-/* ---- survey.c ---- */
+/* ---- summary.c ---- */
 
-int scb_survey(struct auditor *auditor);
+int scb_summarise(struct auditor *auditor);
 
-/* NULL if the ABI lacks the name or was not surveyed, or the syscall is too complex. */
-const struct standing *scb_standing(const struct auditor *auditor, const struct abi *abi,
-                                    uint32_t name);
+/* NULL if the ABI lacks the name or has no summary, or the syscall is too complex. */
+const struct summary *scb_summary_of(const struct auditor *auditor, const struct abi *abi,
+                                     uint32_t name);
 
 bool scb_is_enosys(const struct abi *abi, uint32_t verdict);
 
 /* Whether the author chose to deny calls of it, as against leaving it out of an allow-list. */
-bool scb_singled_out(const struct auditor *auditor, const struct standing *standing);
+bool scb_singled_out(const struct auditor *auditor, const struct summary *summary);
 
 /* ---- diagrams.c ---- */
 
@@ -118,15 +125,19 @@ int scb_open_diagrams(struct auditor *auditor);
 
 /* Runs a step that builds diagrams. None of them outlasts it. If it reaches the work limit, the
  * audit says so of this syscall and goes on. */
-int scb_attempt(struct auditor *auditor, const struct standing *about,
-                int (*step)(struct auditor *auditor, void *data), void *data);
+int scb_run_step(struct auditor *auditor, const struct summary *about,
+                 int (*step)(struct auditor *auditor, void *data), void *data);
 
 bdd scb_verdicts_at(struct auditor *auditor, const struct abi *abi, uint32_t number);
-bdd scb_calls_of(struct auditor *auditor, const struct standing *standing,
+bdd scb_calls_of(struct auditor *auditor, const struct summary *summary,
                  bool (*test)(uint32_t verdict));
 
 /* A small call of a set that is not empty. */
-struct sample scb_sample(struct auditor *auditor, const struct standing *standing, bdd set);
+struct sample scb_sample(struct auditor *auditor, const struct summary *summary, bdd set);
+
+/* The same call, with the verdict that it gets. */
+struct sample scb_sample_at(struct auditor *auditor, const struct summary *summary,
+                            struct sample call);
 
 /* ---- findings.c ---- */
 
@@ -134,22 +145,22 @@ struct finding {
     enum code code;
     enum scbpf_severity severity;
     struct place place;
-    const char *remedy;
+    const char *remedy; /* NULL if there was no memory for it */
 };
 
-int scb_find(struct auditor *auditor, struct finding finding, const char *format, ...)
+int scb_add_finding(struct auditor *auditor, struct finding finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
 /* The rule that decides a call; or else one that bears on its syscall; or else the default. */
-struct place scb_blame(const struct auditor *auditor, const struct standing *standing,
-                       const uint64_t *args);
+struct place scb_place_of(const struct auditor *auditor, const struct summary *summary,
+                          const uint64_t *args);
 
 /* Such as "socket(40 AF_VSOCK) on x86", where the target goes without saying. */
-struct text scb_sample_call(const struct auditor *auditor, const struct standing *standing,
+struct text scb_sample_call(const struct auditor *auditor, const struct summary *summary,
                             const struct sample *sample);
 
 /* The same with " gets ALLOW". */
-struct text scb_sample_text(const struct auditor *auditor, const struct standing *standing,
+struct text scb_sample_text(const struct auditor *auditor, const struct summary *summary,
                             const struct sample *sample);
 
 /* Names without repeats. Those past the limit are only counted. */
@@ -166,22 +177,81 @@ void scb_list_add(struct name_list *list, const char *name);
 /* "a, b and c", or "a, b and 7 more" if there are more than `most`. */
 struct text scb_list_text(const struct name_list *list, size_t most);
 
-/* ---- The checks ---- */
+/* As a profile has it: SCMP_CMP_MASKED_EQ, or SCMP_CMP_EQ for a mask of all ones. */
+struct text scb_condition_text(unsigned index, uint64_t mask, uint64_t value);
 
-/* Gives true, after a warning, if the filter stops nothing. */
-int scb_check_denies_nothing(struct auditor *auditor, bool *found);
-int scb_check_start(struct auditor *auditor);
-/* Takes each ABI that it objects to out of the surveys. */
-int scb_check_other_abis(struct auditor *auditor);
-int scb_check_wide_arguments(struct auditor *auditor);
+/* What a remedy must add, if anything, when it gives these names a rule without conditions. */
+const char *scb_lost_rules_guard(const struct auditor *auditor, const struct name_list *names);
+
+/* Text of any length. */
+struct prose {
+    struct arena *arena;
+    const char *chars; /* NULL once memory has run out */
+};
+
+static inline struct prose new_prose(const struct auditor *auditor)
+{
+    return (struct prose){auditor->arena, ""};
+}
+
+static inline bool is_empty(const struct prose *prose)
+{
+    return prose->chars && !*prose->chars;
+}
+
+void scb_add_words(struct prose *prose, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The same after "; ", unless it is the first. */
+void scb_add_clause(struct prose *prose, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* ---- The checks, by file ---- */
+
+/* arguments.c */
+struct tested_argument {
+    const struct summary *summary;
+    unsigned argument;
+};
+
+/* Runs a step for each argument on which a verdict depends, until its syscall has a finding. */
+int scb_check_each_argument(struct auditor *auditor,
+                            int (*check)(struct auditor *auditor, void *tested));
 int scb_check_wrong_arguments(struct auditor *auditor);
-int scb_check_multiplexers(struct auditor *auditor);
-int scb_check_siblings(struct auditor *auditor);
-int scb_check_io_uring(struct auditor *auditor);
-int scb_check_fallbacks(struct auditor *auditor);
-int scb_note_missing_names(struct auditor *auditor);
+int scb_note_pointers(struct auditor *auditor);
+
+/* bits.c */
+int scb_check_ignored_bits(struct auditor *auditor);
+int scb_check_truncated_arguments(struct auditor *auditor);
+
+/* exposure.c. The first gives true, after a warning, if the filter stops nothing. */
+int scb_check_denies_nothing(struct auditor *auditor, bool *found);
+int scb_note_thread_kills(struct auditor *auditor);
 int scb_note_unfiltered(struct auditor *auditor);
 int scb_note_exposure(struct auditor *auditor);
 
-/* Whether the C library tries this call first, and takes ENOSYS as a sign to use an older one. */
-bool scb_has_fallback(uint32_t name);
+/* successors.c. It puts startup-call after its first finding. */
+int scb_check_successors(struct auditor *auditor);
+
+/* libc.c, which goes by that advice. */
+int scb_check_startup_calls(struct auditor *auditor);
+int scb_check_fallbacks(struct auditor *auditor);
+int scb_check_rare_calls(struct auditor *auditor);
+/* The C library that the filter looks made for. What only another one needs is a note. */
+enum libc { NO_LIBC, GLIBC, MUSL };
+enum libc scb_likely_libc(const struct auditor *auditor);
+bool scb_stops_startup(const struct auditor *auditor, uint32_t name);
+/* Such as "rseq (since 2.35)", or the name alone for release 0. NULL without memory. */
+const char *scb_dated_name(const struct auditor *auditor, uint32_t name, unsigned glibc);
+
+/* needs.c */
+int scb_check_start(struct auditor *auditor);
+struct text scb_allow_remedy(const struct auditor *auditor, const struct name_list *names);
+
+/* routes.c. The first takes each ABI that it objects to out of the summaries. */
+int scb_check_other_abis(struct auditor *auditor);
+int scb_check_multiplexers(struct auditor *auditor);
+int scb_check_io_uring(struct auditor *auditor);
+
+/* siblings.c, sibling_values.c */
+int scb_check_siblings(struct auditor *auditor);
+int scb_note_missing_names(struct auditor *auditor);
+int scb_check_sibling_values(struct auditor *auditor);

@@ -18,25 +18,21 @@ int scb_open_diagrams(struct auditor *auditor)
     return scb_stack_subject(auditor->stack, bdds, &auditor->subject);
 }
 
-static int give_up_on(struct auditor *auditor, const struct standing *about)
+static int give_up_on(struct auditor *auditor, const struct summary *about)
 {
     if (auditor->given_up[about->index])
         return 0;
     auditor->given_up[about->index] = true;
-    struct report *findings = auditor->report;
-    auditor->report = &auditor->incomplete;
-    const int result = scb_find(
+    return scb_add_finding(
         auditor,
-        (struct finding){CODE_CHECK_INCOMPLETE, SCBPF_WARNING, scb_blame(auditor, about, NULL),
+        (struct finding){CODE_CHECK_INCOMPLETE, SCBPF_WARNING, scb_place_of(auditor, about, NULL),
                          "use fewer different masks and fewer overlapping conditions on it"},
         "the conditions on %s are too complex to audit in full; the other syscalls are audited",
         about->name);
-    auditor->report = findings;
-    return result;
 }
 
-int scb_attempt(struct auditor *auditor, const struct standing *about,
-                int (*step)(struct auditor *auditor, void *data), void *data)
+int scb_run_step(struct auditor *auditor, const struct summary *about,
+                 int (*step)(struct auditor *auditor, void *data), void *data)
 {
     struct bdds *bdds = &auditor->sets.bdds;
     if (auditor->work + bdds->steps > LIMIT_WORK || auditor->incomplete.count > LIMIT_AUDIT_GAPS)
@@ -60,21 +56,26 @@ bdd scb_verdicts_at(struct auditor *auditor, const struct abi *abi, uint32_t num
     return auditor->subject.ask(auditor->subject.self, abi->public.audit_arch, number).verdicts;
 }
 
-bdd scb_calls_of(struct auditor *auditor, const struct standing *standing,
+bdd scb_calls_of(struct auditor *auditor, const struct summary *summary,
                  bool (*test)(uint32_t verdict))
 {
-    return scb_calls_where(&auditor->sets,
-                           scb_verdicts_at(auditor, standing->abi, standing->number), test, NULL);
+    return scb_calls_where(&auditor->sets, scb_verdicts_at(auditor, summary->abi, summary->number),
+                           test, NULL);
 }
 
-struct sample scb_sample(struct auditor *auditor, const struct standing *standing, bdd set)
+struct sample scb_sample_at(struct auditor *auditor, const struct summary *summary,
+                            struct sample call)
 {
-    struct sample sample = {0};
-    const struct bdds *bdds = &auditor->sets.bdds;
-    const bdd verdicts = scb_verdicts_at(auditor, standing->abi, standing->number);
-    if (!bdds->error) {
-        scb_bdd_example(bdds, set, sample.args);
-        sample.verdict = scb_bdd_evaluate(bdds, verdicts, sample.args);
-    }
-    return sample;
+    const bdd verdicts = scb_verdicts_at(auditor, summary->abi, summary->number);
+    if (!auditor->sets.bdds.error)
+        call.verdict = scb_bdd_evaluate(&auditor->sets.bdds, verdicts, call.args);
+    return call;
+}
+
+struct sample scb_sample(struct auditor *auditor, const struct summary *summary, bdd set)
+{
+    struct sample call = {0};
+    if (!auditor->sets.bdds.error)
+        scb_bdd_example(&auditor->sets.bdds, set, call.args);
+    return scb_sample_at(auditor, summary, call);
 }

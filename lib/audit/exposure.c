@@ -1,4 +1,4 @@
-/* What the filter leaves open: exposure and unfiltered-call. */
+/* What the filter leaves open: exposure, unfiltered-call and kill-thread. */
 #include "audit/auditor.h"
 
 /* A syscall; or, if there is a label, its calls with `value` in these bits of argument 0. */
@@ -49,25 +49,25 @@ static const struct group {
 };
 /* clang-format on */
 
-struct question {
+struct danger_test {
     const struct danger *danger;
-    const struct standing *standing;
+    const struct summary *summary;
     bool allowed;
     struct sample call;
 };
 
-static int ask(struct auditor *auditor, void *data)
+static int test_danger(struct auditor *auditor, void *data)
 {
-    struct question *question = data;
-    const struct standing *standing = question->standing;
+    struct danger_test *test = data;
+    const struct summary *summary = test->summary;
     struct sets *sets = &auditor->sets;
-    const unsigned argument = argument_position(standing, 0);
+    const unsigned argument = argument_position(summary, 0);
     /* What only ignored bits let through is a finding of its own. */
-    const uint64_t mask = question->danger->mask | ~(uint64_t)UINT32_MAX;
-    const bdd calls = set_and(sets, scb_calls_of(auditor, standing, runs),
-                              calls_with(sets, argument, mask, question->danger->value));
-    question->call = scb_sample(auditor, standing, calls);
-    question->allowed = calls != BDD_NONE && !sets->bdds.error;
+    const uint64_t mask = test->danger->mask | ~(uint64_t)UINT32_MAX;
+    const bdd calls = set_and(sets, scb_calls_of(auditor, summary, runs),
+                              calls_with(sets, argument, mask, test->danger->value));
+    test->call = scb_sample(auditor, summary, calls);
+    test->allowed = calls != BDD_NONE && !sets->bdds.error;
     return 0;
 }
 
@@ -77,23 +77,23 @@ static int note_group(struct auditor *auditor, const struct group *group)
     struct place first = {0};
     for (const struct danger *danger = group->dangers;
          danger < group->dangers + DANGER_LIMIT && danger->present; danger++) {
-        const struct standing *standing = scb_standing(auditor, target_of(auditor), danger->name);
-        if (!standing || !standing->may_run)
+        const struct summary *summary = scb_summary_of(auditor, target_of(auditor), danger->name);
+        if (!summary || !summary->may_run)
             continue;
-        struct question question = {danger, standing, !danger->mask, standing->running};
+        struct danger_test test = {danger, summary, !danger->mask, summary->running};
         if (danger->mask)
-            TRY(scb_attempt(auditor, standing, ask, &question));
-        if (!question.allowed)
+            TRY(scb_run_step(auditor, summary, test_danger, &test));
+        if (!test.allowed)
             continue;
         if (!names.count)
-            first = scb_blame(auditor, standing, question.call.args);
-        scb_list_add(&names, danger->mask ? danger->label : standing->name);
+            first = scb_place_of(auditor, summary, test.call.args);
+        scb_list_add(&names, danger->mask ? danger->label : summary->name);
     }
     if (!names.count)
         return 0;
-    return scb_find(auditor, (struct finding){CODE_EXPOSURE, SCBPF_NOTE, first, ""},
-                    "%s %s allowed: %s", scb_list_text(&names, LIST_LIMIT).chars,
-                    names.count == 1 ? "is" : "are", group->why);
+    return scb_add_finding(auditor, (struct finding){CODE_EXPOSURE, SCBPF_NOTE, first, ""},
+                           "%s %s allowed: %s", scb_list_text(&names, LIST_LIMIT).chars,
+                           names.count == 1 ? "is" : "are", group->why);
 }
 
 int scb_note_exposure(struct auditor *auditor)
@@ -105,41 +105,87 @@ int scb_note_exposure(struct auditor *auditor)
 
 /* Linux lets these past every filter, on x86_64 alone: its probes make them in any process. See
  * seccomp_uprobe_exception(). uretprobe came in 6.11, and was filtered at first. */
-static bool is_unfiltered(const struct standing *standing)
+static bool is_unfiltered(const struct summary *summary)
 {
-    return standing->abi->id == ABI_X86_64 &&
-           (standing->index == NAME_uprobe || standing->index == NAME_uretprobe);
+    return summary->abi->id == ABI_X86_64 &&
+           (summary->index == NAME_uprobe || summary->index == NAME_uretprobe);
 }
 
 int scb_note_unfiltered(struct auditor *auditor)
 {
-    const struct survey *survey = &auditor->surveys[0];
-    for (const struct standing *each = survey->standings; each < survey->standings + survey->count;
-         each++)
+    const struct abi_summary *all = &auditor->abis[0];
+    for (const struct summary *each = all->syscalls; each < all->syscalls + all->count; each++)
         if (is_unfiltered(each) && scb_singled_out(auditor, each))
-            TRY(scb_find(auditor,
-                         (struct finding){CODE_UNFILTERED_CALL, SCBPF_NOTE,
-                                          scb_blame(auditor, each, each->denied.args), ""},
-                         "%s is denied in vain: recent kernels let it past every filter",
-                         each->name));
+            TRY(scb_add_finding(
+                auditor,
+                (struct finding){CODE_UNFILTERED_CALL, SCBPF_NOTE,
+                                 scb_place_of(auditor, each, each->denied.args), ""},
+                "%s is denied in vain: recent kernels let it past every filter", each->name));
     return 0;
+}
+
+static bool kills_thread(uint32_t verdict)
+{
+    return action_of(verdict) == SECCOMP_RET_KILL_THREAD;
+}
+
+/* The first call that kills a thread. */
+struct thread_kill {
+    const struct summary *candidate, *found;
+    struct sample call;
+};
+
+static int find_thread_kill(struct auditor *auditor, void *data)
+{
+    struct thread_kill *kill = data;
+    const bdd calls = scb_calls_of(auditor, kill->candidate, kills_thread);
+    if (calls != BDD_NONE && !auditor->sets.bdds.error) {
+        kill->found = kill->candidate;
+        kill->call = scb_sample(auditor, kill->found, calls);
+    }
+    return 0;
+}
+
+int scb_note_thread_kills(struct auditor *auditor)
+{
+    const struct abi_summary *all = &auditor->abis[0];
+    if (always_denied(scb_summary_of(auditor, all->abi, NAME_clone)) &&
+        always_denied(scb_summary_of(auditor, all->abi, NAME_clone3)))
+        return 0;
+    struct thread_kill kill = {0};
+    for (uint32_t slot = 0; slot < all->count && !kill.found; slot++) {
+        kill.candidate = &all->syscalls[slot];
+        if (kill.candidate->may_be_denied &&
+            (kill.candidate->read || kills_thread(kill.candidate->denied.verdict)))
+            TRY(scb_run_step(auditor, kill.candidate, find_thread_kill, &kill));
+    }
+    if (!kill.found)
+        return 0;
+    const struct place place = kills_thread(auditor->default_verdict)
+                                   ? (struct place){.kind = AT_DEFAULT}
+                                   : scb_place_of(auditor, kill.found, kill.call.args);
+    return scb_add_finding(auditor,
+                           (struct finding){CODE_KILL_THREAD, SCBPF_NOTE, place,
+                                            "use SCMP_ACT_KILL_PROCESS in its place"},
+                           "SCMP_ACT_KILL ends one thread, and the process may go on or hang: %s",
+                           scb_sample_text(auditor, kill.found, &kill.call).chars);
 }
 
 int scb_check_denies_nothing(struct auditor *auditor, bool *found)
 {
-    const struct survey *survey = &auditor->surveys[0];
-    const struct standing *example = scb_standing(auditor, survey->abi, NAME_init_module);
+    const struct abi_summary *all = &auditor->abis[0];
+    const struct summary *example = scb_summary_of(auditor, all->abi, NAME_init_module);
     *found = example != NULL;
-    for (const struct standing *each = survey->standings; each < survey->standings + survey->count;
-         each++)
+    for (const struct summary *each = all->syscalls; each < all->syscalls + all->count; each++)
         *found &= is_unfiltered(each) || (each->known && each->may_run && !each->may_be_stopped);
     if (!example || !*found)
         return 0;
-    return scb_find(auditor,
-                    (struct finding){CODE_EXPOSURE, SCBPF_WARNING,
-                                     scb_blame(auditor, example, example->running.args),
-                                     "make defaultAction SCMP_ACT_ERRNO, and allow only the calls "
-                                     "that the workload makes"},
-                    "the filter denies nothing on %s: even %s", survey->abi->public.name,
-                    scb_sample_text(auditor, example, &example->running).chars);
+    return scb_add_finding(
+        auditor,
+        (struct finding){CODE_EXPOSURE, SCBPF_WARNING,
+                         scb_place_of(auditor, example, example->running.args),
+                         "make defaultAction SCMP_ACT_ERRNO, and allow only the calls "
+                         "that the workload makes"},
+        "the filter denies nothing on %s: even %s", all->abi->public.name,
+        scb_sample_text(auditor, example, &example->running).chars);
 }

@@ -1,22 +1,26 @@
 /* The words of a finding, and its place in the profile. */
+#include <inttypes.h>
+
 #include "audit/auditor.h"
 #include "explain/constants.h"
 
 static int report_at(struct auditor *auditor, const struct finding *finding,
                      const struct path *path, const char *message)
 {
-    return scb_report_as(auditor->report, finding->code, finding->severity, path, message,
-                         finding->remedy);
+    struct report *report = finding->severity == SCBPF_NOTE          ? &auditor->notes
+                            : finding->code == CODE_CHECK_INCOMPLETE ? &auditor->incomplete
+                                                                     : auditor->report;
+    return scb_report_as(report, finding->code, finding->severity, path, message, finding->remedy);
 }
 
-int scb_find(struct auditor *auditor, struct finding finding, const char *format, ...)
+int scb_add_finding(struct auditor *auditor, struct finding finding, const char *format, ...)
 {
     TRY(finding.place.error);
     va_list arguments;
     va_start(arguments, format);
     const char *message = scb_vformat(auditor->arena, format, arguments);
     va_end(arguments);
-    if (!message)
+    if (!message || !finding.remedy)
         return -ENOMEM;
     const struct profile *profile = auditor->profile;
     const struct place place = finding.place;
@@ -38,29 +42,29 @@ static struct place place_in(const struct profile *profile, uint32_t number, uin
     return (struct place){.kind = AT_ENTRY, .entry = number};
 }
 
-struct place scb_blame(const struct auditor *auditor, const struct standing *standing,
-                       const uint64_t *args)
+struct place scb_place_of(const struct auditor *auditor, const struct summary *summary,
+                          const uint64_t *args)
 {
     const struct profile *profile = auditor->profile;
     if (!profile)
         return (struct place){0};
     struct ruling ruling;
-    const int error = scb_ruling_of(&auditor->book, standing->abi, standing->index, &ruling);
+    const int error = scb_ruling_of(&auditor->book, summary->abi, summary->index, &ruling);
     if (error)
         return (struct place){.error = error};
     if (ruling.unconditional)
-        return place_in(profile, ruling.unconditional->entry, standing->index);
+        return place_in(profile, ruling.unconditional->entry, summary->index);
     const struct rule_list list = ruling.rules;
     for (size_t i = 0; args && i < list.count; i++)
-        if (scb_rule_matches(&list.rules[i], args, abi_width(standing->abi)))
-            return place_in(profile, list.rules[i].entry, standing->index);
+        if (scb_rule_matches(&list.rules[i], args, abi_width(summary->abi)))
+            return place_in(profile, list.rules[i].entry, summary->index);
     if (list.count)
-        return place_in(profile, list.rules[0].entry, standing->index);
-    const struct place dropped = auditor->denials[standing->index];
+        return place_in(profile, list.rules[0].entry, summary->index);
+    const struct place dropped = auditor->denials[summary->index];
     return dropped.kind == AT_ROOT ? (struct place){.kind = AT_DEFAULT} : dropped;
 }
 
-struct text scb_sample_call(const struct auditor *auditor, const struct standing *standing,
+struct text scb_sample_call(const struct auditor *auditor, const struct summary *summary,
                             const struct sample *sample)
 {
     enum { LONGEST_NAMES = 80 }; /* more would hide the finding, or not fit */
@@ -68,28 +72,80 @@ struct text scb_sample_call(const struct auditor *auditor, const struct standing
     while (count > 1 && !sample->args[count - 1])
         count--;
     struct text text = {0};
-    scb_append(&text, "%s(", standing->name);
+    scb_append(&text, "%s(", summary->name);
     for (unsigned i = 0; i < count; i++) {
         const uint64_t value = sample->args[i];
         const struct text name =
-            scb_constant_text((struct argument){standing->abi, standing->name, i}, value);
+            scb_constant_text((struct argument){summary->abi, summary->name, i}, value);
         scb_append_number(&text, value);
         /* A zero mostly stands for an argument that does not matter. */
         if (value && name.length && name.length <= LONGEST_NAMES)
             scb_append(&text, " %s", name.chars);
         scb_append(&text, "%s", i + 1 < count ? ", " : ")");
     }
-    if (standing->abi != target_of(auditor))
-        scb_append(&text, " on %s", standing->abi->public.name);
+    if (summary->abi != target_of(auditor))
+        scb_append(&text, " on %s", summary->abi->public.name);
     return text;
 }
 
-struct text scb_sample_text(const struct auditor *auditor, const struct standing *standing,
+struct text scb_sample_text(const struct auditor *auditor, const struct summary *summary,
                             const struct sample *sample)
 {
-    struct text text = scb_sample_call(auditor, standing, sample);
-    scb_append(&text, " gets %s", scb_verdict_text(standing->abi, sample->verdict).chars);
+    struct text text = scb_sample_call(auditor, summary, sample);
+    scb_append(&text, " gets %s", scb_verdict_text(summary->abi, sample->verdict).chars);
     return text;
+}
+
+struct text scb_condition_text(unsigned index, uint64_t mask, uint64_t value)
+{
+    struct text text = {0};
+    scb_append(&text, "{\"index\": %u, \"op\": ", index);
+    if (mask == UINT64_MAX)
+        scb_append(&text, "\"SCMP_CMP_EQ\", \"value\": %" PRIu64 "}", value);
+    else
+        scb_append(&text,
+                   "\"SCMP_CMP_MASKED_EQ\", \"value\": %" PRIu64 ", \"valueTwo\": %" PRIu64 "}",
+                   mask, value);
+    return text;
+}
+
+/* libseccomp loads the number in the code of the syscall with the fewest conditions, and emits no
+ * code for one that the ABI lacks. Every ABI has a number for nfsservctl, which always fails. */
+const char *scb_lost_rules_guard(const struct auditor *auditor, const struct name_list *names)
+{
+    const struct abi_summary *all = &auditor->abis[0];
+    for (size_t i = 0; i < names->count && i < LIST_LIMIT; i++)
+        if (slot_of_name(all->abi, names->names[i]) >= 0)
+            return "";
+    for (const struct summary *each = all->syscalls; each < all->syscalls + all->count; each++)
+        if (each->known && !each->read &&
+            (each->may_run ? each->running : each->denied).verdict != auditor->default_verdict)
+            return "";
+    return "; name the defunct nfsservctl in that rule too, or libseccomp loses the other rules";
+}
+
+PRINTF_LIKE(3, 0)
+static void append_prose(struct prose *prose, const char *separator, const char *format,
+                         va_list arguments)
+{
+    const char *more = prose->chars ? scb_vformat(prose->arena, format, arguments) : NULL;
+    prose->chars = more ? scb_format(prose->arena, "%s%s%s", prose->chars, separator, more) : NULL;
+}
+
+void scb_add_words(struct prose *prose, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_prose(prose, "", format, arguments);
+    va_end(arguments);
+}
+
+void scb_add_clause(struct prose *prose, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_prose(prose, is_empty(prose) ? "" : "; ", format, arguments);
+    va_end(arguments);
 }
 
 bool scb_listed(const struct name_list *list, const char *name)

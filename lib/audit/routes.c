@@ -6,13 +6,13 @@ enum { NAMES_SHOWN = 6 };
 
 /* A program that does not test the architecture, or x32's bit, applies the target's numbers to
  * another ABI's calls. */
-static int check_other_abi(struct auditor *auditor, const struct survey *other, bool *found)
+static int check_other_abi(struct auditor *auditor, const struct abi_summary *other, bool *found)
 {
-    const struct standing *first = NULL;
+    const struct summary *first = NULL;
     struct name_list names = {0};
-    for (const struct standing *each = other->standings; each < other->standings + other->count;
+    for (const struct summary *each = other->syscalls; each < other->syscalls + other->count;
          each++) {
-        const struct standing *own = scb_standing(auditor, target_of(auditor), each->index);
+        const struct summary *own = scb_summary_of(auditor, target_of(auditor), each->index);
         if (!each->may_run || !always_denied(own) || is_multiplexer(each->index))
             continue;
         scb_list_add(&names, each->name);
@@ -24,7 +24,7 @@ static int check_other_abi(struct auditor *auditor, const struct survey *other, 
     struct text remedy = {0};
     scb_append(&remedy, "make the filter deny every call of %s, or give that ABI the same rules",
                other->abi->public.name);
-    return scb_find(
+    return scb_add_finding(
         auditor, (struct finding){CODE_SIBLING_CALL, SCBPF_WARNING, .remedy = remedy.chars},
         "what is denied on %s is allowed on %s, for %s: %s", target_of(auditor)->public.name,
         other->abi->public.name, scb_list_text(&names, NAMES_SHOWN).chars,
@@ -37,40 +37,40 @@ int scb_check_other_abis(struct auditor *auditor)
     if (auditor->profile)
         return 0;
     size_t kept = 1;
-    for (size_t i = 1; i < auditor->survey_count; i++) {
+    for (size_t i = 1; i < auditor->abi_count; i++) {
         bool found;
-        TRY(check_other_abi(auditor, &auditor->surveys[i], &found));
+        TRY(check_other_abi(auditor, &auditor->abis[i], &found));
         if (!found)
-            auditor->surveys[kept++] = auditor->surveys[i];
+            auditor->abis[kept++] = auditor->abis[i];
     }
-    auditor->survey_count = kept;
+    auditor->abi_count = kept;
     return 0;
 }
 
 /* The denial that a multiplexer would get round, or NULL. A filter that is older than an ABI's
  * direct calls denies them without meaning to, so the target's count first. */
-static const struct standing *denied_directly(const struct auditor *auditor, const struct abi *abi,
-                                              const struct multiplexed *call)
+static const struct summary *denied_directly(const struct auditor *auditor, const struct abi *abi,
+                                             const struct multiplexed *call)
 {
-    const struct standing *direct = scb_standing(auditor, target_of(auditor), call->name);
+    const struct summary *direct = scb_summary_of(auditor, target_of(auditor), call->name);
     if (!direct)
-        direct = scb_standing(auditor, abi, call->name);
+        direct = scb_summary_of(auditor, abi, call->name);
     return direct && direct->may_be_denied ? direct : NULL;
 }
 
 static int check_multiplexer(struct auditor *auditor, void *data)
 {
-    const struct standing *multiplexer = data;
+    const struct summary *multiplexer = data;
     struct sets *sets = &auditor->sets;
     const bdd running = scb_calls_of(auditor, multiplexer, runs);
     /* The upper half of ipc's number is a version. */
     const uint64_t number_bits = multiplexer->index == NAME_ipc ? UINT16_MAX : UINT32_MAX;
-    const struct standing *first = NULL;
+    const struct summary *first = NULL;
     struct sample sample = {0};
     struct name_list names = {0};
     for (const struct multiplexed *call = scb_multiplexed;
          call < scb_multiplexed + MULTIPLEXED_COUNT; call++) {
-        const struct standing *direct = denied_directly(auditor, multiplexer->abi, call);
+        const struct summary *direct = denied_directly(auditor, multiplexer->abi, call);
         if (call->multiplexer != multiplexer->index || !direct)
             continue;
         const bdd open = set_and(sets, running, calls_with(sets, 0, number_bits, call->call));
@@ -91,15 +91,17 @@ static int check_multiplexer(struct auditor *auditor, void *data)
     struct text remedy = {0};
     scb_append(&remedy,
                "give %s one rule, with SCMP_ACT_ERRNO, errnoRet %u and no conditions; programs "
-               "for %s then need a C library that makes the direct calls",
-               multiplexer->name, error, multiplexer->abi->public.name);
-    return scb_find(auditor,
-                    (struct finding){CODE_MULTIPLEXER_BYPASS, SCBPF_WARNING,
-                                     scb_blame(auditor, multiplexer, sample.args), remedy.chars},
-                    "%s makes the denied calls of %s: %s, but %s", multiplexer->name,
-                    scb_list_text(&names, NAMES_SHOWN).chars,
-                    scb_sample_text(auditor, first, &first->denied).chars,
-                    scb_sample_text(auditor, multiplexer, &sample).chars);
+               "for %s then need a C library that makes the direct calls%s",
+               multiplexer->name, error, multiplexer->abi->public.name,
+               scb_lost_rules_guard(auditor, &(struct name_list){{multiplexer->name}, 1}));
+    return scb_add_finding(auditor,
+                           (struct finding){CODE_MULTIPLEXER_BYPASS, SCBPF_WARNING,
+                                            scb_place_of(auditor, multiplexer, sample.args),
+                                            remedy.chars},
+                           "%s makes the denied calls of %s: %s, but %s", multiplexer->name,
+                           scb_list_text(&names, NAMES_SHOWN).chars,
+                           scb_sample_text(auditor, first, &first->denied).chars,
+                           scb_sample_text(auditor, multiplexer, &sample).chars);
 }
 
 int scb_check_multiplexers(struct auditor *auditor)
@@ -107,10 +109,10 @@ int scb_check_multiplexers(struct auditor *auditor)
     static const uint16_t names[] = {NAME_socketcall, NAME_ipc};
     for (size_t n = 0; n < COUNT_OF(names); n++) {
         const size_t before = auditor->report->count;
-        for (size_t i = 0; i < auditor->survey_count && auditor->report->count == before; i++) {
-            const struct standing *each = scb_standing(auditor, auditor->surveys[i].abi, names[n]);
+        for (size_t i = 0; i < auditor->abi_count && auditor->report->count == before; i++) {
+            const struct summary *each = scb_summary_of(auditor, auditor->abis[i].abi, names[n]);
             if (each && each->may_run)
-                TRY(scb_attempt(auditor, each, check_multiplexer, unconst(each)));
+                TRY(scb_run_step(auditor, each, check_multiplexer, unconst(each)));
         }
     }
     return 0;
@@ -192,14 +194,14 @@ static const struct {
 int scb_check_io_uring(struct auditor *auditor)
 {
     const struct abi *target = target_of(auditor);
-    const struct standing *setup = scb_standing(auditor, target, NAME_io_uring_setup);
+    const struct summary *setup = scb_summary_of(auditor, target, NAME_io_uring_setup);
     if (!setup || !setup->may_run)
         return 0;
-    const struct standing *first = NULL;
+    const struct summary *first = NULL;
     const char *operation = NULL;
     struct name_list names = {0};
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        const struct standing *each = scb_standing(auditor, target, operations[i].name);
+        const struct summary *each = scb_summary_of(auditor, target, operations[i].name);
         if (!scb_singled_out(auditor, each))
             continue;
         scb_list_add(&names, each->name);
@@ -214,11 +216,12 @@ int scb_check_io_uring(struct auditor *auditor)
     scb_append(&remedy,
                "give io_uring_setup one rule, with SCMP_ACT_ERRNO and errnoRet %u (ENOSYS)",
                scb_enosys(target));
-    return scb_find(auditor,
-                    (struct finding){CODE_SIBLING_CALL, SCBPF_WARNING,
-                                     scb_blame(auditor, first, first->denied.args), remedy.chars},
-                    "io_uring does the work of %s, by operations such as IORING_OP_%s that no "
-                    "filter sees: %s",
-                    scb_list_text(&names, NAMES_SHOWN).chars, operation,
-                    scb_sample_text(auditor, setup, &setup->running).chars);
+    return scb_add_finding(
+        auditor,
+        (struct finding){CODE_SIBLING_CALL, SCBPF_WARNING,
+                         scb_place_of(auditor, first, first->denied.args), remedy.chars},
+        "io_uring does the work of %s, by operations such as IORING_OP_%s that no "
+        "filter sees: %s",
+        scb_list_text(&names, NAMES_SHOWN).chars, operation,
+        scb_sample_text(auditor, setup, &setup->running).chars);
 }

@@ -6,10 +6,10 @@
 struct sets {
     struct bdds bdds;
 
-    /* What the walk at hand has made of each node. */
-    struct visit *visits;
-    size_t visit_count;
-    uint32_t walk;
+    /* What the current rewrite has made of each node. */
+    struct memo *memos;
+    size_t memo_count;
+    uint32_t pass;               /* counts the rewrites; a memo of an earlier one is stale */
     bdd bits[OPERAND_COUNT][64]; /* the calls that have a bit set; BDD_NONE until needed */
 };
 

@@ -6,7 +6,16 @@ import re
 from harness import CORPUS, EXAMPLE, Case, main, profile, program, rule
 
 X86 = {"architectures": ["SCMP_ARCH_X86_64", "SCMP_ARCH_X86"]}
-START = rule("execve exit_group", "ALLOW")
+X32 = {"architectures": ["SCMP_ARCH_X86_64", "SCMP_ARCH_X32"]}
+START = rule("execve exit exit_group", "ALLOW")
+GLIBC = rule(
+    "arch_prctl brk mmap mprotect munmap access openat newfstatat fstat read pread64 close "
+    "set_tid_address set_robust_list prlimit64",
+    "ALLOW",
+)
+LOW = 2**32 - 1
+# A program has no trace of the names that its ABIs lack.
+ABSENT = re.compile("has no|in place of (mkdir|mmap2)")
 NO_RING = rule("io_uring_setup", "ERRNO", errnoRet=38)
 MODES = "chmod fchmod fchmodat fchmodat2"
 NAMESPACES = 0x7E020000
@@ -16,6 +25,10 @@ BLOCK_DEVICE = (1, "MASKED_EQ", 0o170000, 0o60000)
 
 def deny(names, *args, **more):
     return profile("ALLOW", rule(names, "ERRNO", *args), NO_RING, **more)
+
+
+def deny_value(names, index, value, *args, **more):
+    return deny(names, (index, "MASKED_EQ", LOW, value), *args, **more)
 
 
 def allow(*rules, **more):
@@ -58,7 +71,7 @@ CASES = [
     (deny("setgroups", **X86), "x86_64", {"sibling-call": "setgroups32(0) on x86"}),
     (deny("fcntl", (1, "GT", 9), **X86), "x86_64", {"sibling-call": "fcntl64(0, 10) on x86"}),
     (profile("ALLOW", rule("fdatasync", "KILL")), "x86_64", {"sibling-call": "IORING_OP_FSYNC"}),
-    (profile("ALLOW", rule("connect", "KILL")), "x86_64", {"sibling-call": "IORING_OP_CONNECT"}),
+    (profile("ALLOW", rule("bind", "KILL")), "x86_64", {"sibling-call": "IORING_OP_BIND"}),
     (profile("ALLOW", rule("clone3", "ERRNO", errnoRet=38)), "x86_64", {}),
     (allow(rule("fchmodat io_uring_setup", "ALLOW"), defaultErrnoRet=38), "x86_64", {}),
     (allow(rule("clone", "ALLOW", (0, "MASKED_EQ", NAMESPACES, 0)), rule("clone3", "ALLOW")),
@@ -74,6 +87,57 @@ CASES = [
     (deny("exit_group"), "riscv64", {"cannot-start": "exit_group(0)"}),
     (allow(rule("clone", "ALLOW")), "x86_64", {"no-fallback": "clone3(0) gets ERRNO(1 EPERM)"}),
     (allow(rule("clone", "ALLOW"), defaultErrnoRet=89), "mips64", {}),
+    (deny("socket", (1, "EQ", 2)), "x86_64",
+     {"ignored-bits": "SOCK_DGRAM|SOCK_CLOEXEC) gets ALLOW"}),
+    (deny_value("socket", 1, 2), "mips64", {"ignored-bits": "0x80002 SOCK_STREAM|SOCK_CLOEXEC"}),
+    (deny_value("socketpair", 1, 2), "parisc", {"ignored-bits": "socketpair(0, 0x200002"}),
+    (deny_value("socket", 1, 0x80002), "arm",
+     {"ignored-bits": "socket(0, 2 SOCK_DGRAM) gets ALLOW"}),
+    (deny("socket", (1, "MASKED_EQ", 15, 2)), "x86_64", {}),
+    (deny("socket", (1, "MASKED_EQ", 0x800, 0x800)), "x86_64", {}),
+    (deny("socket", (1, "NE", 1)), "x86_64", {}),
+    (allow(rule("socket", "ALLOW", (1, "EQ", 0x80001))), "x86_64", {}),
+    (allow(rule("socket", "ALLOW", (1, "MASKED_EQ", 0x80000, 0x80000))), "x86_64", {}),
+    (deny_value("mmap", 2, 7), "aarch64", {"ignored-bits": "mmap(0, 0, 15 PROT_READ|"}),
+    (deny("mmap", (2, "MASKED_EQ", 6, 6)), "aarch64", {}),
+    (deny("mkdirat", (2, "MASKED_EQ", 0o7777, 0o777)), "aarch64",
+     {"ignored-bits": "0, 1535) gets"}),
+    (allow(rule("mkdirat", "ALLOW", (2, "EQ", 0o2775))), "aarch64", {}),
+    (deny_value("umask", 0, 0), "x86_64", {"ignored-bits": "umask(512) gets ALLOW"}),
+    (deny_value("fcntl", 1, 4, (2, "EQ", 8)), "x86_64", {"ignored-bits": "4, 0x100000008) gets"}),
+    (deny_value("fcntl", 1, 6, (2, "EQ", 8)), "x86_64", {}),
+    (deny("lseek", (1, "GT", 99), **X32), "x86_64", {"truncated-argument": "0x100000000) on x32"}),
+    (deny("lseek", (1, "GT", 99), **X86), "x86_64", {}),
+    (deny("lseek", (2, "GT", 2), **X32), "x86_64", {}),
+    (allow(rule("mprotect", "ALLOW", (2, "EQ", 1)), **X32), "x86_64", {}),
+    (deny_value("ioctl", 1, 0x5412), "x86_64",
+     {"sibling-call": "(0, 0x541c TIOCLINUX) gets ALLOW"}),
+    (deny_value("ioctl", 1, 0x5472), "mips64",
+     {"sibling-call": "(0, 0x5483 TIOCLINUX) gets ALLOW"}),
+    (deny("ioctl", (1, "MASKED_EQ", 0xFFF0, 0x5410), (0, "MASKED_EQ", LOW, 0)), "x86_64", {}),
+    (allow(rule("ioctl", "ALLOW", (1, "EQ", 0x5403))), "x86_64", {}),
+    (deny("ioctl", (1, "NE", 0x5403)), "x86_64", {}),
+    (deny("connect"), "x86_64", {"sibling-call": "sendto, sendmsg and sendmmsg can send to any"}),
+    (allow(rule("sendto", "ALLOW")), "x86_64", {}),
+    (deny_value("socket", 2, 6), "x86_64",
+     {"sibling-call": "socket(2 AF_INET, 1 SOCK_STREAM) gets"}),
+    (deny_value("socket", 0, 17), "x86_64", {"sibling-call": "(2 AF_INET, 10 SOCK_PACKET) gets"}),
+    (deny_value("setns", 1, NEW_USER), "x86_64", {"sibling-call": "setns(0) gets ALLOW"}),
+    (allow(rule("mkdir", "ALLOW")), "x86_64", {}),
+    (allow(rule("mkdir", "ALLOW")), "aarch64", {"missing-successor": "mkdirat in place of mkdir"}),
+    (allow(rule("mkdir", "ALLOW"), rule("mkdirat", "KILL")), "aarch64", {}),
+    (allow(rule("getuid", "ALLOW")), "arm", {"missing-successor": "getuid32 in place of getuid"}),
+    (allow(rule("mmap2 stat64", "ALLOW")), "aarch64", {"missing-successor": "and newfstatat in"}),
+    (allow(rule("mmap2 _llseek", "ALLOW")), "x86_64", {"missing-successor": "mmap and lseek in"}),
+    (allow(rule("mmap mmap2 _llseek", "ALLOW")), "x86_64", {}),
+    (allow(rule("timer_gettime", "ALLOW"), defaultErrnoRet=38), "arm", {}),
+    (allow(GLIBC, rule("pipe", "ALLOW")), "x86_64", {"missing-successor": "pipe2 (since 2.35)"}),
+    (allow(rule("pipe", "ALLOW")), "x86_64", {}),
+    (allow(GLIBC, rule("alarm", "ALLOW")), "x86_64", {}),
+    (profile("TRAP", START, GLIBC), "x86_64", {"startup-call": "rseq (since 2.35) and getrandom"}),
+    (deny("arch_prctl"), "x86_64", {"startup-call": "and one of musl with arch_prctl"}),
+    (allow(rule("rt_sigaction", "ALLOW")), "arm", {"rare-call": "rt_sigreturn and sigreturn"}),
+    (allow(rule("futex", "ALLOW")), "aarch64", {"rare-call": "restart_syscall(0) gets"}),
     (profile("LOG"), "x86_64", {"exposure": "denies nothing"}),
     (profile("ALLOW", rule("acct", "NOTIFY")), "x86_64", {}),
 ]
@@ -88,6 +152,27 @@ REMEDIES = [
     (deny("unshare", (0, "MASKED_EQ", 0x30000000, 0x30000000)), "each bit of 0x7e020000 in"),
     (deny("mmap", (2, "MASKED_EQ", 6, 6), **X86), "conditions on argument 2 of mmap2"),
     (allow(rule("mkdir", "KILL"), rule("mkdirat", "ALLOW")), "take mkdirat out of the rules"),
+    (deny("socket", (1, "EQ", 0x80002)), '"value": 15, "valueTwo": 2}'),
+    (deny("connect"), "deny sendto where arg4 != 0;"),
+    (allow(GLIBC, rule("getpgrp fork", "ALLOW"), defaultErrnoRet=38),
+     f'{NAMESPACES | 0x10000}, "valueTwo": 0'),
+]
+
+# A case of the corpus, its target, and words of one of its findings or of their remedies.
+SHARED = [
+    ("audit/socket-type", "x86_64", "ignored-bits", '"value": 15, "valueTwo": 2}'),
+    ("audit/mmap-protection", "x86_64", "ignored-bits", '"value": 7, "valueTwo": 7}'),
+    ("audit/x32-high-half", "x86_64", "truncated-argument", "lseek and prlimit64"),
+    ("audit/terminal-injection", "x86_64", "sibling-call", "TIOCLINUX"),
+    ("audit/connect-only", "x86_64", "sibling-call", "sendto, sendmsg"),
+    ("audit/pointer-argument", "x86_64", "pointer-argument", "argument 1 of connect"),
+    ("audit/kill-thread", "x86_64", "kill-thread", "ends one thread"),
+    ("port/written-on-amd64", "aarch64", "missing-successor", "allow openat, newfstatat"),
+    ("port/conditions-move", "aarch64", "missing-successor", "chmod to fchmodat, index 1 as 2"),
+    ("port/written-for-64-bits", "arm", "missing-successor", "mmap2, _llseek, fcntl64, fstat64"),
+    ("port/written-for-64-bits", "arm", "startup-call", "set_tls"),
+    ("port/written-for-old-glibc", "x86_64", "startup-call", "newfstatat, rseq and getrandom"),
+    ("port/no-restart", "x86_64", "rare-call", "restart_syscall"),
 ]
 # fmt: on
 
@@ -119,7 +204,7 @@ class Audit(Case):
             messages = [
                 each["message"]
                 for each in self.findings(document, arch=arch)
-                if each["code"] != "wide-argument" and "has no" not in each["message"]
+                if each["code"] != "wide-argument" and not ABSENT.search(each["message"])
             ]
             found = self.findings(self.raw(document, "--arch", arch), arch=arch)
             self.assertEqual([each["message"] for each in found], messages)
@@ -138,7 +223,7 @@ class Audit(Case):
                 self.assertEqual([each["code"] for each in found], rest)
                 self.assertEqual(
                     [each["message"] for each in self.findings(narrowed, arch=arch)],
-                    [each["message"] for each in found if "has no" not in each["message"]],
+                    [each["message"] for each in found if not ABSENT.search(each["message"])],
                 )
 
     def test_narrow_does_not_excuse_a_program_that_was_compiled_without_it(self):
@@ -184,7 +269,46 @@ class Audit(Case):
         self.assertIn("sibling-call x86_64 has no vm86", notes)
         self.assertIn("exposure process_vm_writev and pidfd_getfd are allowed", notes)
         asks = rule("personality", "ALLOW", (0, "EQ", 2**32 - 1))
-        self.assertEqual(self.findings(allow(asks), severity="note"), [])
+        self.assertEqual(self.note_codes(allow(asks)), ["startup-call"])
+
+    def note_codes(self, document):
+        return [each["code"] for each in self.findings(document, severity="note")]
+
+    def test_a_pointer_is_noted_unless_only_an_optional_one_s_absence_is_tested(self):
+        for name, *condition, noted in (
+            ("connect", 1, "EQ", 0, True),
+            ("sendto", 4, "GT", 4096, True),
+            ("sendto", 4, "NE", 0, False),
+            ("sendto", 3, "GT", 4096, False),
+        ):
+            self.assertEqual("pointer-argument" in self.note_codes(deny(name, condition)), noted)
+
+    def test_killing_a_thread_is_noted_where_there_can_be_others(self):
+        for document, noted in (
+            (profile("ALLOW", rule("acct", "KILL", (0, "EQ", 1))), True),
+            (profile("ALLOW", rule("acct", "KILL_PROCESS")), False),
+            (profile("KILL", START, rule("clone", "ALLOW")), True),
+            (profile("KILL", START), False),
+        ):
+            self.assertEqual("kill-thread" in self.note_codes(document), noted)
+
+    def test_the_corpus_s_cases(self):
+        if not CORPUS.is_dir():
+            self.skipTest("there is no corpus")
+        for name, arch, code, words in SHARED:
+            result = self.json("audit", CORPUS / f"cases/{name}.json", "--arch", arch, status=None)
+            found = [each for each in result["files"][0]["diagnostics"] if each["code"] == code]
+            self.assertIn(words, " ".join(each["message"] + each["remedy"] for each in found))
+
+    def test_the_engines_defaults_have_only_their_known_holes(self):
+        if not CORPUS.is_dir():
+            self.skipTest("there is no corpus")
+        for engine, name in ("docker", "moby"), ("podman", "podman"):
+            text = (CORPUS / f"profiles/{name}-default-current.json").read_text()
+            for arch, more in ("x86_64", ["multiplexer-bypass"]), ("aarch64", []):
+                found = self.findings(text, "--for", engine, arch=arch)
+                self.assertEqual([each["code"] for each in found], ["wide-argument", *more])
+                self.assertTrue(all("socket(" in each["message"] for each in found))
 
     def test_runc_s_stub_provides_the_fallback(self):
         document = allow(rule("clone", "ALLOW"))

@@ -51,8 +51,22 @@ static const char *const codes[] = {
     "{'defaultAction': 'SCMP_ACT_ALLOW', 'architectures': ['SCMP_ARCH_X86'], 'syscalls': ["        \
     "{'names': ['exit_group', 'capset', 'clone3', 'uretprobe', 'swapcontext'],"                    \
     " 'action': 'SCMP_ACT_ERRNO'},"                                                                \
-    "{'names': ['socket', 'fchmod', 'close'], 'action': 'SCMP_ACT_ERRNO', 'args': ["               \
+    "{'names': ['socket', 'flock', 'close'], 'action': 'SCMP_ACT_ERRNO', 'args': ["                \
     " {'index': 1, 'op': 'SCMP_CMP_EQ', 'value': 3}]}]}"
+
+static const char *const allow_list_codes[] = {
+    "missing-successor", "startup-call",       "rare-call",        "sibling-call",
+    "ignored-bits",      "truncated-argument", "pointer-argument", "kill-thread"};
+
+#define ALLOW_LIST                                                                                 \
+    "{'defaultAction': 'SCMP_ACT_KILL', 'architectures': ['SCMP_ARCH_X32'], 'syscalls': ["         \
+    "{'names': ['execve', 'brk', 'fork', 'pipe', 'send', 'clone3', 'sendmsg'], 'action': "         \
+    "'SCMP_ACT_ALLOW'},"                                                                           \
+    "{'names': ['connect'], 'action': 'SCMP_ACT_ERRNO'},"                                          \
+    "{'names': ['socket', 'stat'], 'action': 'SCMP_ACT_ALLOW', 'args': ["                          \
+    " {'index': 1, 'op': 'SCMP_CMP_NE', 'value': 3}]},"                                            \
+    "{'names': ['lseek'], 'action': 'SCMP_ACT_ALLOW', 'args': ["                                   \
+    " {'index': 1, 'op': 'SCMP_CMP_LT', 'value': 3}]}]}"
 
 #define DENIES_URETPROBE                                                                           \
     "{'defaultAction': 'SCMP_ACT_ALLOW', 'architectures': ['SCMP_ARCH_X86'], 'syscalls': ["        \
@@ -109,24 +123,18 @@ static unsigned run(int (*audit)(struct scbpf_context *), unsigned failing, bool
     return result == 0 ? count : 0;
 }
 
-START_TEST(a_failed_allocation_gives_no_findings_or_the_right_ones)
+static void fail_each(int (*audit)(struct scbpf_context *), bool persistent,
+                      const char *const *wanted, int count)
 {
-    int (*audit)(struct scbpf_context *) = _i / 2 ? audit_stack : audit_profile;
-    text = json(PROFILE);
-    /* Only libseccomp's program has a wide argument, and it may not know uretprobe. */
-    struct scbpf_target stock = target;
-    stock.engine = SCBPF_ENGINE_LIBSECCOMP;
-    programs[0] = program_for(text, &stock);
-    programs[1] = program_for(json(DENIES_URETPROBE), &target);
     const unsigned allocations = run(audit, 0, false);
     ck_assert_uint_lt(strlen(transcript), sizeof transcript - 1);
     const char *expected = format("%s", transcript);
-    for (int i = 0; i < LENGTH(codes); i++)
-        ck_assert_msg(strstr(expected, codes[i]), "there is no %s", codes[i]);
+    for (int i = 0; i < count; i++)
+        ck_assert_msg(strstr(expected, wanted[i]), "there is no %s", wanted[i]);
 
     unsigned errors = 0;
     for (unsigned failing = 1; failing <= allocations; failing++) {
-        if (!run(audit, failing, _i % 2))
+        if (!run(audit, failing, persistent))
             errors++;
         else
             ck_assert_msg(strcmp(transcript, expected) == 0, "allocation %u gave:\n%.3000s",
@@ -134,9 +142,28 @@ START_TEST(a_failed_allocation_gives_no_findings_or_the_right_ones)
     }
     ck_assert_uint_gt(errors, allocations / 2);
 }
+
+START_TEST(a_failed_allocation_gives_no_findings_or_the_right_ones)
+{
+    text = json(PROFILE);
+    /* Only libseccomp's program has a wide argument, and it may not know uretprobe. */
+    struct scbpf_target stock = target;
+    stock.engine = SCBPF_ENGINE_LIBSECCOMP;
+    programs[0] = program_for(text, &stock);
+    programs[1] = program_for(json(DENIES_URETPROBE), &target);
+    fail_each(_i / 2 ? audit_stack : audit_profile, _i % 2, codes, LENGTH(codes));
+}
+END_TEST
+
+START_TEST(so_it_does_for_an_allow_list)
+{
+    text = json(ALLOW_LIST);
+    fail_each(audit_profile, _i, allow_list_codes, LENGTH(allow_list_codes));
+}
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_failed_allocation_gives_no_findings_or_the_right_ones, 0, 4);
+    tcase_add_loop_test(tests, so_it_does_for_an_allow_list, 0, 2);
 }

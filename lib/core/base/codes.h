@@ -66,6 +66,13 @@
     X(WRONG_ARGUMENT, "wrong-argument", WARNING, EINVAL, "") \
     X(CANNOT_START, "cannot-start", WARNING, EINVAL, "") \
     X(NO_FALLBACK, "no-fallback", WARNING, EINVAL, "") \
+    X(IGNORED_BITS, "ignored-bits", WARNING, EINVAL, "") \
+    X(TRUNCATED_ARGUMENT, "truncated-argument", WARNING, EINVAL, "") \
+    X(MISSING_SUCCESSOR, "missing-successor", WARNING, EINVAL, "") \
+    X(STARTUP_CALL, "startup-call", WARNING, EINVAL, "") \
+    X(RARE_CALL, "rare-call", WARNING, EINVAL, "") \
+    X(POINTER_ARGUMENT, "pointer-argument", NOTE, EINVAL, "") \
+    X(KILL_THREAD, "kill-thread", NOTE, EINVAL, "") \
     X(UNFILTERED_CALL, "unfiltered-call", NOTE, EINVAL, "") \
     X(EXPOSURE, "exposure", NOTE, EINVAL, "") \
     X(MULTIPLEXER_OPEN, "multiplexer-open", NOTE, EINVAL, "") \
