@@ -1,0 +1,1 @@
+scbpf_python_test(libc LABELS kernel)
