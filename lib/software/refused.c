@@ -125,7 +125,10 @@ static int check_rule(struct reception *reception, const struct written_rule *ru
     /* An engine that looks into the rule crashes; another passes it on without an action. */
     const bool looks = engine && !has_quirk(engine, IGNORES_TEMPLATES);
     if (is_kind(rule->object.node, NODE_NULL))
-        return scb_refuse(reception, looks ? engine : &reception->runtime, path, "null as a rule");
+        return scb_refuse(reception, looks ? engine : &reception->runtime, path, "null as a rule%s",
+                          has_quirk(scb_reception_parser(reception), LOSES_FILTER_TO_NULL_RULE)
+                              ? ", or worse: 1.28 starts with no filter at all"
+                              : "");
     if (has_quirk(engine, PARSES_COMMENTS) && has_key(&rule->object, KEY_COMMENT) && !rule->comment)
         TRY(scb_refuse(reception, engine, KEY_PATH(path, KEY_COMMENT),
                        "a comment that is not a string"));

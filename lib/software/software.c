@@ -41,7 +41,7 @@ static const struct software known[] = {
     {.name = "crun", .is_runtime = true,
      .quirks = REFUSES_BYTE_ORDER_MARK | ONCE_REFUSED_LAX_JSON | IGNORES_OTHER_CASE |
          IGNORES_TEMPLATES | NEEDS_NAMES | REFUSES_IDLE_ERRNO | READS_SIX_CONDITIONS |
-         ONCE_TOOK_FIRST_KEY | REFUSES_LAST_ERRNO | LISTENS_IF_PATH,
+         ONCE_TOOK_FIRST_KEY | REFUSES_LAST_ERRNO | LISTENS_IF_PATH | LOSES_FILTER_TO_NULL_RULE,
      .needs = {
         NEED("close", ALWAYS, ANY_ERRNO),
         NEED("close_range", ALWAYS, ANY_ERRNO),

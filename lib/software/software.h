@@ -39,6 +39,7 @@ enum quirk {
     /* The kernel refuses WAIT_KILLABLE_RECV without a listener, and TSYNC with one. */
     LISTENS_IF_PATH = 1 << 25,   /* and otherwise answers a refusal by loading with no flags */
     LISTENS_IF_NOTIFY = 1 << 26, /* and never passes TSYNC on */
+    LOSES_FILTER_TO_NULL_RULE = 1 << 27,
 };
 
 struct need {

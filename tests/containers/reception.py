@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import socket
 import subprocess
 
@@ -29,6 +30,9 @@ PROFILES = [
     profile("ALLOW", DENIAL, {"action": "SCMP_ACT_LOG"}),
     profile("ALLOW", DENIAL, rule("", "LOG")),
     profile("ALLOW", DENIAL, {"names": [""], "action": "SCMP_ACT_LOG"}),
+    profile("ALLOW", DENIAL, {"names": [None], "action": "SCMP_ACT_LOG"}),
+    profile("ALLOW", DENIAL, rule("acct", "LOG") | {"args": None}),
+    profile("ALLOW", DENIAL, architectures=[None]),
     profile("ALLOW", DENIAL, rule("acct", "LOG", errnoRet=1)),
     profile("ALLOW", DENIAL, rule("acct", "NOTIFY")),
     profile("ALLOW", DENIAL, defaultErrnoRet=1),
@@ -97,12 +101,21 @@ class Reception:
             with self.subTest(text[text.index('"seccomp"') :], first=text[0]):
                 config = self.write(bundle / "config.json", text)
                 said = self.json("compile", config, "--for", self.software, status=None)
+                # The key of crun's own cache leaves out a rule's errno.
+                shutil.rmtree(self.runtime.state / ".cache", ignore_errors=True)
                 ran = self.start(bundle)
+                if ran.returncode < 0:  # a runtime that crashed has left its state
+                    self.control("delete", "--force", self.runtime.name)
                 started = not ran.returncode or ran.stderr.startswith("mkdir:")
                 codes = {each["code"] for each in said["diagnostics"]}
                 if "older-refuses" in codes and not started:
                     continue
                 if "not-json" in codes and started:  # its json-c is laxer than ours
+                    continue
+                if "NEW_LISTENER` flag is not supported" in ran.stderr:  # built with old headers
+                    continue
+                if "1.28 starts with no filter" in said.get("error", "") and started:
+                    self.assertEqual(ran.returncode, 0)
                     continue
                 if "(runc since 1.6)" in said.get("error", ""):
                     self.assertEqual(started, self.is_runc_before(1, 6), ran.stderr)
