@@ -35,7 +35,7 @@ struct log_reader {
     uint64_t repeats; /* of this line */
 
     struct traced_thread threads[THREAD_SLOTS]; /* by pid; a newer thread takes an older's slot */
-    size_t last_call_line;
+    const struct traced_thread *last_caller;
     bool in_summary;
 };
 

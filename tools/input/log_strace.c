@@ -154,7 +154,7 @@ static bool read_call(struct log_reader *reader, struct traced_thread *thread, c
         read_arguments(&call, name, arguments);
         thread->last = call;
         note_result(thread, arguments);
-        reader->last_call_line = reader->line;
+        reader->last_caller = thread;
         visit_call(reader, &call);
         return true;
     }
@@ -206,8 +206,7 @@ static void read_trap(struct log_reader *reader, const struct logged_call *last,
 /* Every thread of the process dies of the signal, and nothing says which one made the call. */
 static void read_death(struct log_reader *reader, const struct traced_thread *thread)
 {
-    if (thread->last.count &&
-        (thread->returned_its_number || thread->last.line == reader->last_call_line))
+    if (thread->last.count && (thread->returned_its_number || thread == reader->last_caller))
         visit_stopped(reader, thread->last, "KILL");
 }
 
