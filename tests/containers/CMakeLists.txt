@@ -23,7 +23,7 @@ endforeach()
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ features.h SCBPF_HAS_GLIBC)
 if(SCBPF_HAS_GLIBC AND NOT SCBPF_SANITIZE)
-  foreach(name drop_in_runtimes drop_in_programs drop_in_bench)
+  foreach(name drop_in_runtimes drop_in_programs drop_in_bench stock_filters)
     scbpf_python_test(${name} LABELS kernel)
   endforeach()
 endif()
@@ -37,4 +37,9 @@ scbpf_python_test(audit_remedies LABELS kernel)
 add_executable(container_exit exit.c)
 set_target_properties(container_exit PROPERTIES COMPILE_OPTIONS ""
   LINK_OPTIONS "-static;LINKER:--entry=exit_at_once;LINKER:--defsym=main=exit_at_once"
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(container_spin spin.c)
+set_target_properties(container_spin PROPERTIES COMPILE_OPTIONS ""
+  LINK_OPTIONS "-static;LINKER:--entry=spin;LINKER:--defsym=main=spin"
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

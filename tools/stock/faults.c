@@ -186,10 +186,10 @@ static const struct {
                       "give the runtime a libseccomp that knows the name, such as scbpf's "
                       "drop-in; or make that action the default, and list what is allowed"},
     [NUMBER_NOT_LOADED] = {"makes a program that never loads the call's number there",
-                           "add lookup_dcookie, which no program needs, to the first rule without "
+                           "add the defunct nfsservctl to the first rule without "
                            "conditions whose action is not the default's"},
     [MULTIPLEXER] = {"passes rules on to this multiplexer in a way of its own",
-                     "deny the multiplexer and lookup_dcookie in a rule without conditions whose "
+                     "deny the multiplexer and nfsservctl in a rule without conditions whose "
                      "action or errno is not the default's, or leave that architecture out"},
     [OVERLAP] = {"tries rules that overlap in an order of its own",
                  "narrow the conditions until no call matches both rules, or " USE_DROP_IN},
