@@ -26,13 +26,14 @@ static int audit(struct stack *stack, const struct profile *profile, const struc
     return 0;
 }
 
+/* The library may not fork, so it cannot run libseccomp as a runtime does. It comes as near to that
+ * filter as its own compiler can. */
 static int compile_and_audit(struct job *job, void *listener)
 {
     struct scbpf_filter *filter = job->filter;
     const struct software *runtime = job->target.receivers.runtime;
     if (runtime && runtime->adds_enosys && job->target.engine != SCBPF_ENGINE_LIBSECCOMP)
         job->target.enosys = true;
-    /* Stock runtimes judge the registers alone. */
     if (job->target.reading == READING_BOTH)
         job->target.reading = READING_REGISTERS;
     TRY(scb_job_read(job));
@@ -43,40 +44,44 @@ static int compile_and_audit(struct job *job, void *listener)
     return audit(&stack, &filter->profile, &job->target, listener, &filter->of_input);
 }
 
-int scb_audit_request(struct scbpf_context *context, const struct request *request,
-                      void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data)
-{
-    struct scbpf_filter *filter;
-    const int result =
-        scb_job_run(context, request, compile_and_audit, &(struct listener){each, data}, &filter);
-    scbpf_filter_free(filter);
-    return result;
-}
-
 int scbpf_audit_json(struct scbpf_context *context, const char *json, size_t length,
                      const struct scbpf_target *target,
                      void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data)
 {
     const struct request request = {.json = {json, length}, .target = target};
-    return scb_audit_request(context, &request, each, data);
+    struct scbpf_filter *filter;
+    const int result =
+        scb_job_run(context, &request, compile_and_audit, &(struct listener){each, data}, &filter);
+    scbpf_filter_free(filter);
+    return result;
 }
 
-static int open_and_audit(const struct scbpf_stack *given, const struct scbpf_target *wanted,
-                          const struct listener *listener, struct report *report)
+static int open_and_audit(const struct scbpf_stack *given, const struct profile *profile,
+                          const struct scbpf_target *wanted, const struct listener *listener,
+                          struct report *report)
 {
     struct target target;
     struct stack stack;
     TRY(scb_target_resolve(&target, wanted, false, report));
     TRY(scb_stack_open(&stack, given, report));
-    return audit(&stack, NULL, &target, listener, report);
+    return audit(&stack, profile, &target, listener, report);
+}
+
+int scb_audit_with_profile(struct scbpf_context *context, const struct scbpf_stack *stack,
+                           const struct profile *profile, const struct scbpf_target *target,
+                           void (*each)(void *data, const struct scbpf_diagnostic *finding),
+                           void *data)
+{
+    struct report report;
+    TRY(scb_call_begin(context, &report));
+    return scb_call_end(
+        context, &report,
+        open_and_audit(stack, profile, target, &(struct listener){each, data}, &report));
 }
 
 int scbpf_stack_audit(struct scbpf_context *context, const struct scbpf_stack *stack,
                       const struct scbpf_target *target,
                       void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data)
 {
-    struct report report;
-    TRY(scb_call_begin(context, &report));
-    return scb_call_end(context, &report,
-                        open_and_audit(stack, target, &(struct listener){each, data}, &report));
+    return scb_audit_with_profile(context, stack, NULL, target, each, data);
 }

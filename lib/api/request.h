@@ -26,8 +26,12 @@ int scb_warm_add(struct scbpf_warm *warm, const struct request *request,
                  struct scbpf_filter **filter);
 int scb_explain_request(struct scbpf_context *context, const struct request *request,
                         const struct question *question);
-int scb_audit_request(struct scbpf_context *context, const struct request *request,
-                      void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data);
+
+/* scbpf_stack_audit(), with findings that point into the profile which the stack was made from. */
+int scb_audit_with_profile(struct scbpf_context *context, const struct scbpf_stack *stack,
+                           const struct profile *profile, const struct scbpf_target *target,
+                           void (*each)(void *data, const struct scbpf_diagnostic *finding),
+                           void *data);
 
 /* The target is the first side's. */
 int scb_request_factors(struct scbpf_context *context, const struct request sides[2],

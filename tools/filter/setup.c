@@ -86,7 +86,7 @@ static void read_receivers(struct setup *setup)
     choose_runtime(setup, setup->runtime_count ? setup->runtimes : NULL);
 }
 
-static bool asks_for_own_filter(const struct arguments *arguments)
+bool asks_for_own_filter(const struct arguments *arguments)
 {
     return given(arguments, OPT_ENGINE) || given(arguments, OPT_ENOSYS) ||
            given(arguments, OPT_NARROW);

@@ -34,6 +34,8 @@ int choose_target(struct setup *setup, const char *arch, const char *caps, const
 /* Makes one of the setup's runtimes the target's. */
 void choose_runtime(struct setup *setup, const struct runtime *runtime);
 
+bool asks_for_own_filter(const struct arguments *arguments);
+
 /* Whether this runtime would make the filter of a profile. It would not if an option asks for
  * scbpf's own, or if it loads the bundle's annotation. */
 bool is_made_by(const struct setup *setup, const struct input *input,

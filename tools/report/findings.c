@@ -52,7 +52,7 @@ void record_common_findings(struct findings *findings, const struct scbpf_diagno
 {
     for (const struct scbpf_diagnostic *each = first; each; each = each->next) {
         struct finding *finding = find_or_add(findings, each);
-        for (size_t i = 0; i < findings->fleet->runtime_count; i++)
+        for (size_t i = 0; i < MOST_RUNTIMES; i++)
             finding->abis[i] = all_of(findings->fleet->abi_count);
     }
 }

@@ -44,11 +44,13 @@ void review_diagnostic(void *data, const struct scbpf_diagnostic *diagnostic)
     record_finding(&review->findings, diagnostic, false);
 }
 
-void review_stock_findings(struct review *review, const struct scbpf_diagnostic *first)
+void review_stock_findings(struct review *review, const struct scbpf_diagnostic *first,
+                           enum scbpf_severity least)
 {
     review->ran_libseccomp = true;
     for (const struct scbpf_diagnostic *each = first; each; each = each->next)
-        record_finding(&review->findings, each, true);
+        if (each->severity >= least)
+            record_finding(&review->findings, each, true);
 }
 
 void review_diagnostics(struct review *review, const struct scbpf_diagnostic *first)
@@ -93,6 +95,10 @@ static bool examine_on_each_target(struct review *review, examine_function *exam
 static void review_input(struct review *review, examine_function *examine, struct input *input)
 {
     const size_t errors = review->counts[SCBPF_ERROR];
+    const struct setup *setup = review->setup;
+    /* With no runtime named, the fleet starts with one that has no name. */
+    memcpy(review->fleet.runtimes, setup->runtimes, sizeof setup->runtimes);
+    review->fleet.runtime_count = setup->runtime_count ? setup->runtime_count : 1;
     review->input = input;
     review->findings = (struct findings){.fleet = &review->fleet, .input = input};
     check_annotation(review->setup, input);
@@ -112,14 +118,10 @@ static void review_input(struct review *review, examine_function *examine, struc
         review->counts[SCBPF_ERROR]++;
 }
 
-/* With no runtime named, the fleet has one without a name. */
-static int read_fleet(struct fleet *fleet, const struct setup *setup)
+static int read_abis(struct fleet *fleet, const struct setup *setup)
 {
     const struct words *names = &setup->arguments->options[OPT_ARCH];
-    *fleet = (struct fleet){.abis = {setup->abi},
-                            .abi_count = 1,
-                            .runtime_count = setup->runtime_count ? setup->runtime_count : 1};
-    memcpy(fleet->runtimes, setup->runtimes, setup->runtime_count * sizeof *setup->runtimes);
+    *fleet = (struct fleet){.abis = {setup->abi}, .abi_count = 1};
     for (size_t i = 1; i < names->count; i++) {
         const struct scbpf_abi *abi = find_abi(names->items[i]);
         if (!abi)
@@ -178,7 +180,7 @@ int run_review(const struct arguments *arguments, unsigned flags, examine_functi
     /* The library's strictness knows nothing of waivers. */
     setup.target.strict = false;
     if (!status)
-        status = read_fleet(&review.fleet, &setup);
+        status = read_abis(&review.fleet, &setup);
     if (!status)
         status = read_waivers(&waivers, arguments);
     if (!status)

@@ -7,7 +7,15 @@
 #include "names/verdict.h"
 #include "report/calls.h"
 
-enum cause { STUB, UNKNOWN_NAME, NUMBER_NOT_LOADED, MULTIPLEXER, OVERLAP, MISTRANSLATED };
+enum cause {
+    STUB,
+    UNKNOWN_NAME,
+    NUMBER_NOT_LOADED,
+    IPC_VERSION,
+    MULTIPLEXER,
+    OVERLAP,
+    MISTRANSLATED
+};
 
 /* The differences that make one finding. */
 struct fault {
@@ -112,6 +120,8 @@ static enum cause cause_of(struct scbpf_context *context, const struct finder *f
         return STUB;
     if (skips_the_number(finder, difference->example.audit_arch))
         return NUMBER_NOT_LOADED;
+    if (name == NAME_ipc && difference->example.args[0] > UINT16_MAX)
+        return IPC_VERSION;
     if (name >= 0 && is_multiplexer((uint32_t)name))
         return MULTIPLEXER;
     struct site site;
@@ -177,6 +187,11 @@ static struct text example_of(const struct finder *finder, const struct scbpf_di
     return text;
 }
 
+#define DENY_MULTIPLEXER                                                                           \
+    "deny the multiplexer and the defunct nfsservctl in an unconditional rule whose action or "    \
+    "errno "                                                                                       \
+    "is not the default's, or leave that architecture out"
+
 static const struct {
     const char *reason; /* what libseccomp does */
     const char *remedy;
@@ -188,9 +203,8 @@ static const struct {
     [NUMBER_NOT_LOADED] = {"makes a program that never loads the call's number there",
                            "add the defunct nfsservctl to the first rule without "
                            "conditions whose action is not the default's"},
-    [MULTIPLEXER] = {"passes rules on to this multiplexer in a way of its own",
-                     "deny the multiplexer and nfsservctl in a rule without conditions whose "
-                     "action or errno is not the default's, or leave that architecture out"},
+    [IPC_VERSION] = {"does not mask the version out of ipc's first argument", DENY_MULTIPLEXER},
+    [MULTIPLEXER] = {"passes rules on to this multiplexer in a way of its own", DENY_MULTIPLEXER},
     [OVERLAP] = {"tries rules that overlap in an order of its own",
                  "narrow the conditions until no call matches both rules, or " USE_DROP_IN},
     [MISTRANSLATED] = {"mistranslates this syscall's rules",

@@ -138,16 +138,22 @@ static int report_failed_call(const struct stock_job *job, int status, struct re
 {
     const struct progress *progress = job->progress;
     const struct profile *profile = job->profile;
+    static const char other_action[] = "use another action or errno";
     const struct text what = failure_of(job, status);
     if (progress->step == STEP_DEFAULT)
-        return refuse(job, MEMBER(profile->root, "defaultAction"), what.chars,
-                      "use another action or errno", report);
+        return refuse(job, MEMBER(profile->root, "defaultAction"), what.chars, other_action,
+                      report);
     if (progress->step == STEP_ABI)
         return refuse(job, profile->root, what.chars, "leave that architecture out", report);
     if (progress->step != STEP_RULE)
         return refuse(job, profile->root, what.chars, USE_DROP_IN, report);
-    return refuse(job, NAME_PATH(profile, progress->entry, progress->name), what.chars,
-                  "take the syscall out of this rule, or " USE_DROP_IN, report);
+    const char *remedy = "take the syscall out of this rule, or " USE_DROP_IN;
+    if (progress->error == -EEXIST)
+        remedy = "take the syscall out of this rule";
+    if (progress->error == -EINVAL)
+        remedy = other_action;
+    return refuse(job, NAME_PATH(profile, progress->entry, progress->name), what.chars, remedy,
+                  report);
 }
 
 int finish_stock_job(struct stock_job *job, struct stock_filter *filter, struct report *report)

@@ -55,7 +55,7 @@
     X(DROPPED_RULE, "dropped-rule", WARNING, EINVAL, "take these calls out of the other rule: give it conditions that they do not meet, or remove the syscall from it") \
     X(NEVER_MATCHES, "never-matches", WARNING, EINVAL, "name the syscall, and write conditions that the intended calls meet") \
     X(ALWAYS_MATCHES, "always-matches", WARNING, EINVAL, "separate rules are alternatives: write conditions that only the intended calls meet") \
-    X(MULTIPLEXER_CONDITION, "multiplexer-condition", WARNING, EINVAL, "deny the multiplexer in an unconditional rule whose action or errno is not the default's, or leave that architecture out") \
+    X(MULTIPLEXER_CONDITION, "multiplexer-condition", WARNING, EINVAL, "deny the multiplexer and the defunct nfsservctl in an unconditional rule whose action or errno is not the default's, or leave that architecture out") \
     X(NOTIFY_DEADLOCK, "notify-deadlock", WARNING, EINVAL, "name the syscalls to notify, and leave write out") \
     X(LIBSECCOMP_WRONG, "libseccomp-wrong", WARNING, EINVAL, "do not use engine libseccomp for this profile: the others return only proved programs") \
     X(RUNTIME_LOOSER, "runtime-looser", WARNING, EINVAL, "") \
