@@ -9,9 +9,10 @@ export CARGO_TARGET_DIR=$BUILD_DIR/cargo # one for every stage
 CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 export CMAKE_BUILD_PARALLEL_LEVEL CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
 STAGE_DIR=$BUILD_DIR/ci # what the stages build and fetch
-# Suites about documents, scripts, CMake and the bindings' own code, which only the ordinary build runs.
+# Suites about documents, scripts, CMake, the bindings' own code and stock runtimes, which only
+# the ordinary build runs.
 # shellcheck disable=SC2034 # the stages use it
-SAME_IN_EVERY_BUILD='abi_check|completions|layers|layout|skips|bindings_(go|rust|rust_package)'
+SAME_IN_EVERY_BUILD='abi_check|completions|layers|layout|skips|stock_(filters|remedies)|bindings_(go|rust|rust_package)'
 if [[ -e .ci/stages/${0##*/} ]]; then
     CI_STAGE=${0##*/}
 fi

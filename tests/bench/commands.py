@@ -24,14 +24,15 @@ def main() -> None:
     options = parser.parse_args()
 
     operands = {
-        "check": [],
-        "audit": ["--for", "docker,runc"],
-        "explain": ["socket", "40"],
-        "diff": [options.other],
-        "disasm": [],
+        "check": [options.profile],
+        "check --for": ["docker,runc", options.profile],
+        "audit": [options.profile],
+        "explain": [options.profile, "socket", "40"],
+        "diff": [options.profile, options.other],
+        "disasm": [options.profile],
     }
     scbpf = str(options.build / "bin/scbpf")
-    commands = {name: [scbpf, name, options.profile, *more] for name, more in operands.items()}
+    commands = {name: [scbpf, *name.split(), *more] for name, more in operands.items()}
     samples: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
     for _ in range(options.runs):
         for name, command in commands.items():
@@ -42,7 +43,7 @@ def main() -> None:
         ratio = median / medians["check"]
         peak = max(size for _, size in samples[name])
         rows[name] = {"ms": median, "ratio": ratio, "MiB": peak}
-        print(f"{name:<8}{median:7.1f} ms{ratio:6.2f} of check{peak:7.1f} MiB")
+        print(f"{name:<12}{median:7.1f} ms{ratio:6.2f} of check{peak:7.1f} MiB")
     if options.json:
         options.json.write_text(json.dumps(rows, indent=1) + "\n")
 

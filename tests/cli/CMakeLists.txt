@@ -24,3 +24,9 @@ target_link_libraries(scbpf_no_parsers PRIVATE scbpf_command)
 target_link_options(scbpf_no_parsers PRIVATE LINKER:--wrap=scb_json_parse,--wrap=parse_yaml)
 scbpf_python_test(hit LABELS kernel ENVIRONMENT SCBPF_NO_PARSERS=$<TARGET_FILE:scbpf_no_parsers>)
 scbpf_python_test(constants LABELS kernel)
+
+# The loader finds the functions that it lacks in the real one.
+add_library(faulty_libseccomp MODULE faulty_libseccomp.c)
+set_target_properties(faulty_libseccomp PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(faulty_libseccomp PRIVATE PkgConfig::DEPS scbpf_warnings)
+scbpf_python_test(stock)

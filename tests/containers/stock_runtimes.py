@@ -5,6 +5,7 @@ SCBPF_RUNTIMES lists the programs, apart by colons; by default they are crun and
 PROGRAM=LIBRARY for one whose libseccomp is not the one that ldd shows."""
 
 import contextlib
+import functools
 import json
 import os
 import re
@@ -19,6 +20,7 @@ from pathlib import Path
 import bundles
 import harness
 import probing
+from harness import profile, rule
 
 SPIN = harness.BUILD / "tests/containers/container_spin"
 # What any of the runtimes may call under its filter.
@@ -63,6 +65,19 @@ class Stock(bundles.Runtime):
         linked = re.search(r"libseccomp\S* => (\S+)", bundles.output_of("ldd", self.path))
         self.library = os.path.realpath(library or linked[1])
         self.options = ("--for", self.release, "--libseccomp", self.library)
+
+    @functools.cached_property
+    def has_listeners(self):
+        """A runtime that was built with old kernel headers has none, as conda-forge's crun."""
+        try:
+            with self.running(profile("ALLOW", rule("acct", "NOTIFY"), listenerPath="/agent")):
+                return True
+        except NoStart as failure:
+            assert "flag is not supported" in str(failure), failure
+            return False
+
+    def is_built_for(self, seccomp):
+        return "SCMP_ACT_NOTIFY" not in json.dumps(seccomp) or self.has_listeners
 
     def prepare(self, seccomp):
         """Writes the bundle. An older crun's cache overlooks errnos, so that is emptied."""
@@ -120,10 +135,7 @@ class StockCase(harness.Case):
 
 
 def main():
-    # runc's init would not see it.
-    library_path = os.environ.pop("LD_LIBRARY_PATH", None)
-    if library_path:
-        harness.SCBPF[:0] = ["env", f"LD_LIBRARY_PATH={library_path}"]
+    os.environ.pop("LD_LIBRARY_PATH", None)  # runc's init would not see it
     try:
         directory = bundles.enter_private_mounts()
         root = bundles.make_root(directory / "root")

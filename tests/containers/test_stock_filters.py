@@ -67,7 +67,9 @@ class Predictions(stock_runtimes.StockCase):
         for runtime in self.runtimes:
             seen = collections.Counter()
             for name, seccomp in profiles.items():
-                with self.subTest(name, runtime=runtime.release, profile=json.dumps(seccomp)[:1500]):
+                if not runtime.is_built_for(seccomp):
+                    continue
+                with self.subTest(name, runtime=runtime.release):
                     seen.update(self.hold(runtime, seccomp))
             print(f"\n{runtime.release}: of {len(profiles)}, {dict(seen)}")
             yield seen

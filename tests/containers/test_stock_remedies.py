@@ -29,7 +29,7 @@ NO_SHMGET = rule("shmget", "ERRNO", (2, "EQ", 1))
 OVERLAPPING = [rule("flock", "LOG", (0, "GE", 10)), rule("flock", "ERRNO", (0, "GT", 10))]
 X86 = {"architectures": ["SCMP_ARCH_X86"]}
 NO_IPC = rule("ipc nfsservctl", "ERRNO", errnoRet=30)
-MANY = [rule("flock", "ERRNO", (0, "EQ", 7 * n)) for n in range(1500)]
+MANY = [rule("flock", "ERRNO", (0, "EQ", 7 * n)) for n in range(2100)]
 ELSEWHERE = {"architectures": [f"SCMP_ARCH_{name}" for name in ("AARCH64", "ARM", "MIPSEL")]}
 
 # Where libseccomp departs from the profile. The calls are as explain takes them.
@@ -119,7 +119,8 @@ class Remedies(stock_runtimes.StockCase):
             document, words = document.document, ()
         path = self.write("p.json", document)
         flat = json.loads(self.scbpf("flatten", path, *TARGET, *words).stdout)
-        return startable(flat) | {"listenerPath": "/agent"} if "NOTIFY" in str(flat) else startable(flat)
+        notifies = any(each["action"] == "SCMP_ACT_NOTIFY" for each in flat["syscalls"])
+        return startable(flat) | ({"listenerPath": "/agent"} if notifies else {})
 
     def faults_of(self, runtime, seccomp):
         found = self.diagnostics("check", runtime, runtime.prepare(seccomp))
@@ -134,7 +135,7 @@ class Remedies(stock_runtimes.StockCase):
         for fault in (each for each in FAULTS if "SPEC_ALLOW" not in each.meant):
             for phrase, mended in fault.remedies.items():
                 seccomp = self.as_received(mended, fault.words)
-                for runtime in self.runtimes:
+                for runtime in (each for each in self.runtimes if each.is_built_for(seccomp)):
                     with self.subTest(fault.code, remedy=phrase, runtime=runtime.release):
                         self.assert_holds(runtime, seccomp, fault.meant)
                         self.assertEqual(self.faults_of(runtime, seccomp), {})

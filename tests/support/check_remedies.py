@@ -92,11 +92,11 @@ FAULTS = [
     ),
     Fault(
         "unknown-syscall",
-        allowing(rule("opendir", "ERRNO")),
-        {"openat": EPERM},
+        allowing(rule("sleep", "ERRNO")),
+        {"clock_nanosleep": EPERM},
         {
             "for a C library function, name the syscall that it makes": allowing(
-                rule("openat", "ERRNO")
+                rule("clock_nanosleep", "ERRNO")
             )
         },
     ),
