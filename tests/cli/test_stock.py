@@ -63,13 +63,13 @@ class Stock(Case):
 
     def test_a_fleet_s_findings_are_folded_and_say_where_they_hold(self):
         document = LOST | {"syscalls": [*LOST["syscalls"], rule("acctt", "ERRNO")]}
-        words = "--for", "docker,crun,runc", *AMD64, "--arch", "arm64", "--arch", "amd64"
+        words = "--for", "docker,crun,runc", *AMD64, "--arch", "ppc64le", "--arch", "amd64"
         (everywhere,) = self.found("check", document, "unknown-syscall", *words)
         self.assertRegex(everywhere["message"], "^no architecture")
         (lost,) = self.found("check", document, "runtime-looser", *words)
         self.assertRegex(lost["message"], "^under crun and runc on x86_64: socket")
         for note in self.found("check", SHORT, "runtime-stricter", *words):
-            self.assertRegex(note["message"], "^under runc on (x86_64|aarch64): .* gets ERRNO.38")
+            self.assertRegex(note["message"], "^under runc on (x86_64|ppc64le): .* gets ERRNO.38")
         self.scbpf("check", "p.json", *AMD64, "--arch", "vax", status=2)
 
     def test_every_target_gets_the_filter_of_its_own_node(self):

@@ -56,11 +56,11 @@ static bool audit_stock_filter(struct review *review, const struct input *input,
         /* With no runtime named, the profile may be meant for scbpf alone. */
         if (!setup->runtime_count)
             report.first->severity = SCBPF_WARNING;
-        review_stock_findings(review, report.first, SCBPF_WARNING);
+        review_stock_findings(review, report.first);
         return !setup->runtime_count && audit_own_filter(review, input);
     }
-    find_stock_faults(setup->context, &job->stock, job->profile, &filter, &report);
-    review_stock_findings(review, report.first, SCBPF_WARNING);
+    find_stock_faults(setup->context, &job->stock, job->profile, &filter, LOST_RULES, &report);
+    review_stock_findings(review, report.first);
     return audit_stack(review, &(struct scbpf_stack){setup->abi, &filter.program, 1}, job->profile);
 }
 

@@ -14,8 +14,8 @@ static bool check_stock_filter(struct review *review, const struct runtime *runt
     struct stock_filter filter;
     const bool loads = load_stock_filter(&stock, profile, &filter, &report) == 0;
     if (loads)
-        find_stock_faults(review->setup->context, &stock, profile, &filter, &report);
-    review_stock_findings(review, report.first, SCBPF_NOTE);
+        find_stock_faults(review->setup->context, &stock, profile, &filter, ALL_FAULTS, &report);
+    review_stock_findings(review, report.first);
     return loads;
 }
 

@@ -44,13 +44,11 @@ void review_diagnostic(void *data, const struct scbpf_diagnostic *diagnostic)
     record_finding(&review->findings, diagnostic, false);
 }
 
-void review_stock_findings(struct review *review, const struct scbpf_diagnostic *first,
-                           enum scbpf_severity least)
+void review_stock_findings(struct review *review, const struct scbpf_diagnostic *first)
 {
     review->ran_libseccomp = true;
     for (const struct scbpf_diagnostic *each = first; each; each = each->next)
-        if (each->severity >= least)
-            record_finding(&review->findings, each, true);
+        record_finding(&review->findings, each, true);
 }
 
 void review_diagnostics(struct review *review, const struct scbpf_diagnostic *first)

@@ -40,8 +40,7 @@ int run_review(const struct arguments *arguments, unsigned flags, examine_functi
 const struct runtime *review_runtime(struct review *review, size_t index);
 
 /* Reports what came of a runtime's libseccomp, so that the message names the runtime. */
-void review_stock_findings(struct review *review, const struct scbpf_diagnostic *first,
-                           enum scbpf_severity least);
+void review_stock_findings(struct review *review, const struct scbpf_diagnostic *first);
 
 /* One diagnostic, in the form of the library's callbacks; and a list of them. */
 void review_diagnostic(void *data, const struct scbpf_diagnostic *diagnostic);

@@ -261,7 +261,7 @@ static const char *find_differences(struct scbpf_context *context, struct finder
 
 void find_stock_faults(struct scbpf_context *context, const struct stock *stock,
                        const struct profile *profile, const struct stock_filter *filter,
-                       struct report *report)
+                       enum faults wanted, struct report *report)
 {
     SCOPED_ARENA arena = {0};
     struct finder finder = {.stock = stock, .profile = profile, .filter = filter, .arena = &arena};
@@ -272,8 +272,11 @@ void find_stock_faults(struct scbpf_context *context, const struct stock *stock,
                         trouble));
     for (size_t i = 0; i < finder.differences.count; i++)
         add_fault(context, &finder, &finder.differences.items[i]);
-    for (int looser = 1; looser >= 0; looser--)
-        for (size_t i = 0; i < finder.faults.count; i++)
-            if (finder.faults.items[i].looser == looser)
-                must(report_fault(&finder, &finder.faults.items[i], report));
+    for (int looser = 1; looser >= (wanted == LOST_RULES); looser--) {
+        for (size_t i = 0; i < finder.faults.count; i++) {
+            const struct fault *fault = &finder.faults.items[i];
+            if (fault->looser == looser && (wanted == ALL_FAULTS || fault->cause != IPC_VERSION))
+                must(report_fault(&finder, fault, report));
+        }
+    }
 }
