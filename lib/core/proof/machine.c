@@ -91,6 +91,26 @@ static bool jump_on_known(struct sock_filter jump, uint32_t word, uint32_t mask,
     return is_taken(jump, value);
 }
 
+/* Passes the tests for other numbers that follow, as try_jump() would one by one. libseccomp makes
+ * rows of hundreds, which every number has to walk. */
+static void pass_other_numbers(struct machine *machine, struct state *state)
+{
+    const struct program program = *machine->program;
+    const uint32_t number = machine->number;
+    uint32_t last = machine->region.last_number;
+    uint32_t pc = state->pc;
+    for (;; pc++) {
+        const struct sock_filter next = instruction_at(&program, pc + 1);
+        if (next.code != JEQ || next.jf || next.k == number)
+            break;
+        if (next.k > number)
+            narrow(&last, next.k - 1);
+    }
+    machine->bdds->steps += pc - state->pc;
+    machine->region.last_number = last;
+    state->pc = pc;
+}
+
 /* Makes a jump if it is on the number or the architecture. */
 static bool try_jump(struct machine *machine, struct state *state, struct sock_filter jump)
 {
@@ -108,6 +128,9 @@ static bool try_jump(struct machine *machine, struct state *state, struct sock_f
     }
     state->pc += taken ? jump.jt : jump.jf;
     machine->read_the_call = true;
+    if (machine->waypoints == MOST_WAYPOINTS && !machine->stops &&
+        state->offset == offsetof(struct seccomp_data, nr) && state->mask == UINT32_MAX)
+        pass_other_numbers(machine, state);
     return true;
 }
 
