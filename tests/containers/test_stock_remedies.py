@@ -4,6 +4,7 @@ import json
 import random
 
 import drop_in
+import probing
 import stock_runtimes
 from check_remedies import (
     ALLOW,
@@ -29,8 +30,11 @@ NO_SHMGET = rule("shmget", "ERRNO", (2, "EQ", 1))
 OVERLAPPING = [rule("flock", "LOG", (0, "GE", 10)), rule("flock", "ERRNO", (0, "GT", 10))]
 X86 = {"architectures": ["SCMP_ARCH_X86"]}
 NO_IPC = rule("ipc nfsservctl", "ERRNO", errnoRet=30)
-MANY = [rule("flock", "ERRNO", (0, "EQ", 7 * n)) for n in range(2100)]
-ELSEWHERE = {"architectures": [f"SCMP_ARCH_{name}" for name in ("AARCH64", "ARM", "MIPSEL")]}
+MANY = [
+    rule(" ".join(sorted(set(probing.NUMBERS["x86_64"]) - {"flock"})), "ALLOW"),
+    *[rule("flock", "ALLOW", (0, "MASKED_EQ", 2**32 - 1 - (n << 12), n)) for n in range(700)],
+]
+ELSEWHERE = [f"SCMP_ARCH_{name}" for name in "X86 X32 ARM AARCH64 MIPSEL MIPSEL64 PPC64LE".split()]
 
 # Where libseccomp departs from the profile. The calls are as explain takes them.
 STOCK_FAULTS = [
@@ -96,9 +100,9 @@ STOCK_FAULTS = [
     ),
     Fault(
         "software-refuses",
-        allowing(*MANY, **ELSEWHERE),
-        {"flock 7": EPERM, "flock 8": ALLOW},
-        {"list fewer architectures or conditions": allowing(*MANY), USE_DROP_IN: DROP_IN},
+        denying(*MANY, architectures=ELSEWHERE),
+        {"flock 700": EPERM, "flock 8": ALLOW},
+        {"list fewer architectures or conditions": denying(*MANY), USE_DROP_IN: DROP_IN},
     ),
 ]
 
