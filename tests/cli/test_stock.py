@@ -95,7 +95,9 @@ class Stock(Case):
         self.assertEqual((same["path"], "profile" in same), ("$.defaultAction", False))
         text = self.scbpf("explain", "p.json", "socket", *AMD64, "--for", "crun").stdout
         self.assertRegex(text, r"(?s)ALLOW\n.*crun makes with libseccomp 2\..*says otherwise:\n")
-        wrong = profile("TRAP", rule("flock", "ALLOW", (0, "NE", 40)), rule("flock", "ERRNO", (0, "EQ", 38)))
+        wrong = profile(
+            "TRAP", rule("flock", "ALLOW", (0, "NE", 40)), rule("flock", "ERRNO", (0, "EQ", 38))
+        )
         found = self.explained(wrong, "flock", 38, *AMD64, "--engine", "libseccomp")
         self.assertEqual((found["verdict"], found["profile"]["verdict"]), ("ALLOW", EPERM))
 

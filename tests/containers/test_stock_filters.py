@@ -84,7 +84,9 @@ class Predictions(stock_runtimes.StockCase):
         paths = [*CORPUS.glob("profiles/*"), *CORPUS.glob("cases/runtimes/*.json")]
         if not paths:
             self.skipTest("there is no corpus")
-        flat = {path.name: self.scbpf("flatten", path, status=None).stdout for path in sorted(paths)}
+        flat = {
+            path.name: self.scbpf("flatten", path, status=None).stdout for path in sorted(paths)
+        }
         profiles = {name: json.loads(text) for name, text in flat.items() if text}
         for seen in self.hold_all(profiles):
             self.assertGreater(seen["started"], len(profiles) / 3)

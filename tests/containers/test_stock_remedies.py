@@ -55,7 +55,9 @@ STOCK_FAULTS = [
         {"socket 1": EPERM, "socket 2": ALLOW},
         {
             "add the defunct nfsservctl to the first rule without conditions whose action is not "
-            "the default's": allowing(NO_UNIX, rule("socketcall nfsservctl", "ERRNO"), **X86_AND_X32)
+            "the default's": allowing(
+                NO_UNIX, rule("socketcall nfsservctl", "ERRNO"), **X86_AND_X32
+            )
         },
     ),
     Fault(
