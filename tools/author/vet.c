@@ -68,15 +68,17 @@ static void collect_all(struct collector *collector, const struct scbpf_diagnost
         collect(collector, first);
 }
 
+/* Gives the runtime's program, which lives in the arena; `program` stays if there is none. */
 static void check_stock_filter(struct collector *collector, struct scbpf_context *context,
-                               const struct profile *profile)
+                               const struct profile *profile, struct scbpf_program *program,
+                               struct arena *arena)
 {
-    SCOPED_ARENA arena = {0};
-    struct report report = {.arena = &arena};
+    struct report report = {.arena = arena};
     struct stock_filter filter;
     if (load_stock_filter(&collector->stock, profile, &filter, &report) == 0) {
-        find_stock_faults(context, &collector->stock, profile, &filter, &report);
+        find_stock_faults(context, &collector->stock, profile, &filter, ALL_FAULTS, &report);
         collector->profile = profile;
+        *program = filter.program;
     }
     collect_all(collector, report.first);
     collector->profile = NULL;
@@ -91,10 +93,14 @@ static bool examine(struct collector *collector, const struct setup *setup,
                 filter ? diagnostics_of(filter) : scbpf_context_diagnostics(setup->context));
     if (!filter)
         return false;
-    check_stock_filter(collector, setup->context, &filter->profile);
-    const struct request request = request_for(&collector->input, target);
-    if (scrutiny == CHECK_AND_AUDIT &&
-        must(scb_audit_request(setup->context, &request, collect, collector)) < 0)
+    SCOPED_ARENA arena = {0};
+    struct profile profile = filter->profile;
+    profile.reading = READING_REGISTERS;
+    struct scbpf_program program = {filter->program.filter, size_of_program(filter)};
+    check_stock_filter(collector, setup->context, &profile, &program, &arena);
+    const struct scbpf_stack stack = {&profile.target->public, &program, 1};
+    if (scrutiny == CHECK_AND_AUDIT && must(scb_audit_with_profile(setup->context, &stack, &profile,
+                                                                   target, collect, collector)) < 0)
         collect_all(collector, scbpf_context_diagnostics(setup->context));
     return true;
 }
