@@ -68,6 +68,9 @@ static int check_width(struct auditor *auditor, const struct tested_argument *te
     const unsigned argument = tested->argument;
     struct sets *sets = &auditor->sets;
     unsigned bits = scb_declared_argument(summary->abi, (int)summary->index, argument).bits;
+    /* What a multiplexer inherits is a finding of its own. */
+    if (auditor->profile && summary->index == NAME_ipc && !auditor->book.pages[NAME_ipc].named)
+        return 0;
     if (summary->index == NAME_ipc && argument == 0)
         bits = 16; /* the rest is a version, with which the same call is made */
     const bool by_command = bits == 64;

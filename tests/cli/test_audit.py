@@ -56,7 +56,6 @@ CASES = [
      {"multiplexer-bypass": "socketcall(1) on x86 gets ALLOW"}),
     (allow(rule("ipc", "ALLOW"), **X86), "x86_64", {"multiplexer-bypass": "ipc(1) on x86"}),
     (allow(rule("socket", "ALLOW"), **X86), "x86_64", {}),
-    (deny("shmget", **X86), "x86_64", {}),
     (deny("chmod"), "x86_64", {"sibling-call": "but fchmod, fchmodat and fchmodat2 can"}),
     (deny(MODES), "x86_64", {}),
     (deny("mkdir"), "aarch64", {"sibling-call": "aarch64 has no mkdir to deny, but mkdirat"}),
@@ -199,15 +198,24 @@ class Audit(Case):
                     self.assertNotEqual(each["path"], "$")
 
     def test_a_program_has_its_profile_s_findings(self):
-        """But for wide-argument: scbpf's own program judges a call twice."""
         for document, arch, _ in CASES:
             messages = [
                 each["message"]
-                for each in self.findings(document, arch=arch)
-                if each["code"] != "wide-argument" and not ABSENT.search(each["message"])
+                for each in self.findings(document, "--engine", "direct", arch=arch)
+                if not ABSENT.search(each["message"])
             ]
             found = self.findings(self.raw(document, "--arch", arch), arch=arch)
             self.assertEqual([each["message"] for each in found], messages)
+
+    def test_only_libseccomp_lets_a_version_past_a_denial_that_ipc_inherits(self):
+        (found,) = self.findings(deny("shmget", **X86))
+        self.assertEqual(found["code"], "multiplexer-bypass")
+        self.assertIn("ipc(0x10017) on x86 gets ALLOW", found["message"])
+        self.assertEqual(self.findings(deny("shmget", **X86), "--engine", "direct"), [])
+
+    def test_a_finding_is_one_though_runc_s_stub_changes_its_verdict(self):
+        (found,) = self.findings(allow(rule("mmap2", "ALLOW")), arch="aarch64")
+        self.assertRegex(found["message"], r"^on .*\(1 EPERM\), or under runc ERRNO\(38 ENOSYS\)$")
 
     def test_a_remedy_denies_no_more_than_it_must(self):
         for document, words in REMEDIES:
@@ -262,9 +270,8 @@ class Audit(Case):
 
     def test_notes(self):
         document = profile("ALLOW", rule("uretprobe vm86 ptrace process_vm_readv", "ERRNO"))
-        notes = "\n".join(
-            f"{each['code']} {each['message']}" for each in self.findings(document, severity="note")
-        )
+        found = self.findings(document, "--engine", "direct", severity="note")
+        notes = "\n".join(f"{each['code']} {each['message']}" for each in found)
         self.assertIn("unfiltered-call uretprobe", notes)
         self.assertIn("sibling-call x86_64 has no vm86", notes)
         self.assertIn("exposure process_vm_writev and pidfd_getfd are allowed", notes)
@@ -321,8 +328,10 @@ class Audit(Case):
         masks = [sum(1 << bit for bit in chance.sample(range(64), 4)) for _ in range(60)]
         rules = [rule("munmap", "ERRNO", (0, "MASKED_EQ", mask, mask)) for mask in masks]
         found = self.findings(profile("ALLOW", *rules, rule("chmod", "ERRNO"), **X86))
-        self.assertEqual([each["code"] for each in found], ["sibling-call", "check-incomplete"])
-        self.assertIn("munmap", found[1]["message"])
+        codes = [each["code"] for each in found]
+        self.assertEqual(codes, ["check-incomplete", "sibling-call", "check-incomplete"])
+        self.assertIn("not compared with all of the profile", found[0]["message"])
+        self.assertIn("munmap", found[2]["message"])
 
     def test_a_filter_that_is_too_complex_throughout_is_refused(self):
         chance = random.Random(1)

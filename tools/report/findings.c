@@ -10,20 +10,47 @@ struct finding {
     struct finding *next;
     uint32_t abis[MOST_RUNTIMES]; /* on which it holds for each runtime, by place in the fleet */
     bool of_runtime;
+    const char *verdict; /* in which equal findings may differ */
 };
 
-static struct finding *find_or_add(struct findings *findings, const struct scbpf_diagnostic *found)
+/* The verdict with which the example of an audit's finding ends, or else the message's end. */
+static const char *last_verdict(const char *message)
+{
+    static const char gets[] = " gets ";
+    const char *end = message + strlen(message);
+    const char *verdict = end;
+    for (const char *next = message; (next = strstr(next, gets));)
+        verdict = next += strlen(gets);
+    const char *bracket = strchr(verdict, ')');
+    return !strchr(verdict, ' ') || (bracket && !bracket[1]) ? verdict : end;
+}
+
+/* runc's stub turns many denials into ENOSYS, which does not make each finding two. */
+static void mention_verdict(struct findings *findings, struct finding *finding, const char *verdict)
+{
+    struct scbpf_diagnostic *kept = &finding->diagnostic.public;
+    if (strcmp(finding->verdict, verdict) != 0)
+        kept->message = TAKE_TEXT(&findings->arena, "%s, or under %s %s", kept->message,
+                                  findings->fleet->runtimes[findings->runtime].name, verdict);
+}
+
+static struct finding *find_or_add(struct findings *findings, const struct scbpf_diagnostic *found,
+                                   bool any_verdict)
 {
     const struct location location = locate(findings->input, found);
-    char *text =
-        text_of("%d %s %s\n%s\n%s\n%s:%u:%u", found->severity, found->code, found->path,
-                found->message, found->remedy, location.file, location.line, location.column);
+    const char *verdict = any_verdict ? last_verdict(found->message) : strchr(found->message, 0);
+    char *text = text_of("%d %s %s\n%.*s\n%s\n%s:%u:%u", found->severity, found->code, found->path,
+                         (int)(verdict - found->message), found->message, found->remedy,
+                         location.file, location.line, location.column);
     void **same = slot_of(&findings->by_text, text);
     free(text);
-    if (*same)
+    if (*same) {
+        mention_verdict(findings, *same, verdict);
         return *same;
+    }
     struct arena *arena = &findings->arena;
     struct finding *finding = *same = TAKE(arena, struct finding, 1);
+    finding->verdict = TAKE_TEXT(arena, "%s", verdict);
     struct diagnostic *copy = &finding->diagnostic;
     *copy = *(const struct diagnostic *)found;
     copy->key = copy->key ? TAKE_TEXT(arena, "%s", copy->key) : NULL;
@@ -38,7 +65,9 @@ static struct finding *find_or_add(struct findings *findings, const struct scbpf
 void record_finding(struct findings *findings, const struct scbpf_diagnostic *diagnostic,
                     bool of_runtime)
 {
-    struct finding *finding = find_or_add(findings, diagnostic);
+    const struct fleet *fleet = findings->fleet;
+    const bool any_verdict = !of_runtime && fleet->runtime_count > 1 && fleet->abi_count == 1;
+    struct finding *finding = find_or_add(findings, diagnostic, any_verdict);
     finding->abis[findings->runtime] |= 1U << findings->abi;
     finding->of_runtime |= of_runtime;
 }
@@ -51,7 +80,7 @@ static uint32_t all_of(size_t count)
 void record_common_findings(struct findings *findings, const struct scbpf_diagnostic *first)
 {
     for (const struct scbpf_diagnostic *each = first; each; each = each->next) {
-        struct finding *finding = find_or_add(findings, each);
+        struct finding *finding = find_or_add(findings, each, false);
         for (size_t i = 0; i < MOST_RUNTIMES; i++)
             finding->abis[i] = all_of(findings->fleet->abi_count);
     }
