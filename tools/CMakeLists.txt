@@ -10,7 +10,8 @@ add_library(scbpf_command STATIC
   input/directory.c input/files.c input/log.c input/log_audit.c input/log_strace.c
   input/log_tally.c input/merge.c input/origin.c input/parse.c
   input/search.c input/yaml.c input/yaml_scalar.c
-  process/handover.c process/moment.c process/process.c process/restart.c process/thread.c
+  process/handover.c process/moment.c process/process.c process/relay.c process/restart.c
+  process/thread.c process/tracer.c
   stock/calls.c stock/faults.c stock/library.c stock/runtime.c stock/stock.c stock/stub.c
   filter/setup.c filter/subject.c
   report/calls.c report/diagnostics.c report/explanation.c report/findings.c report/printout.c
@@ -20,10 +21,12 @@ add_library(scbpf_command STATIC
   author/draft.c author/kubernetes.c author/publish.c
   author/adjust.c author/combine.c author/conditions.c author/meaning.c author/separate.c
   author/vet.c
+  recording/allow_list.c recording/command.c recording/containers.c recording/denials.c
+  recording/extend.c recording/recording.c
   bundle/annotation.c bundle/edit.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
   commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/merge.c
-  commands/resolve.c
+  commands/record.c commands/resolve.c
   commands/run.c commands/warm.c)
 # SARIF describes each code in the manual's words.
 set(codes ${CMAKE_CURRENT_SOURCE_DIR}/report/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)

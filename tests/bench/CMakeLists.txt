@@ -21,6 +21,9 @@ target_compile_definitions(probe_cpu PRIVATE METER_CLOCK=CLOCK_THREAD_CPUTIME_ID
 add_executable(peak peak.c)
 target_link_libraries(peak PRIVATE scbpf_warnings)
 
+add_executable(calls calls.c)
+target_link_libraries(calls PRIVATE scbpf_warnings)
+
 function(add_empty_program name)
   add_executable(start_${name} empty.c)
   target_link_options(start_${name} PRIVATE LINKER:--no-as-needed)

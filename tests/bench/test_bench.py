@@ -50,6 +50,12 @@ class Bench(harness.Case):
         self.assertEqual(list(rows), ["check", "audit", "explain", "diff", "disasm"])
         self.assertTrue(all(row["ms"] > 0 and row["MiB"] > 0 for row in rows.values()))
 
+    def test_tracing_is_measured(self):
+        results = self.dir / "results.json"
+        run("tracing.py", "--build", BUILD, "--runs", "1", "--calls", "10", "--json", results)
+        peers = {row["name"]: row["peer"] for row in json.loads(results.read_text())}
+        self.assertEqual((peers["record"], peers["run --denials"]), ("strace -f", "run"))
+
     def test_a_repository_is_measured(self):
         results = self.dir / "results.json"
         more = ("--counts", "2", "4", "--runs", "1", "--json", results)

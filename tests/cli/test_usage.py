@@ -9,9 +9,8 @@ import subprocess
 import harness
 from harness import EXAMPLE, SCBPF, profile, rule
 
-COMMANDS = (
-    "compile warm cache annotate run check audit flatten merge explain diff disasm resolve".split()
-)
+COMMANDS = """compile warm cache annotate run check audit flatten
+    record merge explain diff disasm resolve""".split()
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
 

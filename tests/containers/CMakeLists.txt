@@ -43,3 +43,11 @@ add_executable(container_spin spin.c)
 set_target_properties(container_spin PROPERTIES COMPILE_OPTIONS ""
   LINK_OPTIONS "-static;LINKER:--entry=spin;LINKER:--defsym=main=spin"
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(container_subject subject.c)
+target_link_libraries(container_subject PRIVATE Threads::Threads scbpf_warnings)
+set_target_properties(container_subject PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS -static
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(name record record_listen record_servers denials)
+  scbpf_python_test(${name} LABELS kernel)
+endforeach()

@@ -85,6 +85,8 @@ class Completion:
             "scbpf run --arch x86 profile.[json]",
             "scbpf run profile.json -- sha256s[um]",
             "scbpf run profile.json sha256s[um]",
+            "scbpf record --from profile.[json]",
+            "scbpf record -o out.json -- sha256s[um]",
             "scbpf run --engine=direct profile.json -- scbpf disa[sm]",
         ]:
             typed, added = case.rstrip("]").split("[")

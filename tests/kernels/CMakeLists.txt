@@ -2,3 +2,4 @@
 scbpf_python_test(guest_corpus LABELS "kernel;guest")
 scbpf_python_test(guest_filters LABELS "kernel;guest")
 scbpf_python_test(guest_libc LABELS "kernel;guest")
+scbpf_python_test(guest_record LABELS "kernel;guest")

@@ -50,6 +50,8 @@ static const char *object_text(const struct setup *setup, const struct document 
     struct document spec;
     must(scb_flat_document(&spec, &profile, arena));
     scb_drop_key(&spec.object, KEY_DEFAULT_ERRNO_RET);
+    if (!document->root) /* a new one may be for other machines too */
+        spec.architectures = document->architectures;
     for (size_t i = 0; i < spec.rules.count; i++)
         drop_repeats(&spec.rules.items[i].names);
     struct span text;

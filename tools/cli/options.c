@@ -42,6 +42,11 @@ static const struct {
     [OPT_STALE] = {"stale", 0, NULL, "prune entries that this build cannot use"},
     [OPT_DRY_RUN] = {"dry-run", 'n', NULL, "show what would be removed"},
     [OPT_SYSTEM] = {"system", 0, NULL, "work on the system store alone"},
+    [OPT_LISTEN] = {"listen", 0, "SOCKET", "record the containers that connect there"},
+    [OPT_LOG] = {"log", 0, "FILE", "take the calls in a log or from strace; may be repeated"},
+    [OPT_FROM] = {"from", 0, "FILE", "also allow what this profile does"},
+    [OPT_AGAINST] = {"against", 0, "FILE", "say what is looser than in this profile"},
+    [OPT_DENIALS] = {"denials", 0, NULL, "list the denied calls when the command has ended"},
     [OPT_NAME] = {"name", 0, "NAME", "the profile to take from a file that has several"},
     [OPT_BASE] = {"base", 0, "FILE", "a file or directory with base profiles; may be repeated"},
     [OPT_ARCH] = {"arch", 0, "ABI", "the target, such as x86_64 or arm64 (default: this one)"},
@@ -140,8 +145,10 @@ static int parse(struct arguments *arguments, int argc, char **argv)
                                              FIRST_LONG_OPTION + id};
     /* Digits are options here only so that a negative number can be an operand. */
     static const char letters[] = "-:o:nvh1::2::3::4::5::6::7::8::9::0::";
-    /* What follows the command that run starts is that command's. */
-    const size_t own_operands = arguments->command == &run_command ? 2 : SIZE_MAX;
+    /* What follows the command that run or record starts is that command's. */
+    const size_t own_operands = arguments->command == &run_command      ? 2
+                                : arguments->command == &record_command ? 1
+                                                                        : SIZE_MAX;
     while (arguments->operands.count < own_operands) {
         const char *word = argv[optind];
         if (word && strcmp(word, "-") == 0) { /* musl's getopt would stop at it */

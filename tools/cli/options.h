@@ -29,6 +29,11 @@ enum option_id {
     OPT_STALE,
     OPT_DRY_RUN,
     OPT_SYSTEM,
+    OPT_LISTEN,
+    OPT_LOG,
+    OPT_FROM,
+    OPT_AGAINST,
+    OPT_DENIALS,
     OPT_NAME,
     OPT_BASE,
     OPT_ARCH,
@@ -85,7 +90,7 @@ struct command {
 
 extern const struct command annotate_command, audit_command, cache_command, check_command,
     compile_command, diff_command, disasm_command, explain_command, flatten_command, merge_command,
-    resolve_command, run_command, warm_command;
+    record_command, resolve_command, run_command, warm_command;
 
 /* Parses the words after the command's name, and runs it. Returns the exit status. */
 int run_with_arguments(const struct command *command, int argc, char **argv);

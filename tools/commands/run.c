@@ -1,16 +1,13 @@
-#include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/terminal.h"
 #include "filter/setup.h"
 #include "names/verdict.h"
 #include "process/handover.h"
+#include "process/tracer.h"
+#include "recording/denials.h"
 #include "report/diagnostics.h"
 #include "report/printout.h"
-
-/* As in env(1). */
-enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 /* Under a filter that denies execve, even the complaint might not get out. */
 static bool may_execute(const struct setup *setup, const struct scbpf_filter *filter)
@@ -43,27 +40,19 @@ static struct scbpf_filter *get_filter(const struct setup *setup, struct input *
 }
 
 /* Nothing is freed and no exit handler runs from here on: the filter may deny what they need. */
-_Noreturn static void load_and_execute(const struct scbpf_filter *filter, struct handover *handover,
-                                       const char **command)
+_Noreturn static void load_and_execute(const struct setup *setup, const struct scbpf_filter *filter,
+                                       const struct scbpf_program *program)
 {
     /* TSYNC would also cover the thread that hands the listener over, and exec ends that anyway. */
     const uint32_t flags =
         (scbpf_filter_flags(filter) & ~SCBPF_FLAG_TSYNC) | SCBPF_FLAG_NO_NEW_PRIVS;
-    int listener;
-    const int result =
-        scbpf_load(scbpf_filter_program(filter)->filter, size_of_program(filter), flags, &listener);
-    if (result < 0) {
-        complain("cannot load the filter: %s", scbpf_load_error(result));
+    struct handover handover;
+    if (flags & SCBPF_FLAG_NEW_LISTENER && !start_handover(&handover, filter, EXIT_OWN_FAILURE))
         _exit(EXIT_OWN_FAILURE);
-    }
+    const int listener = load_or_exit(program, flags);
     if (listener >= 0)
-        finish_handover(handover, listener);
-    char *const *argv;
-    memcpy(&argv, &command, sizeof argv);
-    execvp(command[0], argv);
-    const int error = errno;
-    complain("cannot run %s: %s", command[0], strerror(error));
-    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+        finish_handover(&handover, listener);
+    execute(setup->arguments->operands.items + 1);
 }
 
 static int run(const struct arguments *arguments)
@@ -89,10 +78,11 @@ static int run(const struct arguments *arguments)
         complain("cannot run %s: %s denies execve", arguments->operands.items[1], input.name);
         return EXIT_CANNOT_RUN;
     }
-    struct handover handover;
-    if (notifies && !start_handover(&handover, filter, EXIT_OWN_FAILURE))
-        return EXIT_OWN_FAILURE;
-    load_and_execute(filter, &handover, arguments->operands.items + 1);
+    if (given(arguments, OPT_DENIALS))
+        return run_with_denials(&setup, &input, filter, load_and_execute);
+    load_and_execute(
+        &setup, filter,
+        &(struct scbpf_program){scbpf_filter_program(filter)->filter, size_of_program(filter)});
 }
 
 const struct command run_command = {
@@ -101,9 +91,10 @@ const struct command run_command = {
     .summary = "Run a command under a profile",
     .details =
         "Sets no_new_privs, loads the filter and becomes the command. Exits 125 if scbpf fails,\n"
-        "126 if the command cannot be run, and 127 if it is not found.\n",
+        "126 if the command cannot be run, and 127 if it is not found. With --denials it stays as\n"
+        "the command's tracer, which is an aid to debugging and no sandbox.\n",
     .example = "scbpf run profile.json -- ls -l",
-    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH_STORES | WITH(VERBOSE),
+    .options = WITH_ONE_PROFILE | WITH_TARGET | WITH_STORES | WITH(DENIALS) | WITH(VERBOSE),
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .trouble_status = EXIT_OWN_FAILURE,

@@ -8,7 +8,7 @@ _scbpf_offer() {
 
 _scbpf_value() {
     case $prev in
-    -o | --output | --base | --libseccomp) _filedir ;;
+    -o | --output | --base | --libseccomp | --listen | --log | --from | --against) _filedir ;;
     --cache-dir | --system-dir) _filedir -d ;;
     --format)
         case $command in
@@ -43,18 +43,21 @@ _scbpf() {
 
     help=$("$scbpf" "$command" --help 2>/dev/null) || return
     local valued i operands=0 ended=
+    local own=-1 # how many operands come before a command line
+    [[ $command == run ]] && own=1
+    [[ $command == record ]] && own=0
     valued=" $(sed -En 's/^  (-.)?,? +(--[a-z-]+) [A-Z].*/\1 \2/p' <<<"$help" | tr '\n' ' ')"
     for ((i = 2; i < cword; i++)); do
         if [[ ! $ended && ${words[i]} == -- ]]; then
             ended=1
         elif [[ ! $ended && ${words[i]} == -?* ]]; then
             [[ $valued == *" ${words[i]} "* ]] && ((i++))
-        elif ((operands++ == 1)) && [[ $command == run ]]; then
+        elif ((operands++ == own)); then
             break
         fi
     done
 
-    if [[ $command == run && (i -lt cword || (operands -eq 1 && ($ended || $cur != -*))) ]]; then
+    if [[ i -lt cword || (i -eq cword && operands -eq own && $split != true && ($ended || $cur != -*)) ]]; then
         # Readline also breaks words at "=" and ":", so count back from the end.
         _command_offset $((COMP_CWORD - (cword - i)))
     elif ((i > cword)) || [[ $split == true ]]; then

@@ -85,7 +85,7 @@ static enum effect effect_of_stop(pid_t id, const char *name, const struct scbpf
     }
     if (is_among(name, "nanosleep clock_nanosleep clock_nanosleep_time64 poll futex futex_time64 "
                        "futex_wait restart_syscall"))
-        return can_resume_sleeps() ? UNHARMED : CUT_SHORT;
+        return has_syscall_info() ? UNHARMED : CUT_SHORT;
     return is_transfer(id, name, call) ? CUT_SHORT : UNHARMED;
 }
 

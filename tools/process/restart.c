@@ -18,15 +18,6 @@
 /* The kernel's own results: call again unless a handler runs, and call restart_syscall. */
 enum { RESTART_NO_HANDLER = 514, RESTART_BLOCK = 516 };
 
-/* PTRACE_GET_SYSCALL_INFO, which not every C library has. */
-enum { GET_SYSCALL_INFO = 0x420e, AT_ENTRY = 1, AT_EXIT = 2 };
-struct syscall_info {
-    uint8_t place;
-    uint32_t audit_arch;
-    uint64_t instruction_pointer, stack_pointer;
-    int64_t number_or_result;
-};
-
 bool is_among(const char *name, const char *names)
 {
     const size_t length = strlen(name);
@@ -36,14 +27,14 @@ bool is_among(const char *name, const char *names)
     return false;
 }
 
-/* That release brought GET_SYSCALL_INFO. */
-bool can_resume_sleeps(void)
+/* That release brought PTRACE_GET_SYSCALL_INFO. */
+bool has_syscall_info(void)
 {
     struct utsname system;
     return uname(&system) == 0 && strverscmp(system.release, "5.3") >= 0;
 }
 
-static void repeat_failed_wait(pid_t id)
+void repeat_failed_wait(pid_t id)
 {
 #if REPEATS_WAITS
     /* On a socket with a timeout, the others fail too. That does not show beforehand. */
@@ -63,12 +54,6 @@ static void repeat_failed_wait(pid_t id)
 #endif
 }
 
-static bool read_info(pid_t id, struct syscall_info *info)
-{
-    *info = (struct syscall_info){0};
-    return trace(GET_SYSCALL_INFO, id, sizeof *info, (uintptr_t)info) > 0;
-}
-
 static bool denies_restart(const struct scbpf_stack *filters, const struct scbpf_abi *abi,
                            struct scbpf_call call)
 {
@@ -85,7 +70,7 @@ static bool denies_restart(const struct scbpf_stack *filters, const struct scbpf
 static bool needs_escort(pid_t id, const struct scbpf_stack *filters)
 {
     struct syscall_info info;
-    if (!read_info(id, &info))
+    if (!read_syscall_info(id, &info))
         return false;
     struct scbpf_call call;
     read_current_call(id, &call);
@@ -100,13 +85,8 @@ static bool enters_restart(const struct syscall_info *info)
 {
     const uint32_t number = (uint32_t)info->number_or_result;
     const struct scbpf_abi *abi = scbpf_abi_of_call(info->audit_arch, number);
-    const char *name = abi && info->place == AT_ENTRY ? scbpf_syscall_name(abi, number) : NULL;
+    const char *name = abi && info->place == CALL_ENTRY ? scbpf_syscall_name(abi, number) : NULL;
     return name && strcmp(name, "restart_syscall") == 0;
-}
-
-static bool is_group_stop(int stop)
-{
-    return stop >> 16 == PTRACE_EVENT_STOP && WSTOPSIG(stop) != SIGTRAP;
 }
 
 /* With PTRACE_O_TRACESYSGOOD. */
@@ -138,9 +118,9 @@ static void escort(pid_t id, int stop)
         if (await_stop(id, restarting, &stop))
             return;
         struct syscall_info info;
-        read_info(id, &info);
+        read_syscall_info(id, &info);
         restarting = enters_restart(&info);
-        const bool woken_again = info.place == AT_EXIT && info.number_or_result == -RESTART_BLOCK;
+        const bool woken_again = info.place == CALL_EXIT && info.number_or_result == -RESTART_BLOCK;
         if (is_syscall_stop(stop) && !restarting && !woken_again) {
             trace(PTRACE_SETOPTIONS, id, 0, 0);
             trace(PTRACE_CONT, id, 0, 0);

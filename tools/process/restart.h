@@ -17,8 +17,12 @@
 /* Spaces separate the names. */
 bool is_among(const char *name, const char *names);
 
-/* Whether a sleep goes on even if the filter denies restart_syscall. */
-bool can_resume_sleeps(void);
+/* Whether read_syscall_info() works, and so a sleep goes on even if the filter denies
+ * restart_syscall. */
+bool has_syscall_info(void);
+
+/* If the stop has ended a wait with EINTR, the thread waits again, unless a handler runs first. */
+void repeat_failed_wait(pid_t id);
 
 /* Lets a stopped thread go on. `stop` is from waitpid(), and `filters` are the thread's own, or
  * none if unknown. It may stay attached, so the calling thread must exit at once. */

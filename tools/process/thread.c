@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -142,6 +143,18 @@ const char *read_current_call(pid_t id, struct scbpf_call *call)
 long trace(long request, pid_t id, unsigned long address, unsigned long data)
 {
     return syscall(SYS_ptrace, request, (long)id, address, data);
+}
+
+bool read_syscall_info(pid_t id, struct syscall_info *info)
+{
+    enum { GET_SYSCALL_INFO = 0x420e };
+    *info = (struct syscall_info){0};
+    return trace(GET_SYSCALL_INFO, id, sizeof *info, (uintptr_t)info) > 0;
+}
+
+bool is_group_stop(int stop)
+{
+    return stop >> 16 == PTRACE_EVENT_STOP && WSTOPSIG(stop) != SIGTRAP;
 }
 
 int await_stop(pid_t id, bool or_sleep, int *stop)

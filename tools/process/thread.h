@@ -36,6 +36,22 @@ const char *read_current_call(pid_t id, struct scbpf_call *call);
 /* ptrace(), on whose types the C libraries disagree. */
 long trace(long request, pid_t id, unsigned long address, unsigned long data);
 
+/* What PTRACE_GET_SYSCALL_INFO gives, which not every C library has. */
+enum { CALL_ENTRY = 1, CALL_EXIT = 2, CALL_FILTERED = 3 };
+struct syscall_info {
+    uint8_t place;
+    uint32_t audit_arch;
+    uint64_t instruction_pointer, stack_pointer;
+    int64_t number_or_result;
+    uint64_t args[6];
+    uint64_t filter_data;
+};
+
+bool read_syscall_info(pid_t id, struct syscall_info *info);
+
+/* `stop` is from waitpid(). */
+bool is_group_stop(int stop);
+
 /* Gives 0 with waitpid()'s status, or an errno: EAGAIN if `or_sleep` is set and the thread has gone
  * to sleep. SIGCHLD must be blocked. */
 int await_stop(pid_t id, bool or_sleep, int *stop);
