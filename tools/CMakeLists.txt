@@ -20,13 +20,13 @@ add_library(scbpf_command STATIC
   comparison/phrase.c comparison/report.c comparison/targets.c comparison/when.c
   author/draft.c author/kubernetes.c author/publish.c
   author/adjust.c author/combine.c author/conditions.c author/meaning.c author/separate.c
-  author/vet.c
+  author/vet.c author/additions.c author/bits.c author/mend.c author/rewrite.c
   recording/allow_list.c recording/command.c recording/containers.c recording/denials.c
   recording/extend.c recording/recording.c
   bundle/annotation.c bundle/edit.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
   commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/merge.c
-  commands/record.c commands/resolve.c
+  commands/fix.c commands/record.c commands/resolve.c
   commands/run.c commands/warm.c)
 # SARIF describes each code in the manual's words.
 set(codes ${CMAKE_CURRENT_SOURCE_DIR}/report/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)

@@ -6,9 +6,10 @@
 #include "cli/terminal.h"
 
 static const struct command *const commands[] = {
-    &compile_command, &warm_command,  &cache_command,   &annotate_command, &run_command,
-    &check_command,   &audit_command, &flatten_command, &record_command,   &merge_command,
-    &explain_command, &diff_command,  &disasm_command,  &resolve_command,  NULL};
+    &compile_command, &warm_command,   &cache_command,   &annotate_command,
+    &run_command,     &check_command,  &audit_command,   &flatten_command,
+    &record_command,  &merge_command,  &fix_command,     &explain_command,
+    &diff_command,    &disasm_command, &resolve_command, NULL};
 
 static void print_usage(FILE *stream)
 {

@@ -91,7 +91,7 @@ static int check_position(struct auditor *auditor, void *data)
     return scb_add_finding(
         auditor,
         (struct finding){CODE_WRONG_ARGUMENT, SCBPF_WARNING,
-                         scb_place_of(auditor, summary, calls[1].args), remedy.chars},
+                         scb_place_of(auditor, summary, calls[1].args), remedy.chars, NULL},
         "a condition tests argument %u of %s, but %s: %s, and %s", argument, summary->name,
         fault.chars, scb_sample_text(auditor, summary, &calls[0]).chars,
         scb_sample_text(auditor, summary, &calls[1]).chars);
@@ -122,7 +122,7 @@ static int note_pointer(struct auditor *auditor, void *data)
     return scb_add_finding(
         auditor,
         (struct finding){CODE_POINTER_ARGUMENT, SCBPF_NOTE,
-                         scb_place_of(auditor, summary, calls[1].args), ""},
+                         scb_place_of(auditor, summary, calls[1].args), "", NULL},
         "argument %u of %s is a pointer, so a condition tests an address and not what is there: "
         "%s, and %s",
         argument, summary->name, scb_sample_text(auditor, summary, &calls[0]).chars,

@@ -38,7 +38,8 @@ struct abi_summary {
 struct place {
     enum { AT_ROOT, AT_DEFAULT, AT_ENTRY, AT_NAME } kind;
     uint32_t entry, name;
-    int error; /* if it could not be found; a finding at such a place fails with that */
+    const char *syscall; /* that it was looked up for, or NULL */
+    int error;           /* if it could not be found; a finding at such a place fails with that */
 };
 
 enum advice { NO_ADVICE, ALLOW_WITH_CONDITIONS, ALLOW_OUTRIGHT, LEFT_TO_STARTUP_CALL };
@@ -72,18 +73,6 @@ struct auditor {
     struct subject subject;
     size_t work; /* done with those before */
 };
-
-static inline bool runs(uint32_t verdict)
-{
-    return action_of(verdict) == SECCOMP_RET_ALLOW || action_of(verdict) == SECCOMP_RET_LOG;
-}
-
-/* A call that goes to a tracer or a listener neither runs nor is denied: they decide. */
-static inline bool denies(uint32_t verdict)
-{
-    return !runs(verdict) && action_of(verdict) != SECCOMP_RET_TRACE &&
-           action_of(verdict) != SECCOMP_RET_USER_NOTIF;
-}
 
 static inline bool always_denied(const struct summary *summary)
 {
@@ -145,7 +134,8 @@ struct finding {
     enum code code;
     enum scbpf_severity severity;
     struct place place;
-    const char *remedy; /* NULL if there was no memory for it */
+    const char *remedy;               /* NULL if there was no memory for it */
+    const struct name_list *syscalls; /* that it is about, beside its place's; or NULL */
 };
 
 int scb_add_finding(struct auditor *auditor, struct finding finding, const char *format, ...)
@@ -169,6 +159,7 @@ enum { LIST_LIMIT = 32 };
 struct name_list {
     const char *names[LIST_LIMIT];
     size_t count;
+    bool syscalls[TABLE_NAME_COUNT]; /* with which any of them starts */
 };
 
 bool scb_listed(const struct name_list *list, const char *name);

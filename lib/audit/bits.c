@@ -119,7 +119,7 @@ static int check_width(struct auditor *auditor, const struct tested_argument *te
     return scb_add_finding(
         auditor,
         (struct finding){by_command ? CODE_IGNORED_BITS : CODE_WIDE_ARGUMENT, SCBPF_WARNING,
-                         scb_place_of(auditor, summary, ruled->args), remedy.chars},
+                         scb_place_of(auditor, summary, ruled->args), remedy.chars, NULL},
         "the kernel reads %u bits of argument %u of %s%s, and the filter compares more: "
         "%s, but %s",
         bits, argument, summary->name, by_command ? " for this command" : "",
@@ -190,7 +190,7 @@ static int check_extra_bit(struct auditor *auditor, const struct tested_argument
     return scb_add_finding(auditor,
                            (struct finding){CODE_IGNORED_BITS, SCBPF_WARNING,
                                             scb_place_of(auditor, summary, ruled->args),
-                                            remedy.chars},
+                                            remedy.chars, NULL},
                            "%s, argument %u of %s: %s, but %s", row->reason, argument,
                            summary->name, scb_sample_text(auditor, summary, &stopped).chars,
                            scb_sample_text(auditor, summary, &passing).chars);
@@ -284,7 +284,8 @@ static int check_truncation(struct auditor *auditor, const struct abi *wide,
     scb_append(&remedy, "leave %s out of the architectures", narrow->public.name);
     return scb_add_finding(
         auditor,
-        (struct finding){CODE_TRUNCATED_ARGUMENT, SCBPF_WARNING, truncation.place, remedy.chars},
+        (struct finding){CODE_TRUNCATED_ARGUMENT, SCBPF_WARNING, truncation.place, remedy.chars,
+                         &truncation.names},
         "a kernel that runs %s reads 64 bits of an argument of %s, and the filter compares 32: %s",
         narrow->public.name, scb_list_text(&truncation.names, NAMES_SHOWN).chars,
         truncation.example.chars);

@@ -26,7 +26,7 @@ static int give_up_on(struct auditor *auditor, const struct summary *about)
     return scb_add_finding(
         auditor,
         (struct finding){CODE_CHECK_INCOMPLETE, SCBPF_WARNING, scb_place_of(auditor, about, NULL),
-                         "use fewer different masks and fewer overlapping conditions on it"},
+                         "use fewer different masks and fewer overlapping conditions on it", NULL},
         "the conditions on %s are too complex to audit in full; the other syscalls are audited",
         about->name);
 }

@@ -91,7 +91,7 @@ static int note_group(struct auditor *auditor, const struct group *group)
     }
     if (!names.count)
         return 0;
-    return scb_add_finding(auditor, (struct finding){CODE_EXPOSURE, SCBPF_NOTE, first, ""},
+    return scb_add_finding(auditor, (struct finding){CODE_EXPOSURE, SCBPF_NOTE, first, "", &names},
                            "%s %s allowed: %s", scb_list_text(&names, LIST_LIMIT).chars,
                            names.count == 1 ? "is" : "are", group->why);
 }
@@ -119,7 +119,7 @@ int scb_note_unfiltered(struct auditor *auditor)
             TRY(scb_add_finding(
                 auditor,
                 (struct finding){CODE_UNFILTERED_CALL, SCBPF_NOTE,
-                                 scb_place_of(auditor, each, each->denied.args), ""},
+                                 scb_place_of(auditor, each, each->denied.args), "", NULL},
                 "%s is denied in vain: recent kernels let it past every filter", each->name));
     return 0;
 }
@@ -166,7 +166,7 @@ int scb_note_thread_kills(struct auditor *auditor)
                                    : scb_place_of(auditor, kill.found, kill.call.args);
     return scb_add_finding(auditor,
                            (struct finding){CODE_KILL_THREAD, SCBPF_NOTE, place,
-                                            "use SCMP_ACT_KILL_PROCESS in its place"},
+                                            "use SCMP_ACT_KILL_PROCESS in its place", NULL},
                            "SCMP_ACT_KILL ends one thread, and the process may go on or hang: %s",
                            scb_sample_text(auditor, kill.found, &kill.call).chars);
 }
@@ -185,7 +185,8 @@ int scb_check_denies_nothing(struct auditor *auditor, bool *found)
         (struct finding){CODE_EXPOSURE, SCBPF_WARNING,
                          scb_place_of(auditor, example, example->running.args),
                          "make defaultAction SCMP_ACT_ERRNO, and allow only the calls "
-                         "that the workload makes"},
+                         "that the workload makes",
+                         NULL},
         "the filter denies nothing on %s: even %s", all->abi->public.name,
         scb_sample_text(auditor, example, &example->running).chars);
 }

@@ -10,7 +10,14 @@ static int report_at(struct auditor *auditor, const struct finding *finding,
     struct report *report = finding->severity == SCBPF_NOTE          ? &auditor->notes
                             : finding->code == CODE_CHECK_INCOMPLETE ? &auditor->incomplete
                                                                      : auditor->report;
-    return scb_report_as(report, finding->code, finding->severity, path, message, finding->remedy);
+    TRY(scb_report_as(report, finding->code, finding->severity, path, message, finding->remedy));
+    const char *own = finding->place.syscall;
+    if (own)
+        TRY(scb_report_syscall(report, own));
+    for (uint32_t name = 0; finding->syscalls && name < TABLE_NAME_COUNT; name++)
+        if (finding->syscalls->syscalls[name] && !(own && strcmp(own, scb_table_name(name)) == 0))
+            TRY(scb_report_syscall(report, scb_table_name(name)));
+    return 0;
 }
 
 int scb_add_finding(struct auditor *auditor, struct finding finding, const char *format, ...)
@@ -42,8 +49,8 @@ static struct place place_in(const struct profile *profile, uint32_t number, uin
     return (struct place){.kind = AT_ENTRY, .entry = number};
 }
 
-struct place scb_place_of(const struct auditor *auditor, const struct summary *summary,
-                          const uint64_t *args)
+static struct place find_place(const struct auditor *auditor, const struct summary *summary,
+                               const uint64_t *args)
 {
     const struct profile *profile = auditor->profile;
     if (!profile)
@@ -62,6 +69,14 @@ struct place scb_place_of(const struct auditor *auditor, const struct summary *s
         return place_in(profile, list.rules[0].entry, summary->index);
     const struct place dropped = auditor->denials[summary->index];
     return dropped.kind == AT_ROOT ? (struct place){.kind = AT_DEFAULT} : dropped;
+}
+
+struct place scb_place_of(const struct auditor *auditor, const struct summary *summary,
+                          const uint64_t *args)
+{
+    struct place place = find_place(auditor, summary, args);
+    place.syscall = summary->name;
+    return place;
 }
 
 struct text scb_sample_call(const struct auditor *auditor, const struct summary *summary,
@@ -162,6 +177,11 @@ void scb_list_add(struct name_list *list, const char *name)
         return;
     if (list->count < LIST_LIMIT)
         list->names[list->count] = name;
+    struct text word = {0};
+    scb_append(&word, "%.*s", (int)strcspn(name, " ("), name);
+    const int syscall = scb_name_find(word.chars);
+    if (syscall >= 0)
+        list->syscalls[syscall] = true;
     list->count++;
 }
 

@@ -83,14 +83,14 @@ int scb_check_startup_calls(struct auditor *auditor)
         scb_append(&remedy, "; for %s, ENOSYS will do", scb_list_text(&optional, LIST_LIMIT).chars);
     const enum libc libc = scb_likely_libc(auditor);
     const bool is_sure = libc == GLIBC || (libc == MUSL && in_musl.count);
-    return scb_add_finding(auditor,
-                           (struct finding){CODE_STARTUP_CALL, is_sure ? SCBPF_WARNING : SCBPF_NOTE,
-                                            scb_place_of(auditor, first, NULL), remedy.chars},
-                           "a dynamic program of glibc starts with %s%s%s: %s",
-                           scb_list_text(&dated, LIST_LIMIT).chars,
-                           in_musl.count ? ", and one of musl with " : "",
-                           scb_list_text(&in_musl, LIST_LIMIT).chars,
-                           scb_sample_text(auditor, first, &first->denied).chars);
+    return scb_add_finding(
+        auditor,
+        (struct finding){CODE_STARTUP_CALL, is_sure ? SCBPF_WARNING : SCBPF_NOTE,
+                         scb_place_of(auditor, first, NULL), remedy.chars, &names},
+        "a dynamic program of glibc starts with %s%s%s: %s",
+        scb_list_text(&dated, LIST_LIMIT).chars, in_musl.count ? ", and one of musl with " : "",
+        scb_list_text(&in_musl, LIST_LIMIT).chars,
+        scb_sample_text(auditor, first, &first->denied).chars);
 }
 
 /* Many a profile lists a 32-bit ABI and allows too little for any of its programs. */
@@ -141,7 +141,7 @@ int scb_check_fallbacks(struct auditor *auditor)
     return scb_add_finding(
         auditor,
         (struct finding){CODE_NO_FALLBACK, SCBPF_WARNING, scb_place_of(auditor, first, NULL),
-                         remedy.chars},
+                         remedy.chars, &names},
         "a recent glibc tries %s first and falls back only after ENOSYS, so %s can fail: %s",
         list.chars, scb_list_text(&functions, LIST_LIMIT).chars,
         scb_sample_text(auditor, first, &first->denied).chars);
@@ -186,7 +186,8 @@ static int check_rare_calls(struct auditor *auditor, bool vital)
     const struct text remedy = scb_allow_remedy(auditor, &names);
     return scb_add_finding(auditor,
                            (struct finding){CODE_RARE_CALL, vital ? SCBPF_WARNING : SCBPF_NOTE,
-                                            scb_place_of(auditor, first, NULL), remedy.chars},
+                                            scb_place_of(auditor, first, NULL), remedy.chars,
+                                            &names},
                            "a test run may not show %s, which a program needs %s: %s",
                            scb_list_text(&names, LIST_LIMIT).chars, when.chars,
                            scb_sample_text(auditor, first, &first->denied).chars);

@@ -19,12 +19,13 @@ static int check_basic(struct auditor *auditor, uint32_t name, const char *conse
     const struct summary *summary = scb_summary_of(auditor, target_of(auditor), name);
     if (!always_denied(summary))
         return 0;
-    const struct text remedy = scb_allow_remedy(auditor, &(struct name_list){{summary->name}, 1});
-    return scb_add_finding(auditor,
-                           (struct finding){CODE_CANNOT_START, SCBPF_WARNING,
-                                            scb_place_of(auditor, summary, NULL), remedy.chars},
-                           "%s: %s", consequence,
-                           scb_sample_text(auditor, summary, &summary->denied).chars);
+    const struct text remedy =
+        scb_allow_remedy(auditor, &(struct name_list){.names = {summary->name}, .count = 1});
+    return scb_add_finding(
+        auditor,
+        (struct finding){CODE_CANNOT_START, SCBPF_WARNING, scb_place_of(auditor, summary, NULL),
+                         remedy.chars, NULL},
+        "%s: %s", consequence, scb_sample_text(auditor, summary, &summary->denied).chars);
 }
 
 /* A 32-bit ABI has calls such as setuid32 and fstat64, which programs make in place of the old. */
@@ -82,7 +83,8 @@ static int check_runtime(struct auditor *auditor, enum occasion occasion)
         scb_append(&remedy, "; or set noNewPrivileges");
     return scb_add_finding(auditor,
                            (struct finding){CODE_CANNOT_START, SCBPF_WARNING,
-                                            scb_place_of(auditor, first, NULL), remedy.chars},
+                                            scb_place_of(auditor, first, NULL), remedy.chars,
+                                            &missing},
                            "%s%s calls %s after it loads the filter, so the start can fail: %s",
                            occasion == WITHOUT_NO_NEW_PRIVS ? "without no_new_privs, " : "",
                            runtime->name, scb_list_text(&missing, LIST_LIMIT).chars,

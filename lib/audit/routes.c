@@ -24,11 +24,13 @@ static int check_other_abi(struct auditor *auditor, const struct abi_summary *ot
     struct text remedy = {0};
     scb_append(&remedy, "make the filter deny every call of %s, or give that ABI the same rules",
                other->abi->public.name);
-    return scb_add_finding(
-        auditor, (struct finding){CODE_SIBLING_CALL, SCBPF_WARNING, .remedy = remedy.chars},
-        "what is denied on %s is allowed on %s, for %s: %s", target_of(auditor)->public.name,
-        other->abi->public.name, scb_list_text(&names, NAMES_SHOWN).chars,
-        scb_sample_text(auditor, first, &first->running).chars);
+    return scb_add_finding(auditor,
+                           (struct finding){CODE_SIBLING_CALL, SCBPF_WARNING,
+                                            .remedy = remedy.chars, .syscalls = &names},
+                           "what is denied on %s is allowed on %s, for %s: %s",
+                           target_of(auditor)->public.name, other->abi->public.name,
+                           scb_list_text(&names, NAMES_SHOWN).chars,
+                           scb_sample_text(auditor, first, &first->running).chars);
 }
 
 int scb_check_other_abis(struct auditor *auditor)
@@ -93,11 +95,12 @@ static int check_multiplexer(struct auditor *auditor, void *data)
                "give %s one rule, with SCMP_ACT_ERRNO, errnoRet %u and no conditions; programs "
                "for %s then need a C library that makes the direct calls%s",
                multiplexer->name, error, multiplexer->abi->public.name,
-               scb_lost_rules_guard(auditor, &(struct name_list){{multiplexer->name}, 1}));
+               scb_lost_rules_guard(auditor,
+                                    &(struct name_list){.names = {multiplexer->name}, .count = 1}));
     return scb_add_finding(auditor,
                            (struct finding){CODE_MULTIPLEXER_BYPASS, SCBPF_WARNING,
                                             scb_place_of(auditor, multiplexer, sample.args),
-                                            remedy.chars},
+                                            remedy.chars, &names},
                            "%s makes the denied calls of %s: %s, but %s", multiplexer->name,
                            scb_list_text(&names, NAMES_SHOWN).chars,
                            scb_sample_text(auditor, first, &first->denied).chars,
@@ -219,7 +222,7 @@ int scb_check_io_uring(struct auditor *auditor)
     return scb_add_finding(
         auditor,
         (struct finding){CODE_SIBLING_CALL, SCBPF_WARNING,
-                         scb_place_of(auditor, first, first->denied.args), remedy.chars},
+                         scb_place_of(auditor, first, first->denied.args), remedy.chars, &names},
         "io_uring does the work of %s, by operations such as IORING_OP_%s that no "
         "filter sees: %s",
         scb_list_text(&names, NAMES_SHOWN).chars, operation,

@@ -29,9 +29,10 @@ const struct sibling_group scb_sibling_groups[] = {
     GROUP("set the other groups", CALL(setgroups), CALL(setgroups32)),
     GROUP("change the user for file access", ARG(setfsuid, 0), ARG(setfsuid32, 0)),
     GROUP("change the group for file access", ARG(setfsgid, 0), ARG(setfsgid32, 0)),
-    GROUP("set the clock", CALL(settimeofday), CALL(stime), CALL(clock_settime),
-         CALL(clock_settime64)),
-    GROUP("tune the clock", CALL(adjtimex), CALL(clock_adjtime), CALL(clock_adjtime64)),
+    /* The older calls are for clock 0, CLOCK_REALTIME. */
+    GROUP("set the clock", ALWAYS(settimeofday, 0), ALWAYS(stime, 0), ARG(clock_settime, 0),
+         ARG(clock_settime64, 0)),
+    GROUP("tune the clock", ALWAYS(adjtimex, 0), ARG(clock_adjtime, 0), ARG(clock_adjtime64, 0)),
     GROUP("manage disk quotas", CALL(quotactl), CALL(quotactl_fd)),
     GROUP("send a signal", ARG(kill, 1), ARG(tkill, 1), ARG(tgkill, 2), ARG(rt_sigqueueinfo, 1),
          ARG(rt_tgsigqueueinfo, 2), ARG(pidfd_send_signal, 1)),

@@ -131,6 +131,7 @@ static void compare(struct auditor *auditor, struct comparison *comparison,
         comparison->allowed_call = scb_sample_at(auditor, allowed->summary, call);
     }
     scb_list_add(&comparison->labels, allowed->pattern->label);
+    comparison->labels.syscalls[allowed->summary->index] = true;
     add_remedy(comparison, allowed, runs(auditor->default_verdict));
 }
 
@@ -162,7 +163,7 @@ static int check_group(struct auditor *auditor, void *data)
         auditor,
         (struct finding){CODE_SIBLING_CALL, SCBPF_WARNING,
                          scb_place_of(auditor, denied, comparison->denied_call.args),
-                         comparison->remedy.chars},
+                         comparison->remedy.chars, &comparison->labels},
         "%s is denied, but %s can %s: %s", denied->may_run ? call.chars : denied->name,
         scb_list_text(&comparison->labels, LIST_LIMIT).chars, comparison->group->effect,
         scb_sample_text(auditor, comparison->allowed.summary, &comparison->allowed_call).chars);

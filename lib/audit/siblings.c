@@ -260,10 +260,12 @@ static int report(struct auditor *auditor, const struct comparison *comparison)
     const struct summary *denied = comparison->denied.summary;
     const uint32_t name = comparison->denied.member->name;
     const struct text remedy = remedy_of(auditor, comparison);
-    struct finding finding = {CODE_SIBLING_CALL, SCBPF_WARNING, .remedy = remedy.chars};
+    struct finding finding = {CODE_SIBLING_CALL, SCBPF_WARNING, .remedy = remedy.chars,
+                              .syscalls = &comparison->names};
     struct text denial = {0};
     if (!denied) {
         finding.place = auditor->denials[name];
+        finding.place.syscall = scb_table_name(name);
         scb_append(&denial, "%s has no %s to deny", target_of(auditor)->public.name,
                    scb_table_name(name));
     } else {
@@ -368,7 +370,8 @@ int scb_note_missing_names(struct auditor *auditor)
     }
     if (!names.count)
         return 0;
-    return scb_add_finding(auditor, (struct finding){CODE_SIBLING_CALL, SCBPF_NOTE, first, ""},
+    return scb_add_finding(auditor,
+                           (struct finding){CODE_SIBLING_CALL, SCBPF_NOTE, first, "", &names},
                            "%s has no %s to deny", target_of(auditor)->public.name,
                            scb_list_text(&names, LIST_LIMIT / 2).chars);
 }

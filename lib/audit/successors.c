@@ -165,7 +165,7 @@ static int report_gaps(struct auditor *auditor, struct gaps *gaps)
     return scb_add_finding(
         auditor,
         (struct finding){CODE_MISSING_SUCCESSOR, gaps->is_sure ? SCBPF_WARNING : SCBPF_NOTE,
-                         scb_place_of(auditor, gaps->first, NULL), remedy->chars},
+                         scb_place_of(auditor, gaps->first, NULL), remedy->chars, &gaps->newer},
         "%s calls %s in place of %s: %s", library.chars,
         scb_list_text(&gaps->newer, NAMES_SHOWN).chars,
         scb_list_text(&gaps->older, NAMES_SHOWN).chars,

@@ -6,6 +6,7 @@ endforeach()
 scbpf_python_test(memory LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 
+scbpf_python_test(fix)
 scbpf_python_test(merge)
 scbpf_python_test(merge_oracle)
 scbpf_python_test(files)

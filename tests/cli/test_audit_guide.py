@@ -1,4 +1,4 @@
-"""Follows the guide's audit section word for word."""
+"""Follows the guide's sections on audit, merge and fix word for word."""
 
 import os
 import platform
@@ -6,10 +6,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import SCBPF, SOURCE, Case, main, skip_suite
+from harness import EXAMPLE, SCBPF, SOURCE, Case, main, skip_suite
 
 GUIDE = (SOURCE / "docs/writing-profiles.md").read_text()
-SECTION = GUIDE.partition("## From an audit finding to a checked fix")[2].partition("\n## ")[0]
 
 
 class Guide(Case):
@@ -24,9 +23,17 @@ class Guide(Case):
             text=True,
         )
 
-    def test_every_command_prints_what_the_guide_shows(self):
-        blocks = re.findall(r"^```(sh|console)\n(.*?)^```", SECTION, re.M | re.S)
-        self.assertGreater(len(blocks), 3)
+    def test_audit(self):
+        self.follow("From an audit finding to a checked fix", 4)
+
+    def test_merge_and_fix(self):
+        self.write("old.json", EXAMPLE.read_text())
+        self.follow("Let scbpf make the edit", 2)
+
+    def follow(self, heading, least_blocks):
+        section = GUIDE.partition(f"## {heading}")[2].partition("\n## ")[0]
+        blocks = re.findall(r"^```(sh|console)\n(.*?)^```", section, re.M | re.S)
+        self.assertGreaterEqual(len(blocks), least_blocks)
         for kind, text in blocks:
             steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M)
             for command, output in steps if kind == "console" else [(text, "")]:

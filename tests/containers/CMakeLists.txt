@@ -32,6 +32,7 @@ scbpf_python_test(drift_runc LABELS kernel)
 scbpf_python_test(reception_crun LABELS kernel)
 scbpf_python_test(reception_runc LABELS kernel)
 scbpf_python_test(reception_podman LABELS kernel)
+scbpf_python_test(fix_corpus LABELS kernel)
 scbpf_python_test(audit_remedies LABELS kernel)
 
 add_executable(container_exit exit.c)

@@ -87,7 +87,8 @@ class Command(Case):
                     json.loads(self.scbpf(command, "--json", *words.split(), status=None).stdout)
                 )
             for result in results:
-                result.pop("profile" if "remarks" in result else "", None)  # the input's own keys
+                if "remarks" in result:  # these have the keys of the input, and of diff
+                    result.update({key: None for key in ("profile", "changes") if key in result})
             described = terms(section(command).partition("JSON:")[2])
             self.assertEqual(keys_of(results) - described - shared, set(), command)
 

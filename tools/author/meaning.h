@@ -29,11 +29,6 @@ const struct abi *abi_with(const struct profile *profile, uint32_t name);
  */
 struct rule_list rules_for(const struct meaning *meaning, uint32_t name, struct arena *arena);
 
-static inline bool denies(uint32_t verdict)
-{
-    return leniency(verdict) <= leniency(SECCOMP_RET_ERRNO);
-}
-
 /* A denial that is not the default, so that its rule is not dropped. */
 uint32_t denial_unlike(const struct profile *profile);
 

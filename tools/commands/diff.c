@@ -45,10 +45,12 @@ static int compare(const struct setup *setup, const struct subject *const sides[
             putchar('\n');
         }
     }
-    if (json)
-        print_json_report(&comparison, setup, json);
-    else
+    if (json) {
+        put_report(json, &comparison, setup);
+        print_json(json);
+    } else {
         print_report(&comparison, setup, sides);
+    }
     if (comparison.directions && has_process(sides) && (a->filter || b->filter)) {
         fflush(stdout);
         mention_runtime(setup, a->filter ? a : b, a->filter ? b : a);

@@ -146,8 +146,7 @@ static void put_whole_abis(json_object *result, const char *key,
         }
 }
 
-void print_json_report(const struct comparison *comparison, const struct setup *setup,
-                       json_object *result)
+void put_report(json_object *result, const struct comparison *comparison, const struct setup *setup)
 {
     const struct targets *targets = comparison->targets;
     for (const struct change *change = comparison->changes; change; change = change->next)
@@ -166,5 +165,4 @@ void print_json_report(const struct comparison *comparison, const struct setup *
         put_words(hidden, "syscalls", &targets->other_rules);
         put_words(hidden, "architectures", &targets->other_abis);
     }
-    print_json(result);
 }

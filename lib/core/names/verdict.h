@@ -18,6 +18,18 @@ static inline bool returns_errno(uint32_t verdict)
     return action_of(verdict) == SECCOMP_RET_ERRNO || action_of(verdict) == SECCOMP_RET_TRACE;
 }
 
+static inline bool runs(uint32_t verdict)
+{
+    return action_of(verdict) == SECCOMP_RET_ALLOW || action_of(verdict) == SECCOMP_RET_LOG;
+}
+
+/* A call that goes to a tracer or a listener neither runs nor is denied: they decide. */
+static inline bool denies(uint32_t verdict)
+{
+    return !runs(verdict) && action_of(verdict) != SECCOMP_RET_TRACE &&
+           action_of(verdict) != SECCOMP_RET_USER_NOTIF;
+}
+
 /* The kernel's precedence: lower is more restrictive. */
 static inline uint32_t leniency(uint32_t verdict)
 {
