@@ -52,7 +52,7 @@ _Noreturn static void load_and_execute(const struct setup *setup, const struct s
     const int listener = load_or_exit(program, flags);
     if (listener >= 0)
         finish_handover(&handover, listener);
-    execute(setup->arguments->operands.items + 1);
+    _exit(execute(setup->arguments->operands.items + 1));
 }
 
 static int run(const struct arguments *arguments)

@@ -46,14 +46,14 @@ int load_or_exit(const struct scbpf_program *program, uint32_t flags)
     return listener;
 }
 
-_Noreturn void execute(const char **command)
+int execute(const char **command)
 {
     char *const *argv;
     memcpy(&argv, &command, sizeof argv);
     execvp(command[0], argv);
     const int error = errno;
     complain("cannot run %s: %s", command[0], strerror(error));
-    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
 /* The child gets the signal settings that this process had, and waits until it is traced. */

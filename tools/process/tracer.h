@@ -27,6 +27,8 @@ bool trace_command(const struct tracer *tracer, int *status);
 /* The exit status for that of a command. If a signal killed it, this dies of the same. */
 int pass_on_status(int status);
 
-/* Both exit after a complaint if they fail. The first gives the listener, or -1. */
+/* Gives the listener, or -1. Exits after a complaint if it fails. */
 int load_or_exit(const struct scbpf_program *program, uint32_t flags);
-_Noreturn void execute(const char **command);
+
+/* Returns only after a complaint, with the status to exit with. */
+int execute(const char **command);

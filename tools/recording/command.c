@@ -31,7 +31,7 @@ static void start(void *data)
     if (!run->keeps_stdout)
         dup2(STDERR_FILENO, STDOUT_FILENO);
     load_or_exit(&(struct scbpf_program){code, length * sizeof *code}, SCBPF_FLAG_SPEC_ALLOW);
-    execute(run->command);
+    _exit(execute(run->command));
 }
 
 static void on_call(void *data, pid_t id, const struct scbpf_call *call)
