@@ -26,7 +26,7 @@ static int refuse(struct text *reason, const char *what, const char *detail)
     return -EOPNOTSUPP;
 }
 
-static struct scmp_arg_cmp comparison_of(const struct condition *condition)
+struct scmp_arg_cmp scb_libseccomp_comparison(const struct condition *condition)
 {
     static const enum scmp_compare ops[] = {
         [OP_NE] = SCMP_CMP_NE,
@@ -48,7 +48,7 @@ static int add_rule(scmp_filter_ctx filter, int syscall, const struct rule *rule
 {
     struct scmp_arg_cmp args[ARG_COUNT];
     for (uint32_t i = 0; i < rule->count; i++)
-        args[i] = comparison_of(&rule->conditions[i]);
+        args[i] = scb_libseccomp_comparison(&rule->conditions[i]);
     return seccomp_rule_add_array(filter, rule->verdict, syscall, rule->count, args);
 }
 

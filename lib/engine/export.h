@@ -8,3 +8,5 @@
  * too long, and `reason` gets the end of a sentence about libseccomp. */
 int scb_libseccomp_export(const struct policy *policy, struct arena *arena, struct program *program,
                           struct text *reason);
+
+struct scmp_arg_cmp scb_libseccomp_comparison(const struct condition *condition);

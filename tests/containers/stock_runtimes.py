@@ -93,6 +93,7 @@ class Stock(bundles.Runtime):
             seccomp = seccomp | {"listenerPath": str(listener)}
         self.prepare(seccomp)
         listener.unlink(missing_ok=True)
+        pid_file.unlink(missing_ok=True)
         words = "run", "--detach", "--pid-file", pid_file, "--bundle", self.bundle, self.name
         with log.open("w") as output, socket.socket(socket.AF_UNIX) as agent:
             agent.bind(str(listener))
@@ -100,7 +101,9 @@ class Stock(bundles.Runtime):
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
             try:
                 command = self.command(*words)
-                if subprocess.run(command, **streams, preexec_fn=cap_cpu, timeout=60).returncode:
+                ran = subprocess.run(command, **streams, preexec_fn=cap_cpu, timeout=60)
+                # crun reports success when the part of it that detaches is killed.
+                if ran.returncode or not pid_file.exists():
                     raise NoStart(log.read_text())
                 pid = json.loads(pid_file.read_text())
                 wait_for(pid, lambda name, state: name == "spin" or state in "ZX")
@@ -112,6 +115,16 @@ class Stock(bundles.Runtime):
                 os.kill(pid, signal.SIGKILL)
             finally:
                 subprocess.run(self.command("delete", "--force", self.name), **streams, timeout=60)
+                self.remove_cgroup()
+
+    def remove_cgroup(self):
+        """A crun that is killed leaves it behind, and its container's process ends by itself."""
+        cgroup = bundles.CGROUPS / self.name
+        deadline = time.monotonic() + 30
+        while cgroup.exists():
+            assert time.monotonic() < deadline
+            with contextlib.suppress(OSError):
+                cgroup.rmdir()
 
     @contextlib.contextmanager
     def with_library(self, library):

@@ -108,6 +108,11 @@ class Predictions(stock_runtimes.StockCase):
         for seen in self.hold_all(profiles):
             self.assertEqual(seen["started"], len(profiles))
 
+    def test_an_architecture_that_libseccomp_may_lack(self):
+        listed = profile("ALLOW", rule("acct", "ERRNO"), architectures=["SCMP_ARCH_SH"])
+        for seen in self.hold_all({"sh": listed}):
+            self.assertEqual(seen["started"] + seen["software-refuses"], 1)
+
     def test_a_template_as_its_engine_passes_it_on(self):
         for runtime in self.runtimes:
             with runtime.running(bundles.resolve(EXAMPLE)) as process:

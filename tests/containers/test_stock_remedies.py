@@ -107,6 +107,13 @@ STOCK_FAULTS = [
         {"list fewer architectures or conditions": denying(*MANY), USE_DROP_IN: DROP_IN},
     ),
 ]
+ENDLESS = [rule("flock", "ALLOW", (0, "NE", 9), second) for second in ((1, "LE", 9), (1, "NE", 0))]
+HANG = Fault(
+    "software-refuses",
+    denying(*ENDLESS),
+    {"flock 9": EPERM, "flock 1 5": ALLOW},
+    {"take the syscall out of this rule": denying(ENDLESS[0]), USE_DROP_IN: DROP_IN},
+)
 
 
 def startable(seccomp):
@@ -159,12 +166,19 @@ class Remedies(stock_runtimes.StockCase):
         for number, fault in enumerate(STOCK_FAULTS):
             for runtime in self.runtimes:
                 with self.subTest(number, runtime=runtime.release):
-                    seccomp = startable(fault.document)
-                    remedy = self.faults_of(runtime, seccomp)[fault.code]
-                    self.assert_shows(runtime, seccomp, fault)
-                    for phrase, mended in fault.remedies.items():
-                        self.assertIn(phrase, remedy)
-                        self.follow(runtime, fault, mended)
+                    self.try_remedies(runtime, fault)
+
+    def test_the_remedies_for_a_hang(self):
+        """One runtime will do, since this takes its cap on time twice."""
+        self.try_remedies(self.runtimes[0], HANG)
+
+    def try_remedies(self, runtime, fault):
+        seccomp = startable(fault.document)
+        remedy = self.faults_of(runtime, seccomp)[fault.code]
+        self.assert_shows(runtime, seccomp, fault)
+        for phrase, mended in fault.remedies.items():
+            self.assertIn(phrase, remedy)
+            self.follow(runtime, fault, mended)
 
     def follow(self, runtime, fault, mended):
         if mended is DROP_IN:

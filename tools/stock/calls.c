@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "engine/export.h"
+
 struct caller {
     const struct runtime *runtime;
     const struct libseccomp *library;
@@ -39,21 +41,6 @@ static int add_abis(const struct caller *caller)
     return 0;
 }
 
-static struct scmp_arg_cmp comparison_of(const struct condition *condition)
-{
-    static const enum scmp_compare ops[] = {
-        [OP_NE] = SCMP_CMP_NE,
-        [OP_LT] = SCMP_CMP_LT,
-        [OP_LE] = SCMP_CMP_LE,
-        [OP_EQ] = SCMP_CMP_EQ,
-        [OP_GE] = SCMP_CMP_GE,
-        [OP_GT] = SCMP_CMP_GT,
-        [OP_MASKED_EQ] = SCMP_CMP_MASKED_EQ,
-    };
-    return (struct scmp_arg_cmp){condition->index, ops[condition->op], condition->value,
-                                 condition->expected};
-}
-
 /* If an index is repeated, each condition makes a rule of its own. */
 static int add_rules(const struct caller *caller, const struct entry *entry, int syscall)
 {
@@ -69,7 +56,7 @@ static int add_rules(const struct caller *caller, const struct entry *entry, int
     for (uint32_t rule = 0; rule < rules; rule++) {
         struct scmp_arg_cmp args[ARG_COUNT];
         for (uint32_t i = 0; i < each; i++)
-            args[i] = comparison_of(&entry->conditions[rule + i]);
+            args[i] = scb_libseccomp_comparison(&entry->conditions[rule + i]);
         TRY(caller->library->rule_add_array(caller->filter, entry->verdict, syscall, each, args));
     }
     return 0;
