@@ -42,7 +42,13 @@ struct place {
     int error;           /* if it could not be found; a finding at such a place fails with that */
 };
 
-enum advice { NO_ADVICE, ALLOW_WITH_CONDITIONS, ALLOW_OUTRIGHT, LEFT_TO_STARTUP_CALL };
+enum advice {
+    NO_ADVICE,
+    ALLOW_WITH_CONDITIONS,
+    ALLOW_OUTRIGHT,
+    LEFT_TO_STARTUP_CALL,
+    ALLOW_FOR_RUNTIME
+};
 
 struct auditor {
     struct stack *stack;
@@ -59,7 +65,7 @@ struct auditor {
     size_t abi_count;
     uint32_t default_verdict; /* the profile's, or else what a call gets that nobody named */
 
-    /* By name: what missing-successor has asked for, and whether in a warning. */
+    /* By name: what cannot-start or missing-successor has asked for, and whether in a warning. */
     uint8_t advice[TABLE_NAME_COUNT];
     bool is_urged[TABLE_NAME_COUNT];
 
@@ -235,6 +241,9 @@ const char *scb_dated_name(const struct auditor *auditor, uint32_t name, unsigne
 
 /* needs.c */
 int scb_check_start(struct auditor *auditor);
+/* Who cannot start a container if the call gets this verdict, or NULL. It is the same whichever
+ * runtime is named, so that the remedies for a mixed fleet agree. */
+const char *scb_runtime_that_needs(const struct auditor *auditor, uint32_t name, uint32_t denial);
 struct text scb_allow_remedy(const struct auditor *auditor, const struct name_list *names);
 
 /* routes.c. The first takes each ABI that it objects to out of the summaries. */

@@ -62,7 +62,7 @@ int scb_check_startup_calls(struct auditor *auditor)
     for (const struct startup_call *call = scb_startup_calls;
          call < scb_startup_calls + scb_startup_call_count; call++) {
         const enum advice advice = auditor->advice[call->name];
-        if (!is_fatal(auditor, call) || (advice != NO_ADVICE && advice != LEFT_TO_STARTUP_CALL))
+        if (!is_fatal(auditor, call) || advice == ALLOW_WITH_CONDITIONS || advice == ALLOW_OUTRIGHT)
             continue;
         const struct summary *summary = scb_summary_of(auditor, target, call->name);
         const char *label = scb_dated_name(auditor, call->name, call->glibc);
@@ -114,9 +114,11 @@ static const struct summary *blocks_fallback(const struct auditor *auditor,
     return NULL;
 }
 
-/* An allow-list that is older than these calls lacks several, so they share one finding. */
-int scb_check_fallbacks(struct auditor *auditor)
+/* An allow-list that is older than these calls lacks several, so those that share a remedy share a
+ * finding. */
+static int check_fallbacks(struct auditor *auditor, bool enosys_will_do)
 {
+    const uint32_t enosys = SECCOMP_RET_ERRNO | scb_enosys(target_of(auditor));
     const struct summary *first = NULL;
     struct name_list names = {0};
     struct name_list functions = {0};
@@ -124,7 +126,7 @@ int scb_check_fallbacks(struct auditor *auditor)
          row++) {
         const struct summary *newer =
             row->fallback == TRIED_FIRST ? blocks_fallback(auditor, row) : NULL;
-        if (!newer)
+        if (!newer || enosys_will_do != !scb_runtime_that_needs(auditor, row->newer, enosys))
             continue;
         scb_list_add(&names, newer->name);
         scb_list_add(&functions, row->function);
@@ -133,11 +135,16 @@ int scb_check_fallbacks(struct auditor *auditor)
     if (!first)
         return 0;
     const struct text list = scb_list_text(&names, LIST_LIMIT);
-    struct text remedy = {0};
-    scb_append(&remedy,
-               "give %s one rule, with SCMP_ACT_ERRNO and errnoRet %u (ENOSYS); if the runtime's "
-               "libseccomp lacks a name, make that errno the default",
-               list.chars, scb_enosys(first->abi));
+    struct text remedy = enosys_will_do ? (struct text){0} : scb_allow_remedy(auditor, &names);
+    if (!enosys_will_do)
+        scb_append(&remedy, "; ENOSYS would do for glibc, but not for every version of %s",
+                   scb_runtime_that_needs(auditor, first->index, enosys));
+    else
+        scb_append(
+            &remedy,
+            "give %s one rule, with SCMP_ACT_ERRNO and errnoRet %u (ENOSYS); if the runtime's "
+            "libseccomp lacks a name, make that errno the default",
+            list.chars, scb_enosys(first->abi));
     return scb_add_finding(
         auditor,
         (struct finding){CODE_NO_FALLBACK, SCBPF_WARNING, scb_place_of(auditor, first, NULL),
@@ -145,6 +152,12 @@ int scb_check_fallbacks(struct auditor *auditor)
         "a recent glibc tries %s first and falls back only after ENOSYS, so %s can fail: %s",
         list.chars, scb_list_text(&functions, LIST_LIMIT).chars,
         scb_sample_text(auditor, first, &first->denied).chars);
+}
+
+int scb_check_fallbacks(struct auditor *auditor)
+{
+    TRY(check_fallbacks(auditor, true));
+    return check_fallbacks(auditor, false);
 }
 
 static bool is_triggered(const struct auditor *auditor, const struct rare_call *call)

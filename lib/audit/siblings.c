@@ -227,6 +227,35 @@ static void append_conditions(struct text *remedy, const struct comparison *comp
         scb_append(remedy, ", by SCMP_CMP_MASKED_EQ");
 }
 
+/* Otherwise the author would learn only from cannot-start that the two remedies cannot both hold.
+ */
+static void append_needs(struct text *remedy, const struct auditor *auditor,
+                         const struct comparison *comparison)
+{
+    const struct abi *target = target_of(auditor);
+    const uint32_t denial =
+        runs(auditor->default_verdict) ? SECCOMP_RET_ERRNO | EPERM : auditor->default_verdict;
+    struct name_list needed = {0};
+    const char *who = NULL;
+    for (size_t i = 0; i < comparison->names.count && i < LIST_LIMIT; i++) {
+        const char *name = comparison->names.names[i];
+        const bool is_hidden = scb_listed(&comparison->hidden, name);
+        if (!is_hidden && !scb_listed(&comparison->outright, name))
+            continue;
+        const char *runtime =
+            scb_runtime_that_needs(auditor, (uint32_t)scb_name_index(target, name),
+                                   is_hidden ? SECCOMP_RET_ERRNO | scb_enosys(target) : denial);
+        if (!runtime)
+            continue;
+        scb_list_add(&needed, name);
+        who = !who || strcmp(who, runtime) == 0 ? runtime : "a runtime";
+    }
+    if (who)
+        scb_append(remedy, "; but keep %s where %s needs %s to start",
+                   scb_list_text(&needed, LIST_LIMIT).chars, who,
+                   needed.count == 1 ? "it" : "them");
+}
+
 static struct text remedy_of(const struct auditor *auditor, const struct comparison *comparison)
 {
     const bool in_deny_list = runs(auditor->default_verdict);
@@ -247,6 +276,7 @@ static struct text remedy_of(const struct auditor *auditor, const struct compari
         scb_append(&remedy, "give %s errnoRet %u (ENOSYS), as no filter can read its flags",
                    comparison->hidden.names[0], scb_enosys(target_of(auditor)));
     }
+    append_needs(&remedy, auditor, comparison);
     if (!in_deny_list && (comparison->by_value.length || comparison->hidden.count))
         scb_append(&remedy, "; no other rule may still allow those calls");
     else if (in_deny_list && comparison->any_recent)

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "names/errnos.h"
 #include "names/syscalls.h"
 #include "names/verdict.h"
 
@@ -81,6 +80,7 @@ static const struct row rows[] = {
     {RUNC,                 ALWAYS,      NO_DENIAL,   "futex",          "for Go's scheduler, in some starts", ""},
     {RUNC,                 ALWAYS,      NO_DENIAL,   "getdents64",     "to list its descriptors", ""},
     {RUNC,                 ALWAYS,      ANY_ERRNO,   "getpid",         "to tell hooks the pid", ""},
+    {RUNC,                 ALWAYS,      NO_DENIAL,   "mmap",           "for Go's heap, in some starts", ""},
     {RUNC,                 ALWAYS,      NO_DENIAL,   "openat",         "to wait between create and start", ""},
     {RUNC,                 ALWAYS,      NO_DENIAL,   "rt_sigreturn",   "for Go's scheduler, in some starts", ""},
     {RUNC,                 ALWAYS,      NO_DENIAL,   "write",          "to wait between create and start", ""},
@@ -123,6 +123,10 @@ _Static_assert(COUNT_OF(rows) <= NEEDS_LIMIT, "all the needs fit");
 static int name_on(const struct abi *abi, const char *syscall)
 {
     static const char suffixes[][3] = {"32", "64", ""};
+    if (strcmp(syscall, "mmap") == 0 && slot_of_index(abi, NAME_mmap2) >= 0)
+        return NAME_mmap2;
+    if (strcmp(syscall, "newfstatat") == 0 && slot_of_index(abi, NAME_fstatat64) >= 0)
+        return NAME_fstatat64;
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         struct text text = {0};
         scb_append(&text, "%s%s", syscall, suffixes[i]);
@@ -130,9 +134,7 @@ static int name_on(const struct abi *abi, const char *syscall)
         if (slot_of_index(abi, name) >= 0)
             return name;
     }
-    const bool is_renamed =
-        strcmp(syscall, "newfstatat") == 0 && slot_of_index(abi, NAME_fstatat64) >= 0;
-    return is_renamed ? NAME_fstatat64 : -1;
+    return -1;
 }
 
 struct runtime_needs scb_runtime_needs(const struct abi *abi, const char *runtime)
@@ -155,18 +157,11 @@ struct runtime_needs scb_runtime_needs(const struct abi *abi, const char *runtim
     return needs;
 }
 
-bool scb_need_survives(const struct runtime_need *need, const struct abi *abi, uint32_t denial)
+bool scb_need_survives(const struct runtime_need *need, uint32_t denial)
 {
-    switch (need->tolerance) {
-    case ANY_ERRNO:
-        return action_of(denial) == SECCOMP_RET_ERRNO;
-    case ONLY_EPERM:
+    if (need->tolerance == ONLY_EPERM)
         return denial == (SECCOMP_RET_ERRNO | EPERM);
-    case ONLY_ENOSYS:
-        return denial == (SECCOMP_RET_ERRNO | scb_enosys(abi));
-    default:
-        return false;
-    }
+    return need->tolerance == ANY_ERRNO && action_of(denial) == SECCOMP_RET_ERRNO;
 }
 
 struct runtime_needs scb_allow_list_needs(const struct abi *abi, uint32_t denial)
@@ -176,7 +171,7 @@ struct runtime_needs scb_allow_list_needs(const struct abi *abi, uint32_t denial
     size_t kept = 0;
     for (size_t i = 0; i < needs.count; i++) {
         const struct runtime_need need = needs.items[i];
-        if (is_kept[need.name] || (need.fallback < 0 && scb_need_survives(&need, abi, denial)))
+        if (is_kept[need.name] || (need.fallback < 0 && scb_need_survives(&need, denial)))
             continue;
         is_kept[need.name] = true;
         needs.items[kept++] = need;

@@ -12,7 +12,7 @@ enum occasion {
 };
 
 /* Which denials a runtime survives. */
-enum tolerance { NO_DENIAL, ONLY_EPERM, ONLY_ENOSYS, ANY_ERRNO };
+enum tolerance { NO_DENIAL, ONLY_EPERM, ANY_ERRNO };
 
 struct runtime_need {
     uint32_t name; /* an index in the table of names, of the call as this ABI has it */
@@ -36,7 +36,7 @@ struct runtime_needs {
 struct runtime_needs scb_runtime_needs(const struct abi *abi, const char *runtime);
 
 /* Whether it survives a verdict that denies the call, provided that its fallback runs. */
-bool scb_need_survives(const struct runtime_need *need, const struct abi *abi, uint32_t denial);
+bool scb_need_survives(const struct runtime_need *need, uint32_t denial);
 
 /* What an allow-list must have besides execve, each call once, so that every known version starts a
  * container and runs `exec` in it, with and without no_new_privs. `denial` is its default. */

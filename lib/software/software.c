@@ -10,8 +10,6 @@
 #define GO_ENGINE (REFUSES_BYTE_ORDER_MARK | REFUSES_LAX_JSON | DROPS_EMPTY_FLAGS)
 
 /* clang-format off */
-#define NEED(syscall, occasion, tolerance) {syscall, occasion, tolerance, {""}}
-
 static const struct software known[] = {
     /* moby at 1086671, oci/caps/defaults.go; moby/profiles, seccomp 0.3.0. */
     {.name = "docker", .capabilities = DOCKER_CAPABILITIES,
@@ -36,59 +34,19 @@ static const struct software known[] = {
      .quirks = GO_ENGINE | IGNORES_TEMPLATES | HAS_OPERATOR_SCHEMA,
      .unknown_abis = ON(LOONGARCH64) | ON(M68K) | ON(SH) | ON(SHEB)},
 
-    /* The runtimes' needs are measured: see "What a runtime needs" in docs/audit.md.
-     * crun 1.8.1 was run, and 1.29.1 read. */
+    /* What the runtimes need is in needs.c.
+     * crun 1.8.1, 1.27 and 1.28 were run, and 1.29.1 read. */
     {.name = "crun", .is_runtime = true,
      .quirks = REFUSES_BYTE_ORDER_MARK | ONCE_REFUSED_LAX_JSON | IGNORES_OTHER_CASE |
          IGNORES_TEMPLATES | NEEDS_NAMES | REFUSES_IDLE_ERRNO | READS_SIX_CONDITIONS |
-         ONCE_TOOK_FIRST_KEY | REFUSES_LAST_ERRNO | LISTENS_IF_PATH | LOSES_FILTER_TO_NULL_RULE,
-     .needs = {
-        NEED("close", ALWAYS, ANY_ERRNO),
-        NEED("close_range", ALWAYS, ANY_ERRNO),
-        NEED("capset", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("prctl", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("pselect6", WITHOUT_NO_NEW_PRIVS, NO_DENIAL), /* between create and start */
-        NEED("read", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),     /* likewise */
-        NEED("rt_sigaction", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("rt_sigprocmask", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("setresgid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("setresuid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("write", WITHOUT_NO_NEW_PRIVS, NO_DENIAL)}},
-    /* runc 1.1.5 and 1.5.1 were run. */
+         ONCE_TOOK_FIRST_KEY | REFUSES_LAST_ERRNO | LISTENS_IF_PATH | LOSES_FILTER_TO_NULL_RULE},
+    /* runc 1.1.5, 1.3.3, 1.4.1 and 1.6.1 were run. */
     {.name = "runc", .is_runtime = true,
      .quirks = REFUSES_BYTE_ORDER_MARK | REFUSES_LAX_JSON | IGNORES_TEMPLATES |
          NEEDS_ABI_CONSTANTS | REFUSES_EMPTY_NAME | RESTRICTS_NOTIFY | ONCE_REFUSED_FLAGS |
          REFUSES_IDLE_ERRNO | REFUSES_LAST_ERRNO | LISTENS_IF_NOTIFY,
      .unknown_abis = ON(PARISC) | ON(PARISC64) | ON(M68K) | ON(SH) | ON(SHEB),
-     .adds_enosys = true, .needs = {
-        NEED("close", ALWAYS, NO_DENIAL),
-        NEED("fcntl", ALWAYS, NO_DENIAL), /* not 1.1.5 */
-        NEED("fstat", ALWAYS, NO_DENIAL), /* 1.1.5: only without no_new_privs */
-        NEED("fstatfs", ALWAYS, NO_DENIAL),
-        NEED("futex", ALWAYS, NO_DENIAL), /* Go's scheduler, in some starts */
-        NEED("getdents64", ALWAYS, NO_DENIAL),
-        NEED("openat", ALWAYS, NO_DENIAL),
-        NEED("rt_sigreturn", ALWAYS, NO_DENIAL), /* Go's preemption, in some starts */
-        NEED("write", ALWAYS, NO_DENIAL),
-        NEED("statx", ALWAYS, ONLY_ENOSYS), /* not 1.1.5 */
-        NEED("epoll_ctl", ALWAYS, ANY_ERRNO),
-        NEED("getpid", ALWAYS, ANY_ERRNO),
-        {"openat2", ALWAYS, ANY_ERRNO, {"readlinkat"}}, /* not 1.1.5 */
-        NEED("capget", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("capset", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("chdir", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("getcwd", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("getppid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("newfstatat", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("prctl", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("read", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("setgid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("setgroups", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("setuid", WITHOUT_NO_NEW_PRIVS, NO_DENIAL),
-        NEED("close_range", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO),
-        {"faccessat2", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO, {"faccessat", "geteuid"}},
-        NEED("fchown", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO),
-        NEED("tgkill", WITHOUT_NO_NEW_PRIVS, ANY_ERRNO)}},
+     .adds_enosys = true},
 };
 /* clang-format on */
 

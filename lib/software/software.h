@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/report.h"
-#include "software/needs.h"
+#include "names/abi.h"
 
 /* Where a piece of software reads a profile otherwise than scbpf does by itself. */
 enum quirk {
@@ -42,15 +42,6 @@ enum quirk {
     LOSES_FILTER_TO_NULL_RULE = 1 << 27,
 };
 
-struct need {
-    char syscall[16]; /* as on x86_64 */
-    uint8_t occasion;
-    uint8_t tolerance;
-    char instead[2][11]; /* if there are any, it survives only when one of these is allowed */
-};
-
-enum { NEED_LIMIT = 32 };
-
 /* It holds no pointer, so that the table costs nothing when the library is loaded. */
 struct software {
     char name[15];
@@ -63,8 +54,7 @@ struct software {
     uint64_t capabilities;  /* of a container, by default */
 
     /* A runtime's. */
-    bool adds_enosys;              /* it puts a stub before the filter, like the enosys option */
-    struct need needs[NEED_LIMIT]; /* up to the first without a name */
+    bool adds_enosys; /* it puts a stub before the filter, like the enosys option */
 };
 
 /* The annotations by which crun takes a program in place of the profile, and refuses a name that

@@ -2,6 +2,7 @@
 
 import json
 
+import audit_remedies
 from harness import Case, main, profile, rule
 
 GATED = profile("ERRNO", rule("chdir", "ALLOW", includes={"caps": ["CAP_NET_RAW"]}))
@@ -290,6 +291,52 @@ class Operator(Case):
         for document in resource(defaultErrnoRet=38), resource(syscall=[]):
             (found,) = self.compile(document)["diagnostics"]
             self.assertIn("kubectl rejects the object", found["message"])
+
+
+class Needs(Case):
+    def remedies(self, document, *words):
+        found = self.json("audit", self.write("p.json", document), *words, status=None)
+        return [
+            (e["code"], e["remedy"])
+            for e in found["files"][0]["diagnostics"]
+            if e["severity"] == "warning"
+        ]
+
+    def test_no_finding_offers_enosys_for_a_call_that_a_runtime_needs(self):
+        for name, arch in ("faccessat2", "x86_64"), ("statx", "arm"):
+            document = profile("ALLOW", rule(name, "ERRNO"))
+            for words, code in [
+                ((), "no-fallback"),
+                (("--for", "crun"), "no-fallback"),
+                (("--for", "runc"), "cannot-start"),
+            ]:
+                found = self.remedies(document, "--arch", arch, *words)
+                about = [each for each in found if name in each[1]]
+                self.assertIn(code, dict(about))
+                for _, remedy in about:
+                    self.assertRegex(remedy, f"^take {name} out of the rules")
+
+    def test_a_sibling_that_a_runtime_needs_is_named(self):
+        found = str(
+            self.remedies(profile("ALLOW", rule("chown", "ERRNO"), rule("open", "ERRNO")), *TARGET)
+        )
+        self.assertIn("but keep openat and openat2 where runc needs them to start", found)
+
+    def test_allowing_a_newer_call_leaves_clone3_its_enosys(self):
+        document = profile("ERRNO", rule("execve exit_group clone", "ALLOW"))
+        words = *TARGET, "--for", "runc"
+        found = self.json("audit", self.write("p.json", document), *words, status=None)
+        for finding in found["files"][0]["diagnostics"]:
+            if finding["code"] == "cannot-start":
+                audit_remedies.apply(document, finding)
+        codes = dict(self.remedies(document, *words))
+        self.assertNotIn("cannot-start", codes)
+        self.assertNotIn("clone3", codes.get("no-fallback", ""))
+
+    def test_a_32_bit_abi_needs_its_own_calls(self):
+        document = profile("ALLOW", rule("fstatat64 setuid32 setgid", "ERRNO"))
+        found = self.remedies(document, "--arch", "arm", "--for", "runc")
+        self.assertIn("take fstatat64 and setuid32 out", str(found))
 
 
 main()

@@ -1,11 +1,13 @@
 """What --for says of a runtime, against that runtime; and a flattened template under it."""
 
+import itertools
 import json
 import re
 import shutil
 import socket
 import subprocess
 
+import audit_remedies
 import bundles
 import probing
 from harness import profile, rule
@@ -62,8 +64,8 @@ class Reception:
         return json.dumps(bundles.configuration(self.root, ["mkdir", "/tmp/new"], seccomp))
 
     def is_runc_before(self, *version):
-        found = re.match(r"runc version (\d+)\.(\d+)", self.control("--version").stdout)
-        return found and tuple(map(int, found.groups())) < version
+        found = re.match(r"runc version (\d+)\.(\d+)\.(\d+)", self.control("--version").stdout)
+        return bool(found) and tuple(map(int, found.groups())) < version
 
     def profiles_with_a_listener(self):
         """The agent never answers, and no call is put to it."""
@@ -125,6 +127,40 @@ class Reception:
                     verdict = self.json("explain", config, MKDIR, 1, "--for", self.software)
                     self.assertIn(MESSAGES[verdict["verdict"]], ran.stderr)
                     self.assertEqual(ran.returncode == 0, verdict["verdict"] == "ALLOW")
+
+    def user_s_bundle(self, seccomp, no_new_privs):
+        """Its program needs only exit_group, and its user makes the runtime do the most."""
+        shutil.copy(bundles.PROBE.with_name("container_exit"), self.root / "bin/exit-42")
+        bundle = self.bundle(seccomp, "exit-42")
+        config = json.loads((bundle / "config.json").read_text())
+        user = {"uid": 5, "gid": 5, "additionalGids": [7]}
+        config["process"] |= {"noNewPrivileges": no_new_privs, "user": user, "cwd": "/tmp"}
+        self.write("process.json", config["process"])
+        shutil.rmtree(self.runtime.state / ".cache", ignore_errors=True)
+        return bundles.write_bundle(bundle, config)
+
+    def unmet_needs(self, bundle):
+        found = self.json("audit", bundle / "config.json", "--for", self.software, status=None)
+        return [each for each in found["files"][0]["diagnostics"] if each["code"] == "cannot-start"]
+
+    def test_what_audit_asks_for_is_enough_to_create_start_and_exec(self):
+        name = self.runtime.name
+        for error, no_new_privs in itertools.product((1, 38), (True, False)):
+            with self.subTest(error=error, no_new_privs=no_new_privs):
+                seccomp = profile("ERRNO", rule("mseal", "ALLOW"), defaultErrnoRet=error)
+                for finding in self.unmet_needs(self.user_s_bundle(seccomp, no_new_privs)):
+                    audit_remedies.apply(seccomp, finding)
+                bundle = self.user_s_bundle(seccomp, no_new_privs)
+                self.assertEqual(self.unmet_needs(bundle), [])
+                ran = self.start(bundle)
+                self.assertEqual(ran.returncode, 42, ran.stderr)
+                quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+                create = self.runtime.command("create", "--bundle", bundle, name)
+                subprocess.run(create, check=True, timeout=120, **quiet)
+                ran = self.control("exec", "--process", self.dir / "process.json", name)
+                started = self.control("start", name)
+                self.control("delete", "--force", name)
+                self.assertEqual((ran.returncode, started.returncode), (42, 0), ran.stderr)
 
     def test_a_flattened_template_runs_as_it_was_meant(self):
         template = profile(

@@ -92,7 +92,7 @@ class Command(RecordCase):
             "1 of those calls had a number without a name",
             "added, as crun or runc .*: .*capset",
             "added, as a run rarely shows them: .*restart_syscall",
-            "added, as a C library for arm uses them: .*mmap2",
+            "added, as a C library for arm uses them: .*set_tls",
         ):
             self.assertRegex(result.stderr, pattern)
 

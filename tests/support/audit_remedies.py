@@ -172,7 +172,7 @@ class Edit:
         place[key] = "SCMP_ACT_KILL_PROCESS"
 
     @step(r"(?:it also stops|a runtime drops|no other rule|programs for|if the runtime's|& stands"
-          r"|or set noNewPrivileges|for .*, ENOSYS will do).*")  # fmt: skip
+          r"|or set noNewPrivileges|for .*, ENOSYS will do|ENOSYS would|but keep).*")  # fmt: skip
     def remark(self):
         pass
 

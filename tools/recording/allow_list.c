@@ -7,6 +7,7 @@
 #include "comparison/phrase.h"
 #include "explain/constants.h"
 #include "names/verdict.h"
+#include "software/needs.h"
 
 #define DENIED (SECCOMP_RET_ERRNO | EPERM)
 #define NOT_IMPLEMENTED (SECCOMP_RET_ERRNO | ENOSYS)
