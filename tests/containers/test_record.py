@@ -244,6 +244,14 @@ class Command(RecordCase):
             self.assertIn(says, self.scbpf("record", *options, "touch", "ran", status=125).stderr)
         self.assertFalse((self.dir / "ran").exists())
 
+    def test_a_profile_that_cannot_be_written_is_not_lost(self):
+        (self.dir / "out").mkdir()
+        said = self.record("rmdir", "out", output="out/p.json", status=125).stderr
+        self.assertIn("cannot write out/p.json", said)
+        self.write("p.json", said.partition("its profile follows\n")[2])
+        (self.dir / "out").mkdir()
+        self.scbpf("run", "p.json", "--", "rmdir", "out")
+
     def test_a_command_that_does_not_start_gives_no_profile(self):
         self.record("./missing", status=127)
         self.record(self.write("data", "no program"), status=126)

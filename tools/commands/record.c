@@ -220,6 +220,15 @@ static void check_under_runtimes(const struct job *job, const struct document *d
     }
 }
 
+/* A run may be hard to repeat, so its profile outlives a full disk. Returns false. */
+static bool salvage(const struct document *document, struct arena *arena)
+{
+    const struct span text = written_input(document, arena).bytes;
+    complain("so that the recording is not lost, its profile follows");
+    fwrite(text.data, 1, text.size, stderr);
+    return false;
+}
+
 static bool write_profile(struct job *job)
 {
     SCOPED_ARENA arena = {0};
@@ -233,10 +242,10 @@ static bool write_profile(struct job *job)
                job->from.name);
     if (job->from.name &&
         !extend_profile(&document, job->from.document, abis, job->publisher, &arena))
-        return false;
+        return salvage(&document, &arena);
     check_under_runtimes(job, &document, &arena);
     const bool compared = !job->against.name || compare_with_other(job, &document, &arena);
-    return publish(job->publisher, &document) && compared;
+    return publish(job->publisher, &document) ? compared : salvage(&document, &arena);
 }
 
 static int record(const struct arguments *arguments)
