@@ -84,6 +84,12 @@ class Fix(harness.Case):
         self.fix(profile("ALLOW", *denials, **X86))
         self.assertEqual(self.gets("socket", 1), DENIED)
 
+    def test_a_version_does_not_get_a_denied_call_through_ipc(self):
+        self.fix(profile("ALLOW", rule("shmget mount msgget", "ERRNO"), **X86))
+        self.assertEqual(self.left.keys() - {"sibling-call"}, set())
+        for call, verdict in (23, DENIED), (13, DENIED), (2, "ALLOW"):
+            self.assertEqual(self.gets("--abi", "x86", "ipc", 0x10000 | call), verdict)
+
     def test_needs_are_allowed_unless_a_rule_has_decided(self):
         decided = [
             rule("chdir", "ERRNO"),

@@ -83,6 +83,29 @@ class Adjust(Case):
         self.assertRegex(self.said, "also denied.*: socketcall")
         self.assert_clean()
 
+    def test_a_multiplexer_keeps_its_own_denials(self):
+        rules = [rule("socketcall", "ERRNO", (0, "EQ", 1)), rule("socketcall", "LOG", (0, "EQ", 3))]
+        self.merge(profile("ALLOW", *rules, **X86), "--deny", "connect")
+        for call in 1, 3:
+            self.assertEqual(self.verdict("--abi", "x86", "socketcall", call), "ERRNO(1 EPERM)")
+
+    def test_a_deny_list_holds_for_each_version_of_ipc(self):
+        def under_crun(call):
+            return self.verdict("--for", "crun", "--abi", "x86", "ipc", 0x10000 | call)
+
+        def merge_again(*words):
+            self.merge(json.loads((self.dir / "out.json").read_text()), *words)
+            return (self.dir / "out.json").read_text()
+
+        shmget, msgget, semget = 23, 13, 2
+        self.merge(profile("ALLOW", **X86), "--deny", "shmget,msgget")
+        self.assert_clean()
+        self.assertEqual([under_crun(shmget), under_crun(semget)], ["ERRNO(1 EPERM)", "ALLOW"])
+        first = (self.dir / "out.json").read_text()
+        self.assertEqual(merge_again("--deny", "shmget,msgget"), first)
+        merge_again("--allow", "shmget")
+        self.assertEqual([under_crun(shmget), under_crun(msgget)], ["ALLOW", "ERRNO(1 EPERM)"])
+
     def test_another_name_for_the_same_number_gives_way(self):
         self.merge(
             profile("ERRNO", rule("arm_sync_file_range", "ALLOW")), "--deny", "sync_file_range2"

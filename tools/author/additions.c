@@ -186,3 +186,26 @@ bool answer_enosys(const struct edit *edit)
     }
     return changed;
 }
+
+/* The kernel ignores the version in the upper bits of ipc's first argument, and libseccomp does
+ * not. */
+bool deny_ipc_versions(const struct edit *edit)
+{
+    const struct profile profile = profile_of(edit->document, edit->target, edit->arena);
+    const struct written_rule *written = edit->document->rules.items;
+    if (edit->name != NAME_ipc || denies(profile.default_verdict))
+        return false;
+    for (uint32_t i = 0; i < profile.entry_count; i++) {
+        const struct entry *entry = &profile.entries[i];
+        for (size_t j = 0; j < entry->name_count && denies(entry->verdict); j++) {
+            const struct multiplexed *call = scb_multiplexed_find(entry->names[j].index);
+            if (!call || call->multiplexer != NAME_ipc || entry->condition_count)
+                continue;
+            const struct condition any_version = masked(0, UINT16_MAX, call->call);
+            const struct rule denial = {&any_version, 1, .verdict = entry->verdict};
+            append_rule(edit->document, rule_like(NAME_ipc, &denial, &written[i], edit->arena),
+                        edit->arena);
+        }
+    }
+    return edit->document->rules.count > profile.entry_count;
+}

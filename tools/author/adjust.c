@@ -1,5 +1,6 @@
 #include "author/adjust.h"
 
+#include "author/conditions.h"
 #include "author/meaning.h"
 #include "author/vet.h"
 #include "comparison/phrase.h"
@@ -43,7 +44,12 @@ static void close_multiplexer(struct document *document, const struct profile *p
         }
     if (!denies_a_call || !is_open || wishes[multiplexer])
         return;
-    remove_name(document, multiplexer, arena);
+    /* Its own denials stay, unless one for every call replaces them. */
+    const struct profile now = profile_of(document, &publisher->setup->target, arena);
+    for (uint32_t i = now.entry_count; i--;)
+        if (rule_has_name(&document->rules.items[i], multiplexer) &&
+            (has_conditions || !denies(now.entries[i].verdict)))
+            replace_name(document, i, multiplexer, NULL, 0, arena);
     if (has_conditions)
         append_verdict(document, multiplexer, denial_unlike(profile), arena);
     const char *name = scb_table_name(multiplexer);
@@ -61,6 +67,30 @@ static uint32_t denial_of(const struct profile *profile, uint32_t name)
     if (is_multiplexer(name))
         return denial_unlike(profile);
     return denies(profile->default_verdict) ? profile->default_verdict : SECCOMP_RET_ERRNO | EPERM;
+}
+
+/* The kernel ignores the version in the upper bits of ipc's first argument, and libseccomp does
+ * not. So where the default lets calls run, a denied one needs a rule for ipc too. An earlier such
+ * rule gives way to either wish. */
+static void settle_ipc_call(struct document *document, const struct multiplexed *call,
+                            enum wish wish, const struct scbpf_target *target, struct arena *arena)
+{
+    const struct profile profile = profile_of(document, target, arena);
+    const struct condition any_version = masked(0, UINT16_MAX, call->call);
+    const struct rule denial = {&any_version, 1, .verdict = denial_of(&profile, call->name)};
+    if (denies(profile.default_verdict))
+        return;
+    bool is_decided = false;
+    for (uint32_t i = profile.entry_count; i--;) {
+        if (!rule_has_name(&document->rules.items[i], NAME_ipc))
+            continue;
+        const struct rule rule = rule_of_entry(&profile, i, 0);
+        is_decided |= !rule.count && !profile.entries[i].gates;
+        if (!profile.entries[i].any_of && scb_compare_conditions(&rule, &denial) == 0)
+            replace_name(document, i, NAME_ipc, NULL, 0, arena);
+    }
+    if (wish == WISH_DENY && !is_decided)
+        append_rule(document, new_rule(NAME_ipc, &denial, NULL, arena), arena);
 }
 
 /* Each wish has come true, and no other syscall has changed. */
@@ -107,6 +137,10 @@ bool adjust(struct document *document, enum wish wishes[TABLE_NAME_COUNT],
     for (uint32_t name = 0; name < TABLE_NAME_COUNT; name++)
         if (wishes[name] == WISH_DENY)
             append_verdict(document, name, denial_of(&before->profile, name), arena);
+    for (const struct multiplexed *call = scb_multiplexed;
+         call < scb_multiplexed + MULTIPLEXED_COUNT; call++)
+        if (call->multiplexer == NAME_ipc && wishes[call->name])
+            settle_ipc_call(document, call, wishes[call->name], &setup->target, arena);
 
     objections found = vet(setup, &setup->target, document, CHECK, arena);
     if (first_gained(known, found) && guard_if_lost(document, &found, setup, arena))

@@ -30,6 +30,8 @@ static const struct remedy {
      SEPARATE_ATTEMPTS, 0, "rewritten with the same meaning, so that libseccomp keeps it"},
     {{"runtime-looser", "runtime-stricter"}, add_guard, 1, 0,
      "kept from being lost in libseccomp, by a rule that denies the defunct lookup_dcookie"},
+    {{"runtime-looser"}, deny_ipc_versions, 1, 0,
+     "given a rule for every version of each denied call, which libseccomp does not make"},
     {{"wide-argument", "ignored-bits"}, tighten_rules, TIGHTEN_ATTEMPTS, STRICTER | OTHER_DATA,
      "rewritten, so that no call gets past with bits that the kernel ignores"},
     {{"cannot-start"}, allow_need, 1, ANY_CHANGE, "allowed, as a container needs them to start"},

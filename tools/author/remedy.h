@@ -25,3 +25,4 @@ bool tighten_rules(const struct edit *edit);
 bool allow_need(const struct edit *edit);
 bool allow_successor(const struct edit *edit);
 bool answer_enosys(const struct edit *edit);
+bool deny_ipc_versions(const struct edit *edit);
