@@ -103,6 +103,10 @@ class Listen(RecordingCase):
             path = self.write(name, "mine")
             self.scbpf("record", "--listen", path.stem, status=125)
             self.assertEqual(path.read_text(), "mine")
+        with socket.socket(socket.AF_UNIX) as stale:
+            stale.bind(str(self.dir / "other"))
+        self.assertIn("in the way", self.scbpf("record", "--listen", "other", status=125).stderr)
+        self.assertEqual(path.read_text(), "mine")
         self.assertIn("too long", self.scbpf("record", "--listen", "x" * 120, status=125).stderr)
 
 

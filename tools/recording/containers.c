@@ -1,5 +1,6 @@
 /* Records containers, as the seccomp agent of the OCI specification: a runtime connects, and sends
  * the listener of a filter that notifies it of each call. */
+#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
@@ -165,7 +166,7 @@ static bool is_stale(const struct sockaddr_un *address)
     return stale;
 }
 
-static bool open_server(struct agent *agent, const char *path, const char *profile_path)
+static bool open_server(struct agent *agent, const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (strlen(path) >= sizeof address.sun_path)
@@ -173,8 +174,6 @@ static bool open_server(struct agent *agent, const char *path, const char *profi
     stpcpy(address.sun_path, path);
     if (is_stale(&address))
         unlink(path);
-    else if (access(path, F_OK) < 0 && access(profile_path, F_OK) == 0)
-        return !complain("%s is in the way of the profile to start containers with", profile_path);
     const int signals = catch_signals();
     const int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     watch(agent, signals, SIGNALS);
@@ -222,9 +221,23 @@ static struct span start_profile(struct arena *arena, const char *path)
     return text;
 }
 
+/* Only the same profile, which a killed recorder has left, may be replaced. */
+static bool is_in_the_way(const char *path, struct span profile, struct arena *arena)
+{
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return errno != ENOENT;
+    char *text = TAKE(arena, char, profile.size + 1);
+    const ssize_t size = read(fd, text, profile.size + 1);
+    close(fd);
+    return size != (ssize_t)profile.size || memcmp(text, profile.data, profile.size) != 0;
+}
+
 static bool offer_and_serve(struct agent *agent, const char *path, const char *profile_path)
 {
     const struct span profile = start_profile(&agent->arena, path);
+    if (is_in_the_way(profile_path, profile, &agent->arena))
+        return !complain("%s is in the way of the profile to start containers with", profile_path);
     if (!write_output(profile_path, profile.data, profile.size))
         return false;
     complain("start containers with the profile %s, and press Ctrl-C when you are done",
@@ -247,7 +260,7 @@ bool record_containers(struct recording *recording, const char *socket_path)
         directory ? TAKE_TEXT(&agent.arena, "%s/%s", directory, socket_path) : socket_path;
     free(directory);
     const char *profile_path = TAKE_TEXT(&agent.arena, "%s.json", path);
-    bool served = open_server(&agent, path, profile_path);
+    bool served = open_server(&agent, path);
     if (served) {
         served = offer_and_serve(&agent, path, profile_path);
         unlink(path);
