@@ -93,7 +93,9 @@ class TraceCase(Case):
         self.check_rare_calls(abi, traces)
 
     def check_start(self, abi, glibc, musl, release):
-        [[finding]] = self.findings(abi, [allow_list()], "startup-call")
+        # runc's stub gives the newest calls ENOSYS, so its list is shorter.
+        [found] = self.findings(abi, [allow_list()], "startup-call")
+        [finding] = [each for each in found if not each["message"].startswith("under runc")]
         lists = re.search("starts with (.*), and one of musl with (.*?):", finding["message"])
         dated = re.findall(r"(\w+)(?: \(since 2\.(\d+)\))?(?:, | and |$)", lists[1])
         seen = {name for name, _ in glibc.calls}
