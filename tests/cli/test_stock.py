@@ -81,6 +81,31 @@ class Stock(Case):
             found = self.explained(SHORT, call, "--arch", arch, "--for", "runc")
             self.assertEqual(found["verdict"], verdict)
 
+    def test_a_long_filter_for_the_other_byte_order_keeps_its_verdicts(self):
+        values = [rule("flock", "ALLOW", (0, "MASKED_EQ", 2**32 - 1, n)) for n in range(300)]
+        self.write("p.json", profile("ERRNO", rule("read", "LOG"), *values))
+        for arch in "s390x", "x86_64":
+            self.scbpf("compile", "p.json", "--arch", arch, "-o", "own.bpf")
+            self.scbpf("diff", "p.json", "own.bpf", "--arch", arch, "--for", "crun")
+
+    def test_a_target_that_this_machine_s_library_may_lack_is_no_refusal(self):
+        self.write("p.json", profile("ALLOW", rule("acct", "ERRNO")))
+        words = "--for", "crun", "--arch", "loongarch64"
+        self.scbpf("check", "p.json", "--strict", *words)
+        result = self.scbpf("explain", "p.json", "acct", *words)
+        self.assertIn(EPERM, result.stdout)
+        self.assertNotEqual("crun makes" in result.stdout, "stands in" in result.stderr)
+        self.scbpf("diff", "p.json", "p.json", "--for", "crun", "--all-targets")
+
+    def test_a_seventh_condition_is_lost_by_crun_and_not_by_libseccomp(self):
+        conditions = [(1, "MASKED_EQ", 2**32 - 1, n) for n in range(7)]
+        joined = profile("ALLOW", rule("flock", "ERRNO", *conditions))
+        (lost,) = self.found("audit", joined, "runtime-looser", *AMD64)
+        self.assertRegex(lost["message"], r"^under crun: flock\(0, 6\) .* first six")
+        self.assertIn("a rule of its own", lost["remedy"])
+        apart = profile("ALLOW", *[rule("flock", "ERRNO", each) for each in conditions])
+        self.assertFalse(self.found("audit", apart, "runtime-looser", *AMD64))
+
     def test_runc_s_stub_by_release(self):
         for runtime, verdict in {"runc": ENOSYS, "runc-1.1.13": ENOSYS, "runc-1.1": EPERM}.items():
             found = self.explained(SHORT, "clone3", "--for", runtime)

@@ -74,7 +74,7 @@ static bool audit_profile(struct review *review, const struct input *input)
     bool valid = true;
     for (size_t i = 0; i < review->fleet.runtime_count; i++) {
         const struct stock stock = {*review_runtime(review, i), &setup->libseccomp};
-        if (!is_made_by(setup, input, &stock.runtime))
+        if (!is_made_by(setup, input, &stock.runtime, setup->abi))
             valid &= audit_own_filter(review, input);
         else if (resolve_input(review, input, &profiles[i], &arena))
             jobs[i] = start_stock_job(&stock, &profiles[i]);

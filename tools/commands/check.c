@@ -26,7 +26,7 @@ static bool check_for(struct review *review, const struct input *input,
     SCOPED_FILTER filter = try_compile(setup, input, &setup->target);
     review_diagnostics(review,
                        filter ? diagnostics_of(filter) : scbpf_context_diagnostics(setup->context));
-    if (filter && !input->failure && is_made_by(setup, input, runtime))
+    if (filter && !input->failure && is_made_by(setup, input, runtime, setup->abi))
         return check_stock_filter(review, runtime, &filter->profile);
     return filter != NULL;
 }

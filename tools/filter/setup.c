@@ -104,12 +104,30 @@ static int read_libseccomp(struct setup *setup)
     return open_libseccomp(&setup->libseccomp, file) ? 0 : EXIT_MISUSE;
 }
 
-bool is_made_by(const struct setup *setup, const struct input *input, const struct runtime *runtime)
+/* A node has a libseccomp that knows its architecture, even if this machine's does not. */
+static bool can_stand_for_node(const struct setup *setup, const struct scbpf_abi *abi)
+{
+    static uint32_t said; /* a bit for each ABI */
+    if (given(setup->arguments, OPT_LIBSECCOMP) || setup->libseccomp.arch_resolve_name(abi->name))
+        return true;
+    const uint32_t bit = 1U << abi_of(abi)->id;
+    if (!(said & bit))
+        complain("libseccomp %s does not know %s, so scbpf's own filter stands in for the "
+                 "runtime's there; give a newer library as --libseccomp",
+                 libseccomp_release(&setup->libseccomp).chars, abi->name);
+    said |= bit;
+    return false;
+}
+
+bool is_made_by(const struct setup *setup, const struct input *input, const struct runtime *runtime,
+                const struct scbpf_abi *abi)
 {
     if (input->kind != INPUT_PROFILE || !runtime->software || asks_for_own_filter(setup->arguments))
         return false;
     const struct node *annotations = member_of(input->document->root, "annotations");
-    return !runtime->loads_annotation || !member_of(annotations, CRUN_PROGRAM_ANNOTATION);
+    if (runtime->loads_annotation && member_of(annotations, CRUN_PROGRAM_ANNOTATION))
+        return false;
+    return can_stand_for_node(setup, abi);
 }
 
 int choose_target(struct setup *setup, const char *arch, const char *caps, const char *kernel,
@@ -228,7 +246,7 @@ struct scbpf_filter *compile_as_loaded(const struct setup *setup, const struct i
                                        const struct scbpf_target *target, enum scbpf_severity least)
 {
     struct scbpf_filter *filter = compile_for(setup, input, target, least);
-    if (!filter || !is_made_by(setup, input, setup->runtimes))
+    if (!filter || !is_made_by(setup, input, setup->runtimes, scbpf_filter_abi(filter)))
         return filter;
     const struct stock stock = {setup->runtimes[0], &setup->libseccomp};
     struct report report = {.arena = &filter->arena};
@@ -246,7 +264,7 @@ struct scbpf_filter *compile_as_loaded(const struct setup *setup, const struct i
 struct text filter_origin(const struct setup *setup, const struct input *input, json_object *json)
 {
     struct text text = {0};
-    const bool by_runtime = is_made_by(setup, input, setup->runtimes);
+    const bool by_runtime = is_made_by(setup, input, setup->runtimes, setup->abi);
     if (!by_runtime &&
         (input->kind != INPUT_PROFILE || setup->target.engine != SCBPF_ENGINE_LIBSECCOMP))
         return text;

@@ -37,9 +37,10 @@ void choose_runtime(struct setup *setup, const struct runtime *runtime);
 bool asks_for_own_filter(const struct arguments *arguments);
 
 /* Whether this runtime would make the filter of a profile. It would not if an option asks for
- * scbpf's own, or if it loads the bundle's annotation. */
-bool is_made_by(const struct setup *setup, const struct input *input,
-                const struct runtime *runtime);
+ * scbpf's own, or if it loads the bundle's annotation. If this machine's libseccomp lacks the ABI,
+ * the answer is no as well, with one complaint. */
+bool is_made_by(const struct setup *setup, const struct input *input, const struct runtime *runtime,
+                const struct scbpf_abi *abi);
 
 /* An ABI by any of its names, or by an audit record's arch= value. NULL names this machine's. */
 const struct scbpf_abi *find_abi(const char *text);

@@ -11,6 +11,7 @@ enum cause {
     STUB,
     UNKNOWN_NAME,
     NUMBER_NOT_LOADED,
+    SEVENTH_CONDITION,
     IPC_VERSION,
     MULTIPLEXER,
     OVERLAP,
@@ -120,11 +121,15 @@ static enum cause cause_of(struct scbpf_context *context, const struct finder *f
         return STUB;
     if (skips_the_number(finder, difference->example.audit_arch))
         return NUMBER_NOT_LOADED;
+    struct site site;
+    if (finder->stock->runtime.reads_six_conditions &&
+        find_rule(finder, difference, difference->verdicts[0], &site) &&
+        finder->profile->entries[site.entry].condition_count > ARG_COUNT)
+        return SEVENTH_CONDITION;
     if (name == NAME_ipc && difference->example.args[0] > UINT16_MAX)
         return IPC_VERSION;
     if (name >= 0 && is_multiplexer((uint32_t)name))
         return MULTIPLEXER;
-    struct site site;
     return has_rule && find_rule(finder, difference, difference->verdicts[1], &site)
                ? OVERLAP
                : MISTRANSLATED;
@@ -203,6 +208,8 @@ static const struct {
     [NUMBER_NOT_LOADED] = {"makes a program that never loads the call's number there",
                            "add the defunct nfsservctl to the first rule without "
                            "conditions whose action is not the default's"},
+    [SEVENTH_CONDITION] = {"gets only the first six of a rule's conditions from crun",
+                           "give each condition a rule of its own, which means the same"},
     [IPC_VERSION] = {"does not mask the version out of ipc's first argument", DENY_MULTIPLEXER},
     [MULTIPLEXER] = {"passes rules on to this multiplexer in a way of its own", DENY_MULTIPLEXER},
     [OVERLAP] = {"tries rules that overlap in an order of its own",

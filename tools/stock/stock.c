@@ -144,7 +144,11 @@ static int report_failed_call(const struct stock_job *job, int status, struct re
         return refuse(job, MEMBER(profile->root, "defaultAction"), what.chars, other_action,
                       report);
     if (progress->step == STEP_ABI)
-        return refuse(job, profile->root, what.chars, "leave that architecture out", report);
+        return refuse(job, profile->root, what.chars,
+                      progress->error == -EDOM
+                          ? "leave that architecture out, or if it is the node's, give it as --arch"
+                          : "leave that architecture out, or give the runtime a newer libseccomp",
+                      report);
     if (progress->step != STEP_RULE)
         return refuse(job, profile->root, what.chars, USE_DROP_IN, report);
     const char *remedy = "take the syscall out of this rule, or " USE_DROP_IN;
@@ -154,6 +158,26 @@ static int report_failed_call(const struct stock_job *job, int status, struct re
         remedy = other_action;
     return refuse(job, NAME_PATH(profile, progress->entry, progress->name), what.chars, remedy,
                   report);
+}
+
+static bool has_verdict(const struct profile *profile, uint32_t verdict)
+{
+    for (uint32_t i = 0; i < profile->entry_count; i++)
+        if (profile->entries[i].verdict == verdict)
+            return true;
+    return profile->default_verdict == verdict;
+}
+
+/* For a target of the other byte order, libseccomp swaps a verdict a second time when it copies a
+ * return to shorten a jump. On the target's own node it swaps nothing. */
+static void undo_second_swaps(const struct profile *profile, struct sock_filter *code,
+                              size_t length)
+{
+    for (size_t pc = 0; pc < length; pc++) {
+        const struct sock_filter step = in_order_of(profile->target, code[pc]);
+        if (step.code == RET && !has_verdict(profile, step.k) && has_verdict(profile, code[pc].k))
+            code[pc].k = step.k;
+    }
 }
 
 int finish_stock_job(struct stock_job *job, struct stock_filter *filter, struct report *report)
@@ -177,6 +201,8 @@ int finish_stock_job(struct stock_job *job, struct stock_filter *filter, struct 
                         "list fewer architectures or conditions, or " USE_DROP_IN, report);
     munmap(job->progress, sizeof *job->progress);
     TRY(result);
+    if (abi_is_swapped(job->profile->target))
+        undo_second_swaps(job->profile, code + stub, program.length - stub);
     const size_t bytes = program.length * sizeof *code;
     *filter = (struct stock_filter){{need(scb_copy(report->arena, code, bytes)), bytes}, stub};
     return 0;
