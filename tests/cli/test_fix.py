@@ -45,6 +45,7 @@ class Fix(harness.Case):
         for default, name, conditions, stopped, running in [
             ("ALLOW", "socket", [(1, "EQ", 2)], (2, 0x80002), (2, 1)),
             ("ALLOW", "flock", [(0, "LT", 1000)], (HIGH | 999,), (1000,)),
+            ("ALLOW", "open", [(1, "LT", 2)], (0, 5), (0, 2)),
             ("ALLOW", "mkdirat", [(0, "EQ", 2**64 - 100)], (HIGH - 100,), (3,)),
             ("ALLOW", "fcntl", [(1, "EQ", 4), (2, "EQ", 8)], (0, 4, HIGH | 8), (0, 4, 9)),
             ("ERRNO", "socket", [(0, "GT", 40)], (HIGH | 40,), (45,)),
@@ -78,6 +79,14 @@ class Fix(harness.Case):
                 self.scbpf("diff", "--arch", "x86_64", "in.json", "out.json")
                 found = self.json("check", "--arch", "x86_64", "--for", "crun,runc", "out.json")
                 self.assertEqual(found["files"][0]["diagnostics"], [])
+
+    def test_rules_that_never_decide_go_if_libseccomp_refuses_them(self):
+        dead = (
+            rule("socket", "ERRNO", (1, "EQ", 9)),
+            rule("socket", "LOG", (0, "EQ", 3), (2, "EQ", 1)),
+        )
+        self.fix(profile("ALLOW", *dead, rule("socket", "KILL_PROCESS"), **X86))
+        self.assertEqual(self.gets("socket", 3, 9, 1), "KILL_PROCESS")
 
     def test_rules_are_not_lost(self):
         denials = rule("socket", "ERRNO", (0, "EQ", 1)), rule("socketcall", "ERRNO")

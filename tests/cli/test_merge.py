@@ -187,6 +187,14 @@ class Combine(Case):
             self.assertIn(verdict, self.verdict("getpriority", value))
         self.scbpf("diff", "--arch", "x86_64", "--fail-on", "looser", "1.json", "out.json")
 
+    def test_rules_that_cannot_be_written_apart_still_give_a_profile(self):
+        rules = [
+            rule("mmap", "ERRNO", (i % 6, "MASKED_EQ", LOW, i), errnoRet=i + 2) for i in range(18)
+        ]
+        self.merge(profile("ALLOW", *rules), profile("ERRNO", rule("mmap", "ALLOW")), "--intersect")
+        self.assertRegex(self.said, "rounded toward denial.*: mmap\n")
+        self.scbpf("diff", "--arch", "x86_64", "--fail-on", "looser", "0.json", "out.json")
+
     def test_the_result_is_sorted_whatever_the_order_of_the_inputs(self):
         a = profile("ERRNO", rule("socket", "ALLOW", (0, "EQ", 2)), rule("write read", "ALLOW"))
         b = profile("ERRNO", rule("clone3", "ERRNO", errnoRet=38), rule("close", "ALLOW"))

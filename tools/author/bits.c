@@ -3,7 +3,7 @@
 #include "audit/value_table.h"
 #include "explain/constants.h"
 
-enum { FAMILY_BOUND = 64, MOST_PIECES = 256 };
+enum { FAMILY_BOUND = 64, MOST_VALUES = 64, MOST_PIECES = 256 };
 
 /* Whether the rule is for a command that casts this long argument to an int. */
 static bool takes_an_int(const struct rule *rule, struct callee callee, unsigned index)
@@ -112,9 +112,18 @@ static condition_vector tightened(const struct rule *rule, struct condition cond
     const struct counted bits = counted_bits(&condition, width, callee);
     const bool has_ignored_bits = (bits.mask & abi_width(callee.abi)) != abi_width(callee.abi);
     condition_vector out = {0};
-    if (!has_ignored_bits || !scb_value_fits(&condition, width, callee.abi) ||
-        !(is_denial ? add_wider(&out, condition, bits, arena)
-                    : add_narrower(&out, condition, bits, callee, arena)))
+    const uint64_t end = condition.value + (condition.op == OP_LE);
+    const bool is_short_range =
+        (condition.op == OP_LT || condition.op == OP_LE) && condition.value < MOST_VALUES;
+    /* The bits that count may depend on the value. */
+    if (is_denial && has_ignored_bits && is_short_range) {
+        for (uint64_t value = 0; value < end; value++) {
+            const struct condition one = masked(condition.index, UINT64_MAX, value);
+            add_wider(&out, one, counted_bits(&one, width, callee), arena);
+        }
+    } else if (!has_ignored_bits || !scb_value_fits(&condition, width, callee.abi) ||
+               !(is_denial ? add_wider(&out, condition, bits, arena)
+                           : add_narrower(&out, condition, bits, callee, arena)))
         must(PUSH(arena, &out, condition));
     return out;
 }

@@ -208,6 +208,15 @@ static bool compare_draft(struct combiner *combiner, const struct document *docu
     return true;
 }
 
+/* Where the whole is too long or too complex, this is the first to blame. */
+static uint32_t name_with_most_rules(const struct combiner *combiner)
+{
+    uint32_t most = 0;
+    for (uint32_t name = 0; name < TABLE_NAME_COUNT; name++)
+        most = combiner->rules[name].count > combiner->rules[most].count ? name : most;
+    return most;
+}
+
 static bool vet_draft(struct combiner *combiner, struct document *document)
 {
     const struct setup *setup = combiner->setup;
@@ -227,12 +236,10 @@ static bool vet_draft(struct combiner *combiner, struct document *document)
         if (faulty[name])
             respell(combiner, name);
     const struct objection *fault = first_gained((objections){0}, found);
+    const uint32_t longest = name_with_most_rules(combiner);
+    if (fault && !combiner->has_changed && combiner->rules[longest].count > 1)
+        respell(combiner, longest);
     return !fault || combiner->has_changed || refuse_result(fault);
-}
-
-static bool is_same_text(const char *a, const char *b)
-{
-    return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
 static bool make_frame(struct profile *frame, struct goal goal)

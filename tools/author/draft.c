@@ -113,11 +113,11 @@ static bool can_share(const struct written_rule *a, const struct written_rule *b
 
 static void push_rule(written_vector *rules, struct written_rule rule, struct arena *arena)
 {
-    struct written_rule *last = rules->count ? &rules->items[rules->count - 1] : NULL;
-    if (!last || !can_share(last, &rule)) {
+    if (!rules->count || !can_share(&rules->items[rules->count - 1], &rule)) {
         must(PUSH(arena, rules, rule));
         return;
     }
+    struct written_rule *last = &rules->items[rules->count - 1];
     const char **names = TAKE(arena, const char *, last->names.count + 1);
     memcpy(names, last->names.items, last->names.count * sizeof *names);
     names[last->names.count++] = rule.names.items[0];

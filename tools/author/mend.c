@@ -111,6 +111,20 @@ static bool keeps_meaning(const struct mender *mender, const struct job *job,
     return true;
 }
 
+/* Whether an objection that is new has only come into view. */
+static bool was_hidden(const struct job *job, objections before, const struct objection *objection)
+{
+    if (job->remedy->changes == ANY_CHANGE)
+        return is_need(objection);
+    /* A wider denial has more siblings, in the finding that it had already. */
+    if (job->remedy->apply == tighten_rules)
+        return has_code(objection, "sibling-call") &&
+               has_objection(before, objection->code, job->items->name);
+    /* libseccomp stops at the first rule that it refuses. */
+    return has_code(job->items, "software-refuses") && objection->name != NO_NAME &&
+           !is_in_job(job, objection->name);
+}
+
 static bool is_better(const struct mender *mender, const struct job *job, size_t target,
                       objections after)
 {
@@ -118,14 +132,7 @@ static bool is_better(const struct mender *mender, const struct job *job, size_t
     for (const struct objection *each = after.items; each < after.items + after.count; each++) {
         if (target == job->target && treats(job->remedy, each) && is_in_job(job, each->name))
             return false;
-        if (has_objection(before, each->code, each->name) ||
-            (job->remedy->changes == ANY_CHANGE && is_need(each)))
-            continue;
-        /* libseccomp stops at the first rule that it refuses, which hides what else it does. */
-        const bool was_hidden = job->remedy->apply == separate_rules && each->name != NO_NAME &&
-                                has_code(job->items, "software-refuses") &&
-                                !is_in_job(job, each->name);
-        if (!was_hidden)
+        if (!has_objection(before, each->code, each->name) && !was_hidden(job, before, each))
             return false;
     }
     return true;

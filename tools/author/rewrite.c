@@ -6,16 +6,12 @@
 #include "author/bits.h"
 #include "author/remedy.h"
 #include "author/separate.h"
+#include "comparison/phrase.h"
 #include "names/verdict.h"
 
 /* Each new rule has the `entry` of the one that it comes from. */
 typedef struct rule_list transform(const struct edit *edit, const struct profile *profile,
                                    struct rule_list rules);
-
-static bool is_same_text(const char *a, const char *b)
-{
-    return strcmp(a ? a : "", b ? b : "") == 0;
-}
 
 static bool is_same_list(const struct strings *a, const struct strings *b)
 {
@@ -71,11 +67,11 @@ static void plan_group(const struct edit *edit, const struct profile *profile, u
     }
     struct rule_list rules =
         rules_for(meaning_of_profile(&group, edit->arena), edit->name, edit->arena);
-    if (!rules.count || !rules.rules[0].count)
-        return;
-    rules = change(edit, &group, rules);
-    /* A rule without conditions would also beat those of the other groups. */
-    if (!is_alone && rules.count && !rules.rules[0].count)
+    const bool had_conditions = rules.count && rules.rules[0].count;
+    if (had_conditions)
+        rules = change(edit, &group, rules);
+    /* A new rule without conditions would also beat those of the other groups. */
+    if (had_conditions && !is_alone && rules.count && !rules.rules[0].count)
         return;
     for (uint32_t i = 0; i < group.entry_count; i++)
         outcomes[i].changes |= belongs[i] && !is_unchanged(&group, i, rules);

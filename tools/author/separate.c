@@ -3,8 +3,8 @@
 #include "base/limits.h"
 #include "proof/conditions.h"
 
-/* That one rule may become. */
-enum { MOST_PIECES = 128 };
+/* That one rule may become, and that a syscall may gain. */
+enum { MOST_PIECES = 128, MOST_GAINED = 256 };
 
 struct rule_list without_idle_rules(struct rule_list list, uint32_t otherwise, struct arena *arena)
 {
@@ -72,7 +72,7 @@ struct rule_list separate(struct rule_list list, uint32_t otherwise, enum separa
     list = without_idle_rules(list, otherwise, arena);
     rule_vector rules = {0};
     for (const struct rule *rule = list.rules; rule < list.rules + list.count; rule++) {
-        if (rule->verdict == otherwise)
+        if (rule->verdict == otherwise || rules.count > list.count + MOST_GAINED)
             continue;
         rule_vector pieces = spelled(rule, arena);
         for (const struct rule *earlier = list.rules; earlier < rule; earlier++)

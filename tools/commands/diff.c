@@ -3,14 +3,10 @@
 
 #include "cli/terminal.h"
 #include "comparison/drift.h"
+#include "comparison/phrase.h"
 #include "comparison/report.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
-
-static bool is_same_text(const char *a, const char *b)
-{
-    return strcmp(a ? a : "", b ? b : "") == 0;
-}
 
 static void mention_loading(const struct scbpf_filter *a, const struct scbpf_filter *b)
 {

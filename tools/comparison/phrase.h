@@ -1,6 +1,8 @@
 /* Text that is built piece by piece, and printed in lines of a readable width. */
 #pragma once
 
+#include <string.h>
+
 #include "cli/json.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
@@ -16,6 +18,12 @@ static inline void free_words(struct words *words)
 static inline void free_json(json_object **json)
 {
     json_object_put(*json);
+}
+
+/* NULL is the same as an empty text. */
+static inline bool is_same_text(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
 /* Appends to a text, which may start as NULL. The caller frees it. */
