@@ -6,9 +6,11 @@ endforeach()
 scbpf_python_test(memory LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 scbpf_python_test(limits LABELS kernel ENVIRONMENT SCBPF_SANITIZE=${SCBPF_SANITIZE})
 
-scbpf_python_test(fix)
-scbpf_python_test(merge)
-scbpf_python_test(merge_oracle)
+# These run libseccomp hundreds of times, which is too slow under an emulator.
+foreach(suite fix merge merge_oracle)
+  scbpf_python_test(${suite} LABELS kernel)
+endforeach()
+
 scbpf_python_test(files)
 scbpf_python_test(overwrite)
 scbpf_python_test(sarif)
