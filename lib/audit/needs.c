@@ -35,9 +35,11 @@ const char *scb_runtime_that_needs(const struct auditor *auditor, uint32_t name,
     const struct abi *target = target_of(auditor);
     const struct runtime_needs needs = scb_runtime_needs(target, NULL);
     const char *runtime = NULL;
-    for (const struct runtime_need *need = needs.items; need < needs.items + needs.count; need++)
+    for (size_t i = 0; i < needs.count; i++) {
+        const struct runtime_need *need = &needs.items[i];
         if (need->name == name && !(need->occasion & IN_EXEC) && !scb_need_survives(need, denial))
             runtime = !runtime || strcmp(runtime, need->runtime) == 0 ? need->runtime : "a runtime";
+    }
     return runtime;
 }
 
@@ -113,8 +115,8 @@ static int check_runtime(struct auditor *auditor, const struct runtime_needs *ne
     if (is_early && auditor->profile && auditor->profile->no_new_privs)
         return 0;
     struct shortfall shortfall = {.text = new_prose(auditor)};
-    for (const struct runtime_need *need = needs->items; need < needs->items + needs->count;
-         need++) {
+    for (size_t i = 0; i < needs->count; i++) {
+        const struct runtime_need *need = &needs->items[i];
         const struct summary *summary = need->occasion == occasion ? unmet(auditor, need) : NULL;
         if (!summary || scb_listed(&shortfall.all, summary->name) ||
             (in_exec && auditor->advice[need->name]))

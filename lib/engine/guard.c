@@ -20,7 +20,8 @@ static bool is_safe_shape(struct rule_list list)
 {
     bool only_single = true;
     bool only_equal = true;
-    for (const struct rule *rule = list.rules; rule < list.rules + list.count; rule++) {
+    for (size_t j = 0; j < list.count; j++) {
+        const struct rule *rule = &list.rules[j];
         only_single &= rule->count == 1;
         for (uint32_t i = 0; i < rule->count; i++)
             only_equal &= rule->conditions[i].op == OP_EQ || rule->conditions[i].inherited;
@@ -31,7 +32,8 @@ static bool is_safe_shape(struct rule_list list)
 /* On a 64-bit ABI, libseccomp is quick with equalities that share their test of the upper half. */
 static bool is_wide(const struct rule *rule)
 {
-    for (const struct condition *at = rule->conditions; at < rule->conditions + rule->count; at++) {
+    for (size_t i = 0; i < rule->count; i++) {
+        const struct condition *at = &rule->conditions[i];
         const uint64_t upper = at->value >> 32;
         const bool plain_mask = (upper == 0 || upper == UINT32_MAX) && at->expected >> 32 == 0;
         const bool shared = at->op == OP_MASKED_EQ ? plain_mask : at->op == OP_EQ && upper == 0;
@@ -44,7 +46,8 @@ static bool is_wide(const struct rule *rule)
 static struct counts count_rules(struct rule_list list, bool is_64_bit)
 {
     struct counts counts = {0};
-    for (const struct rule *rule = list.rules; rule < list.rules + list.count; rule++) {
+    for (size_t i = 0; i < list.count; i++) {
+        const struct rule *rule = &list.rules[i];
         counts.conditions += rule->count;
         counts.wide_rules += is_64_bit && is_wide(rule);
         if (rule->count > counts.longest_rule)

@@ -105,7 +105,8 @@ static void inherit_from(struct inheritance *found, const struct edit *edit,
         return;
     const struct rule_list rules = separate(rules_for(meaning, older, edit->arena),
                                             profile->default_verdict, VERDICTS_APART, edit->arena);
-    for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++) {
+    for (size_t i = 0; i < rules.count; i++) {
+        const struct rule *rule = &rules.rules[i];
         found->is_limited |= rule->count > 0;
         if (runs(rule->verdict))
             add_moved(&found->rules, *rule, &row, profile->target, edit->arena);
@@ -134,9 +135,11 @@ static bool append_inherited(const struct edit *edit, const struct profile *prof
     if (!has_selectors)
         rules = without_idle_rules(rules, profile->default_verdict, edit->arena);
     const struct written_rule *written = edit->document->rules.items;
-    for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    for (size_t i = 0; i < rules.count; i++) {
+        const struct rule *rule = &rules.rules[i];
         append_rule(edit->document, new_rule(edit->name, rule, &written[rule->entry], edit->arena),
                     edit->arena);
+    }
     return rules.count > 0;
 }
 

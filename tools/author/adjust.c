@@ -33,15 +33,16 @@ static void close_multiplexer(struct document *document, const struct profile *p
     for (size_t i = 0; i < MULTIPLEXED_COUNT; i++)
         denies_a_call |= scb_multiplexed[i].multiplexer == multiplexer &&
                          wishes[scb_multiplexed[i].name] == WISH_DENY;
-    for (const struct entry *entry = profile->entries;
-         entry < profile->entries + profile->entry_count; entry++)
-        for (const struct name *name = entry->names; name < entry->names + entry->name_count;
-             name++) {
+    for (size_t i = 0; i < profile->entry_count; i++) {
+        const struct entry *entry = &profile->entries[i];
+        for (size_t j = 0; j < entry->name_count; j++) {
+            const struct name *name = &entry->names[j];
             const struct multiplexed *call = scb_multiplexed_find(name->index);
             is_open |= name->index == (int)multiplexer && !denies(entry->verdict);
             has_conditions |= call && call->multiplexer == multiplexer && !wishes[call->name] &&
                               entry->condition_count;
         }
+    }
     if (!denies_a_call || !is_open || wishes[multiplexer])
         return;
     /* Its own denials stay, unless one for every call replaces them. */

@@ -15,8 +15,8 @@ static bool takes_an_int(const struct rule *rule, struct callee callee, unsigned
             !scb_spelled_value(callee.abi, row->name, row->command_index, row->first, &first) ||
             !scb_spelled_value(callee.abi, row->name, row->command_index, row->last, &last))
             continue;
-        for (const struct condition *at = rule->conditions; at < rule->conditions + rule->count;
-             at++) {
+        for (size_t i = 0; i < rule->count; i++) {
+            const struct condition *at = &rule->conditions[i];
             const uint64_t command = at->op == OP_EQ ? at->value : at->expected;
             const bool is_one_value =
                 at->op == OP_EQ || (at->op == OP_MASKED_EQ && at->value == UINT32_MAX);

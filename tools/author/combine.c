@@ -83,10 +83,14 @@ static struct rule_list product(const struct combiner *combiner, uint32_t name)
     for (size_t i = 1; i < combiner->goal.count; i++) {
         const struct rule_list next = list_of_input(combiner, i, name);
         rule_vector pairs = {0};
-        for (const struct rule *a = so_far.rules; a < so_far.rules + so_far.count; a++)
-            for (const struct rule *b = next.rules; b < next.rules + next.count; b++)
+        for (size_t j = 0; j < so_far.count; j++) {
+            const struct rule *a = &so_far.rules[j];
+            for (size_t k = 0; k < next.count; k++) {
+                const struct rule *b = &next.rules[k];
                 if (scb_rules_overlap(a, b, UINT64_MAX) && pairs.count < MOST_PAIRS)
                     must(PUSH(arena, &pairs, paired(a, b, combiner->goal.combination, arena)));
+            }
+        }
         const struct rule last =
             paired(&so_far.rules[so_far.count - 1], &next.rules[next.count - 1],
                    combiner->goal.combination, arena);
@@ -223,7 +227,8 @@ static bool vet_draft(struct combiner *combiner, struct document *document)
     objections found = vet(setup, &setup->target, document, CHECK, combiner->arena);
     combiner->is_guarded = guard_if_lost(document, &found, setup, combiner->arena);
     bool faulty[TABLE_NAME_COUNT] = {0};
-    for (const struct objection *each = found.items; each < found.items + found.count; each++) {
+    for (size_t i = 0; i < found.count; i++) {
+        const struct objection *each = &found.items[i];
         const struct multiplexed *call = scb_multiplexed_find(each->name);
         if (has_code(each, "multiplexer-condition") && call &&
             combiner->spellings[call->multiplexer] < last_spelling(combiner))

@@ -129,7 +129,8 @@ static bool is_better(const struct mender *mender, const struct job *job, size_t
                       objections after)
 {
     const objections before = mender->found[target];
-    for (const struct objection *each = after.items; each < after.items + after.count; each++) {
+    for (size_t i = 0; i < after.count; i++) {
+        const struct objection *each = &after.items[i];
         if (target == job->target && treats(job->remedy, each) && is_in_job(job, each->name))
             return false;
         if (!has_objection(before, each->code, each->name) && !was_hidden(job, before, each))
@@ -191,7 +192,8 @@ static bool run_remedy(struct mender *mender, const struct remedy *remedy, size_
     const objections all = mender->found[target];
     struct objection *items = TAKE(mender->arena, struct objection, all.count);
     struct job job = {remedy, target, items, 0};
-    for (const struct objection *each = all.items; each < all.items + all.count; each++) {
+    for (size_t i = 0; i < all.count; i++) {
+        const struct objection *each = &all.items[i];
         struct document draft = mender->document;
         if (each->name != NO_NAME && treats(remedy, each) && !is_in_job(&job, each->name) &&
             (remedy->attempts > 1 ||
@@ -206,9 +208,10 @@ static uint64_t tested_capabilities(const struct mender *mender)
     const struct profile profile =
         profile_of(&mender->document, &mender->setup->target, mender->arena);
     uint64_t tested = 0;
-    for (const struct entry *entry = profile.entries; entry < profile.entries + profile.entry_count;
-         entry++)
+    for (size_t i = 0; i < profile.entry_count; i++) {
+        const struct entry *entry = &profile.entries[i];
         tested |= gates_of(entry)->includes.capabilities | gates_of(entry)->excludes.capabilities;
+    }
     return tested;
 }
 
@@ -249,7 +252,8 @@ static void remark_on_the_rest(const struct mender *mender, struct publisher *pu
             if (mender->found[i].items[j].severity != SCBPF_NOTE)
                 must(PUSH(mender->arena, &left, mender->found[i].items[j]));
     SCOPED_TABLE said = {0};
-    for (struct objection *first = left.items; first < left.items + left.count; first++) {
+    for (size_t i = 0; i < left.count; i++) {
+        struct objection *first = &left.items[i];
         if (*slot_of(&said, first->code))
             continue;
         *slot_of(&said, first->code) = first;

@@ -31,7 +31,8 @@ static bool is_unchanged(const struct profile *profile, uint32_t entry, struct r
 {
     uint32_t count = 0;
     bool same = true;
-    for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++) {
+    for (size_t i = 0; i < rules.count; i++) {
+        const struct rule *rule = &rules.rules[i];
         if (rule->entry != entry)
             continue;
         const struct rule written = rule_of_entry(profile, entry, 0);
@@ -75,10 +76,12 @@ static void plan_group(const struct edit *edit, const struct profile *profile, u
         return;
     for (uint32_t i = 0; i < group.entry_count; i++)
         outcomes[i].changes |= belongs[i] && !is_unchanged(&group, i, rules);
-    for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    for (size_t i = 0; i < rules.count; i++) {
+        const struct rule *rule = &rules.rules[i];
         if (belongs[rule->entry])
             must(PUSH(edit->arena, &outcomes[rule->entry].rules,
                       rule_like(edit->name, rule, &written[rule->entry], edit->arena)));
+    }
 }
 
 static bool rewrite(const struct edit *edit, transform *change)
@@ -105,7 +108,8 @@ static bool rewrite(const struct edit *edit, transform *change)
 static struct rule_list without_upper_bounds(struct rule_list list, struct arena *arena)
 {
     rule_vector rules = {0};
-    for (const struct rule *rule = list.rules; rule < list.rules + list.count; rule++) {
+    for (size_t j = 0; j < list.count; j++) {
+        const struct rule *rule = &list.rules[j];
         const struct condition *last = rule->count ? &rule->conditions[rule->count - 1] : NULL;
         condition_vector masks = {0};
         if (last && (last->op == OP_LE || (last->op == OP_LT && last->value)))
@@ -135,9 +139,11 @@ static struct rule_list tightened(const struct edit *edit, const struct profile 
     const uint32_t fallback = profile->default_verdict;
     rules = without_idle_rules(rules, fallback, edit->arena);
     rule_vector tight = {0};
-    for (const struct rule *rule = rules.rules; rule < rules.rules + rules.count; rule++)
+    for (size_t i = 0; i < rules.count; i++) {
+        const struct rule *rule = &rules.rules[i];
         add_tightened(&tight, rule, callee, leniency(rule->verdict) <= leniency(fallback),
                       edit->arena);
+    }
     /* Denials that differed only in ignored bits are now alike. */
     return edit->attempt ? separate(list_of(tight), fallback, VERDICTS_APART, edit->arena)
                          : without_idle_rules(list_of(tight), fallback, edit->arena);

@@ -71,7 +71,8 @@ struct rule_list separate(struct rule_list list, uint32_t otherwise, enum separa
 {
     list = without_idle_rules(list, otherwise, arena);
     rule_vector rules = {0};
-    for (const struct rule *rule = list.rules; rule < list.rules + list.count; rule++) {
+    for (size_t j = 0; j < list.count; j++) {
+        const struct rule *rule = &list.rules[j];
         if (rule->verdict == otherwise || rules.count > list.count + MOST_GAINED)
             continue;
         rule_vector pieces = spelled(rule, arena);

@@ -131,9 +131,11 @@ objections vet(const struct setup *setup, const struct scbpf_target *target,
 
 const struct objection *first_gained(objections before, objections after)
 {
-    for (const struct objection *each = after.items; each < after.items + after.count; each++)
+    for (size_t i = 0; i < after.count; i++) {
+        const struct objection *each = &after.items[i];
         if (each->severity != SCBPF_NOTE && !has_objection(before, each->code, each->name))
             return each;
+    }
     return NULL;
 }
 

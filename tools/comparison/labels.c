@@ -163,8 +163,8 @@ void put_terms(json_object *object, const struct scbpf_difference *difference)
     for (size_t i = 0; i < difference->term_count; i++) {
         const struct scbpf_term *term = &difference->terms[i];
         json_object *tests = append(terms, new_array());
-        for (const struct scbpf_test *test = term->tests; test < term->tests + term->test_count;
-             test++) {
+        for (size_t j = 0; j < term->test_count; j++) {
+            const struct scbpf_test *test = &term->tests[j];
             json_object *item = append(tests, new_object());
             put_number(item, "index", test->index);
             put_number(item, "mask", test->mask);

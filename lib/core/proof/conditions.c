@@ -105,8 +105,8 @@ void scb_weigh_operands(struct rule_list list, size_t weights[OPERAND_COUNT])
     enum { BOUNDED = 1, MASKED = 2 };
     for (size_t i = 0; i < list.count; i++) {
         const struct rule *rule = &list.rules[i];
-        for (const struct condition *each = rule->conditions; each < rule->conditions + rule->count;
-             each++) {
+        for (size_t j = 0; j < rule->count; j++) {
+            const struct condition *each = &rule->conditions[j];
             if (each->op == OP_MASKED_EQ)
                 weights[each->index] += MASKED;
             else if (each->op != OP_EQ && rule->count > 1)
