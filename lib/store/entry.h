@@ -1,4 +1,4 @@
-/* What a store holds under one hash. docs/store.md gives the layout. */
+/* What a store holds under one hash. docs/internals/store-format.md gives the layout. */
 #pragma once
 
 #include "profile/profile.h"

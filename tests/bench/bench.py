@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure scbpf beside libseccomp. Every sample is a fresh process; docs/benchmark.md has more."""
+"""Measure scbpf beside libseccomp, in fresh processes. See docs/internals/benchmark.md."""
 
 import argparse
 import copy

@@ -95,7 +95,7 @@ class Command(Case):
 
 class Architecture(Case):
     def test_the_listing_is_the_profiles_program(self):
-        page = (SOURCE / "docs/architecture.md").read_text()
+        page = (SOURCE / "docs/internals/architecture.md").read_text()
         self.write("profile.json", re.search(r"```json\n(.*?)```", page, re.S)[1])
         command, listing = re.search(r"```console\n\$ scbpf (.*?)\n(.*?)```", page, re.S).groups()
         self.assertEqual(self.scbpf(*command.split()).stdout, listing)

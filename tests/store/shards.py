@@ -1,4 +1,4 @@
-"""Reads and forges shards from docs/store.md alone, and what the store's Python suites share."""
+"""Reads and forges shards by docs/internals/store-format.md, and what the store's suites share."""
 
 import ctypes
 import os

@@ -1,4 +1,4 @@
-/* The policy as bytes, for the key. docs/store.md gives the layout. */
+/* The policy as bytes, for the key. docs/internals/store-format.md gives the layout. */
 #include "policy/policy.h"
 
 static void put_verdicts(const struct abi_policy *part, struct writer *writer)
