@@ -23,10 +23,12 @@ add_library(scbpf_command STATIC
   author/vet.c author/additions.c author/bits.c author/mend.c author/rewrite.c
   recording/allow_list.c recording/command.c recording/containers.c recording/denials.c
   recording/extend.c recording/recording.c
-  bundle/annotation.c bundle/edit.c
+  bundle/annotation.c bundle/config.c bundle/edit.c
+  launcher/fallbacks.c launcher/stamp.c
+  node/copy.c node/engines.c node/files.c node/folder.c node/runtimes.c node/status.c node/switch.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
   commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/merge.c
-  commands/fix.c commands/record.c commands/resolve.c
+  commands/fix.c commands/node.c commands/record.c commands/resolve.c
   commands/run.c commands/warm.c)
 # SARIF describes each code in the manual's words.
 set(codes ${CMAKE_CURRENT_SOURCE_DIR}/report/codes.awk ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
@@ -37,9 +39,15 @@ target_include_directories(scbpf_command
 target_link_libraries(scbpf_command PUBLIC scbpf_static PkgConfig::JSON PkgConfig::DEPS
   PRIVATE PkgConfig::YAML PkgConfig::DECODERS Threads::Threads ${CMAKE_DL_LIBS} scbpf_warnings)
 
+# The command finds the launcher and the drop-in from its own place, so the tree can be moved.
+file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE node/files.c PROPERTY COMPILE_DEFINITIONS BINDIR_TO_LIBDIR="${bindir_to_libdir}")
+add_subdirectory(launcher)
+
 add_executable(scbpf_cli main.c)
 target_link_libraries(scbpf_cli PRIVATE scbpf_command scbpf_warnings)
 set_target_properties(scbpf_cli PROPERTIES OUTPUT_NAME scbpf)
+add_dependencies(scbpf_cli scbpf_launcher scbpf_seccomp)
 install(TARGETS scbpf_cli COMPONENT command)
 
 install(FILES completions/scbpf.bash RENAME scbpf

@@ -5,11 +5,23 @@
 #include "cli/options.h"
 #include "cli/terminal.h"
 
-static const struct command *const commands[] = {
-    &compile_command, &warm_command,   &cache_command,   &annotate_command,
-    &run_command,     &check_command,  &audit_command,   &flatten_command,
-    &record_command,  &merge_command,  &fix_command,     &explain_command,
-    &diff_command,    &disasm_command, &resolve_command, NULL};
+static const struct command *const commands[] = {&compile_command,
+                                                 &warm_command,
+                                                 &cache_command,
+                                                 &annotate_command,
+                                                 &run_command,
+                                                 &check_command,
+                                                 &audit_command,
+                                                 &flatten_command,
+                                                 &record_command,
+                                                 &merge_command,
+                                                 &fix_command,
+                                                 &explain_command,
+                                                 &diff_command,
+                                                 &disasm_command,
+                                                 &resolve_command,
+                                                 &node_command,
+                                                 NULL};
 
 static void print_usage(FILE *stream)
 {

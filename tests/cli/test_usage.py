@@ -10,7 +10,7 @@ import harness
 from harness import EXAMPLE, SCBPF, profile, rule
 
 COMMANDS = """compile warm cache annotate run check audit flatten
-    record merge fix explain diff disasm resolve""".split()
+    record merge fix explain diff disasm resolve node""".split()
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
 

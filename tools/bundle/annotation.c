@@ -1,16 +1,8 @@
 #include "bundle/annotation.h"
 
-#include <nettle/base64.h>
-#include <stdlib.h>
 #include <string.h>
 
-char *program_in_base64(const struct scbpf_filter *filter)
-{
-    const size_t size = size_of_program(filter);
-    char *text = need(calloc(BASE64_ENCODE_RAW_LENGTH(size) + 1, 1));
-    base64_encode_raw(text, size, (const uint8_t *)scbpf_filter_program(filter)->filter);
-    return text;
-}
+#include "bundle/config.h"
 
 static bool compiles_to(const struct setup *setup, const struct input *input,
                         const struct scbpf_target *target, const char *annotation)

@@ -1,9 +1,9 @@
-/* Edits a JSON file as text, so that all else in it stays byte for byte. */
+/* Edits JSON as text, so that all else in it stays byte for byte. */
 #pragma once
 
 #include "text/node.h"
 
-/* Both replace the file that the object was parsed from, and return an exit status. `value` is
+/* Both give the whole text that the object was parsed from, which the caller frees. `value` is
  * JSON. The member to remove must be there. */
-int set_member(const char *path, const struct node *object, const char *key, const char *value);
-int remove_member(const char *path, const struct node *object, const char *key);
+char *text_with_member(const struct node *object, const char *key, const char *value);
+char *text_without_member(const struct node *object, const char *key);

@@ -9,6 +9,7 @@
 
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "node/folder.h"
 
 enum { FIRST_LONG_OPTION = 256 };
 
@@ -42,6 +43,7 @@ static const struct {
     [OPT_STALE] = {"stale", 0, NULL, "prune entries that this build cannot use"},
     [OPT_DRY_RUN] = {"dry-run", 'n', NULL, "show what would be removed"},
     [OPT_SYSTEM] = {"system", 0, NULL, "work on the system store alone"},
+    [OPT_DIR] = {"dir", 0, "DIR", "the launchers' folder (default: " NODE_DEFAULT_DIR ")"},
     [OPT_LISTEN] = {"listen", 0, "SOCKET", "record the containers that connect there"},
     [OPT_LOG] = {"log", 0, "FILE", "take the calls in a log or from strace; may be repeated"},
     [OPT_FROM] = {"from", 0, "FILE", "also allow what this profile does"},
@@ -135,6 +137,18 @@ static int add_option(struct arguments *arguments, int code, const char *word)
     return 0;
 }
 
+/* What follows the command that run or record starts is that command's, and node preview has
+ * options of its own. */
+static bool has_own_words_left(const struct arguments *arguments)
+{
+    const struct words *operands = &arguments->operands;
+    if (arguments->command == &run_command)
+        return operands->count < 2;
+    if (arguments->command == &node_command)
+        return !operands->count || strcmp(operands->items[0], "preview") != 0;
+    return arguments->command != &record_command || !operands->count;
+}
+
 static int parse(struct arguments *arguments, int argc, char **argv)
 {
     struct option table[OPTION_COUNT + 1] = {0};
@@ -145,11 +159,7 @@ static int parse(struct arguments *arguments, int argc, char **argv)
                                              FIRST_LONG_OPTION + id};
     /* Digits are options here only so that a negative number can be an operand. */
     static const char letters[] = "-:o:nvh1::2::3::4::5::6::7::8::9::0::";
-    /* What follows the command that run or record starts is that command's. */
-    const size_t own_operands = arguments->command == &run_command      ? 2
-                                : arguments->command == &record_command ? 1
-                                                                        : SIZE_MAX;
-    while (arguments->operands.count < own_operands) {
+    while (has_own_words_left(arguments)) {
         const char *word = argv[optind];
         if (word && strcmp(word, "-") == 0) { /* musl's getopt would stop at it */
             add_word(&arguments->operands, argv[optind++]);

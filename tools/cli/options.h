@@ -29,6 +29,7 @@ enum option_id {
     OPT_STALE,
     OPT_DRY_RUN,
     OPT_SYSTEM,
+    OPT_DIR,
     OPT_LISTEN,
     OPT_LOG,
     OPT_FROM,
@@ -90,7 +91,7 @@ struct command {
 
 extern const struct command annotate_command, audit_command, cache_command, check_command,
     compile_command, diff_command, disasm_command, explain_command, fix_command, flatten_command,
-    merge_command, record_command, resolve_command, run_command, warm_command;
+    merge_command, node_command, record_command, resolve_command, run_command, warm_command;
 
 /* Parses the words after the command's name, and runs it. Returns the exit status. */
 int run_with_arguments(const struct command *command, int argc, char **argv);

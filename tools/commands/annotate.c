@@ -2,9 +2,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "bundle/annotation.h"
+#include "bundle/config.h"
 #include "bundle/edit.h"
+#include "cli/output.h"
 #include "cli/terminal.h"
+#include "filter/setup.h"
 #include "report/diagnostics.h"
 
 #define ANNOTATION CRUN_PROGRAM_ANNOTATION
@@ -14,14 +16,6 @@ struct bundle {
     const struct node *config; /* NULL if the text is not a JSON object */
     const struct node *annotations;
 };
-
-static bool is_repeated(const struct node *object, const char *key)
-{
-    size_t count = 0;
-    for (size_t i = 0; object && i < object->size; i += 2)
-        count += object->items[i]->size == strlen(key) && strcmp(object->items[i]->text, key) == 0;
-    return count > 1;
-}
 
 static int read_bundle(struct bundle *bundle, const char *path, struct arena *arena)
 {
@@ -33,13 +27,18 @@ static int read_bundle(struct bundle *bundle, const char *path, struct arena *ar
     input->document = need(scb_document_parse(input->bytes, arena));
     bundle->config = is_kind(input->document->root, NODE_OBJECT) ? input->document->root : NULL;
     bundle->annotations = member_of(bundle->config, "annotations");
-    if (bundle->annotations && bundle->annotations->kind != NODE_OBJECT)
-        return complain("%s: $.annotations: expected an object", path);
-    const bool has_two_lists = is_repeated(bundle->config, "annotations");
-    if (has_two_lists || is_repeated(bundle->annotations, ANNOTATION))
-        return complain("%s: the key %s appears twice, and runtimes disagree on which counts", path,
-                        has_two_lists ? "annotations" : ANNOTATION);
-    return EXIT_SUCCESS;
+    SCOPED char *problem = annotations_problem(bundle->config);
+    return problem ? complain("%s: %s", path, problem) : EXIT_SUCCESS;
+}
+
+static int write_bundle(const struct bundle *bundle, const char *text)
+{
+    const char *path = bundle->input.file;
+    if (strlen(text) > SCBPF_JSON_LIMIT)
+        return complain("%s is left as it was: it would grow past the limit of %d bytes, and "
+                        "could not be read again",
+                        path, SCBPF_JSON_LIMIT);
+    return rewrite_file(path, text, strlen(text)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* `filter` may be NULL. */
@@ -70,8 +69,9 @@ static int remove_annotation(const struct setup *setup, const struct bundle *bun
     if (!key_of(bundle->annotations, ANNOTATION))
         return conclude(setup, bundle, "absent", NULL);
     const bool alone = bundle->annotations->size == 2;
-    if (remove_member(bundle->input.file, alone ? bundle->config : bundle->annotations,
-                      alone ? "annotations" : ANNOTATION))
+    SCOPED char *text = alone ? text_without_member(bundle->config, "annotations")
+                              : text_without_member(bundle->annotations, ANNOTATION);
+    if (write_bundle(bundle, text))
         return EXIT_FAILURE;
     if (!has_profile(bundle))
         complain("%s has no linux.seccomp, so it now runs without a filter", bundle->input.name);
@@ -89,12 +89,8 @@ static int update(const struct setup *setup, const struct bundle *bundle, const 
                  filter);
         return EXIT_FAILURE;
     }
-    const bool first = !bundle->annotations;
-    SCOPED char *value = text_of(first ? "{\"" ANNOTATION "\": \"%s\"}" : "\"%s\"", program);
-    const int status = first
-                           ? set_member(bundle->input.file, bundle->config, "annotations", value)
-                           : set_member(bundle->input.file, bundle->annotations, ANNOTATION, value);
-    return status || conclude(setup, bundle, "set", filter);
+    SCOPED char *text = annotated_text(bundle->config, program);
+    return write_bundle(bundle, text) || conclude(setup, bundle, "set", filter);
 }
 
 /* The annotation must say what the runtime would have made of the profile. */
@@ -103,18 +99,10 @@ static int check_meaning(const struct bundle *bundle, struct scbpf_filter *filte
     const char *name = bundle->input.name;
     if (!has_profile(bundle))
         return complain("%s is not a bundle's config.json: it has no linux.seccomp", name);
-    const struct document *document = bundle->input.document;
-    if (document->odd_key)
-        return complain(
-            "%s is not annotated: the key %s is repeated or spelled otherwise, and crun "
-            "would read it differently",
-            name, document->odd_key);
-    if (document->template_key)
-        return complain("%s is not annotated: runtimes ignore the template key %s", name,
-                        document->template_key);
-    /* crun makes this check only while it compiles. */
-    const struct node *fail_unknown = member_of(bundle->annotations, CRUN_FAIL_UNKNOWN_ANNOTATION);
-    const bool checks_names = fail_unknown && strcmp(fail_unknown->text, "0") != 0;
+    SCOPED char *problem = profile_problem(bundle->input.document);
+    if (problem)
+        return complain("%s is not annotated: %s", name, problem);
+    const bool checks_names = fails_on_unknown_names(bundle->config);
     for (const struct scbpf_diagnostic *each = diagnostics_of(filter); each; each = each->next) {
         if (checks_names && (strcmp(each->code, "unknown-syscall") == 0 ||
                              strcmp(each->code, "check-incomplete") == 0))

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "bpf/program.h"
-#include "bundle/annotation.h"
+#include "bundle/config.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "filter/setup.h"

@@ -9,7 +9,7 @@ _scbpf_offer() {
 _scbpf_value() {
     case $prev in
     -o | --output | --base | --libseccomp | --listen | --log | --from | --against) _filedir ;;
-    --cache-dir | --system-dir) _filedir -d ;;
+    --cache-dir | --system-dir | --dir) _filedir -d ;;
     --format)
         case $command in
         compile) _scbpf_offer raw base64 c ;;
@@ -67,6 +67,14 @@ _scbpf() {
     else
         case $command:$operands in
         cache:0) _scbpf_offer list stats verify prune clear ;;
+        node:0) _scbpf_offer status preview enable renew disable ;;
+        node:*)
+            if [[ " ${words[*]} " == *" preview "* || $cur == */* ]]; then
+                _filedir
+            elif [[ " ${words[*]} " != *" status "* ]]; then
+                _scbpf_offer crun runc youki
+            fi
+            ;;
         explain:1 | resolve:*) _scbpf_syscalls "$scbpf" ;;
         explain:0) _filedir ;;
         cache:* | explain:*) ;;
