@@ -38,6 +38,7 @@ class Layout(Case):
                 "lib64/deep/pkgconfig/scbpf.pc",
                 *(f"lib64/deep/scbpf-seccomp/libseccomp.{end}" for end in ("a", "so", "so.2")),
                 "lib64/deep/scbpf-seccomp/pkgconfig/libseccomp.pc",
+                "lib64/deep/scbpf-node/launcher",
                 *(f"lib64/deep/cmake/scbpf/scbpf-{name}.cmake" for name in package),
                 "data/bash-completion/completions/scbpf",
                 "data/zsh/site-functions/_scbpf",
