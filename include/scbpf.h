@@ -3,7 +3,7 @@
  * scbpf: compile an OCI seccomp profile to a proved BPF filter once, then serve it from a cache.
  *
  * A runtime calls scbpf_context_new(), scbpf_compile() or scbpf_compile_json(), and
- * scbpf_filter_load(). The first twenty functions below are all that it may need.
+ * scbpf_filter_load(). All that it may need comes before the section "Names".
  *
  * Results: a function that returns int returns 0 or a negative errno. After a failure of one that
  * takes a context, scbpf_context_error() says why. The errnos are:
@@ -49,6 +49,7 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
+/* The version of this header. */
 #define SCBPF_VERSION "1.2.0"
 
 /* The longest JSON text that the library reads, in bytes. */
@@ -88,7 +89,8 @@ enum scbpf_log_level {
 
 struct scbpf_options {
     size_t size;
-    /* For both: NULL means the environment's choice or the built-in path, and "" means none. */
+    /* For both, "" means none. NULL means SCBPF_CACHE_DIR or SCBPF_SYSTEM_DIR, read with
+     * secure_getenv(), or else the built-in path that scbpf(1) names. */
     const char *cache_dir;
     const char *system_dir;
     /* Called on the caller's thread. The message lasts until it returns. */
@@ -130,7 +132,8 @@ struct scbpf_target {
     bool enosys; /* syscalls newer than any in the profile fail with ENOSYS, as in runc */
     bool strict; /* warnings are errors */
     /* Since 1.1. What will receive the profile: a container engine, a runtime, or one of each, as
-     * in "podman,crun". NULL: none in particular. */
+     * in "podman,crun". A JSON text is read as they read it; structs are taken as they are.
+     * NULL: none in particular. */
     const char *software;
     bool narrow; /* since 1.1: compare only the bits of an argument that the kernel reads */
 };
@@ -138,7 +141,7 @@ struct scbpf_target {
 /* Checks a target by itself, to tell a bad setting from a bad profile. Compiling checks it too. */
 int scbpf_target_check(struct scbpf_context *context, const struct scbpf_target *target);
 
-/* The next three mirror the OCI seccomp object, with its strings. The first two never grow. */
+/* A condition of a rule. It never grows. */
 struct scbpf_arg {
     uint32_t index;
     const char *op; /* such as "SCMP_CMP_EQ" */
@@ -146,6 +149,7 @@ struct scbpf_arg {
     uint64_t value_two;
 };
 
+/* An element of a profile's `syscalls`. It never grows. */
 struct scbpf_rule {
     const char *const *names;
     size_t name_count;
@@ -156,6 +160,7 @@ struct scbpf_rule {
     bool has_errno_ret; /* false: EPERM */
 };
 
+/* Mirrors the OCI seccomp object, with its strings. */
 struct scbpf_profile {
     size_t size;
     const char *default_action;
@@ -168,15 +173,16 @@ struct scbpf_profile {
     size_t architecture_count;
     const struct scbpf_rule *syscalls;
     size_t syscall_count;
-    const char *listener_path;
+    const char *listener_path; /* these two may be NULL */
     const char *listener_metadata;
 };
 
 struct scbpf_filter;
 
 /* Gives the filter for an OCI profile, a Docker or Podman template, a bundle's config.json or a
- * Kubernetes SeccompProfile. The caller frees it; it keeps no pointer into the arguments. Trouble
- * with a store is never a failure. On failure *filter is NULL. */
+ * Kubernetes SeccompProfile. It looks in the system store and the cache, and on a miss compiles,
+ * proves and stores. Trouble with a store is never a failure. The caller frees the filter, which
+ * keeps no pointer into the arguments. On failure *filter is NULL. */
 int scbpf_compile_json(struct scbpf_context *context, const char *json, size_t length,
                        const struct scbpf_target *target, struct scbpf_filter **filter);
 
@@ -217,11 +223,11 @@ int scbpf_filter_diagnostics(struct scbpf_filter *filter, const struct scbpf_dia
 /* ---- Loading: these allocate nothing and are safe between fork and exec ---- */
 
 /* The kernel's SECCOMP_FILTER_FLAG_* values, for builds whose kernel headers lack some. */
-#define SCBPF_FLAG_TSYNC 0x01U
-#define SCBPF_FLAG_LOG 0x02U
-#define SCBPF_FLAG_SPEC_ALLOW 0x04U
-#define SCBPF_FLAG_NEW_LISTENER 0x08U
-#define SCBPF_FLAG_WAIT_KILLABLE_RECV 0x20U
+#define SCBPF_FLAG_TSYNC 0x01U              /* filter all threads */
+#define SCBPF_FLAG_LOG 0x02U                /* log every action but ALLOW */
+#define SCBPF_FLAG_SPEC_ALLOW 0x04U         /* no Speculative Store Bypass mitigation */
+#define SCBPF_FLAG_NEW_LISTENER 0x08U       /* make a descriptor for notifications */
+#define SCBPF_FLAG_WAIT_KILLABLE_RECV 0x20U /* only a fatal signal interrupts a received call */
 /* scbpf's own: set no_new_privs first. */
 #define SCBPF_FLAG_NO_NEW_PRIVS 0x80000000U
 
@@ -231,8 +237,9 @@ int scbpf_filter_diagnostics(struct scbpf_filter *filter, const struct scbpf_dia
 /*
  * Installs `size` bytes of program on the calling thread, or with TSYNC on all threads. With
  * NEW_LISTENER, `listener` must not be NULL and receives a close-on-exec descriptor that the caller
- * closes; otherwise it receives -1. TSYNC may be combined with a listener. WAIT_KILLABLE_RECV is
- * ignored without one. After the filter is in place, no further syscall is made. Failures:
+ * closes; otherwise it receives -1, and may be NULL. TSYNC with a listener takes Linux 5.7.
+ * WAIT_KILLABLE_RECV is ignored without one. Another process may have compiled the program. After
+ * the filter is in place, no further syscall is made. Failures:
  *
  *   -EACCES           neither no_new_privs nor CAP_SYS_ADMIN
  *   -EOPNOTSUPP       the kernel lacks one of the flags
@@ -310,12 +317,13 @@ const char *scbpf_diagnostic_code(size_t index);
 /* Since 1.1. Gives the plain OCI profile that a text means for the target, once it is shown that
  * the target's software reads the same policy, flags and listener from it. A template is resolved
  * even for software that resolves none. `*flat` ends with a newline and lasts until the caller
- * frees the filter, which has the diagnostics of the input. No store is used. On failure both are
- * NULL. */
+ * frees the filter, which has the diagnostics of the input. `enosys` and `narrow` are no part of
+ * the text. No store is used. On failure both are NULL. */
 int scbpf_flatten(struct scbpf_context *context, const char *json, size_t length,
                   const struct scbpf_target *target, struct scbpf_filter **filter,
                   const char **flat);
 
+/* A syscall as a filter sees it. It never grows. */
 struct scbpf_call {
     uint32_t audit_arch;
     uint32_t number;
@@ -342,7 +350,8 @@ struct scbpf_case {
 };
 
 /* Reports the cases of one syscall, the deciding ones first and in the order in which they are
- * tried. With `with_args` exactly one decides. A case lasts until `each` returns. */
+ * tried. With `with_args` exactly one decides; if it does so on the bits that the kernel reads, its
+ * reason says that, and its conditions are on those bits. A case lasts until `each` returns. */
 int scbpf_explain(struct scbpf_context *context, const char *json, size_t length,
                   const struct scbpf_target *target, const struct scbpf_call *call, bool with_args,
                   void (*each)(void *data, const struct scbpf_case *item), void *data);
@@ -351,20 +360,21 @@ int scbpf_explain(struct scbpf_context *context, const char *json, size_t length
 int scbpf_validate(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program,
                    size_t size);
 
-/* The next three never grow. */
+/* A raw program. It never grows. */
 struct scbpf_program {
     const void *code;
     size_t size; /* in bytes */
 };
 
 /* The filters of one thread, in the order in which they were loaded. The strictest action wins,
- * with the data of the newest filter that returns it. */
+ * with the data of the newest filter that returns it. It never grows. */
 struct scbpf_stack {
     const struct scbpf_abi *abi; /* the target, which gives the byte order; NULL: the library's */
     const struct scbpf_program *programs;
     size_t count; /* at least 1 */
 };
 
+/* What a stack does with one call. It never grows. */
 struct scbpf_outcome {
     uint32_t verdict;
     uint32_t program;     /* the index of the one that gives the verdict */
@@ -399,8 +409,8 @@ struct scbpf_difference {
     struct scbpf_call example;
     uint32_t last_audit_arch;
     uint32_t last_number;
-    uint32_t verdicts[2];
-    bool for_all_args;
+    uint32_t verdicts[2]; /* of the two programs, for the example */
+    bool for_all_args;    /* it holds whatever the arguments are */
     /* Since 1.1, with SCBPF_DIFF_SETS and unless it is for all arguments: it holds for exactly the
      * calls of these terms, or, if they are cut short, for others too. */
     const struct scbpf_term *terms;
@@ -409,7 +419,8 @@ struct scbpf_difference {
 };
 
 /* Reports every pair of different verdicts that two programs give, exactly, in the order of
- * architecture values and numbers. -EOPNOTSUPP for an instruction that it cannot analyse. */
+ * architecture values and numbers. Sizes are in bytes, and the byte order is that of `abi`. A
+ * difference lasts until `each` returns. -EOPNOTSUPP for an instruction that it cannot analyse. */
 int scbpf_diff(struct scbpf_context *context, const struct scbpf_abi *abi, const void *program_a,
                size_t size_a, const void *program_b, size_t size_b,
                void (*each)(void *data, const struct scbpf_difference *difference), void *data);
@@ -452,7 +463,9 @@ int scbpf_diff_factors(struct scbpf_context *context, const char *json_a, size_t
 /* ---- Auditing: where a filter does not do what its author wanted ---- */
 
 /* Compiles a profile, without the stores, and reports its findings, the worst first. They are not
- * those of scbpf_filter_diagnostics(). A finding lasts until `each` returns. */
+ * those of scbpf_filter_diagnostics(), and warnings never make it fail; on failure there are none.
+ * Unlike the command it cannot run libseccomp, so it audits scbpf's program for the registers
+ * alone, with `enosys` for runc. A finding lasts until `each` returns. */
 int scbpf_audit_json(struct scbpf_context *context, const char *json, size_t length,
                      const struct scbpf_target *target,
                      void (*each)(void *data, const struct scbpf_diagnostic *finding), void *data);
@@ -470,7 +483,8 @@ struct scbpf_warm;
 int scbpf_warm_new(struct scbpf_context *context, struct scbpf_warm **warm);
 
 /* Compiles a profile afresh, as scbpf_compile_json() does on a miss, and adds it to the batch.
- * Nothing is written yet. The caller frees the filter. */
+ * Unlike the command `warm`, it adds only this target. Nothing is written yet. The caller frees
+ * the filter. */
 int scbpf_warm_add(struct scbpf_warm *warm, const char *json, size_t length,
                    const struct scbpf_target *target, struct scbpf_filter **filter);
 
@@ -522,16 +536,18 @@ struct scbpf_prune {
 const char *scbpf_store_dir(const struct scbpf_context *context, enum scbpf_source store);
 
 /* Verifies a store and reports all that is in it. A store that does not exist is empty. This
- * and the next two fail for a cache whose directory is also the system store's. */
+ * and the next two pass over the files of another version of LMDB, and fail for a cache whose
+ * directory is also the system store's. */
 int scbpf_store_list(struct scbpf_context *context, enum scbpf_source store,
                      void (*each)(void *data, const struct scbpf_item *item), void *data);
 
-/* Removes what `prune` selects, and always damaged and left-over files. `each` may be NULL. */
+/* Removes what `prune` selects, and always damaged and left-over files. Warmed entries have no
+ * age. It reports what it removes, unless `each` is NULL. */
 int scbpf_store_prune(struct scbpf_context *context, enum scbpf_source store,
                       const struct scbpf_prune *prune,
                       void (*each)(void *data, const struct scbpf_item *item), void *data);
 
-/* Removes scbpf's own files, and no others. `each` may be NULL. */
+/* Removes scbpf's own files, and no others. It reports them, unless `each` is NULL. */
 int scbpf_store_clear(struct scbpf_context *context, enum scbpf_source store,
                       void (*each)(void *data, const struct scbpf_item *item), void *data);
 

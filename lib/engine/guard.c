@@ -2,7 +2,7 @@
 
 #include "engine/libseccomp.h"
 
-/* Over all of a policy's ABIs. docs/limits.md gives the reason for each cap. */
+/* Over all of a policy's ABIs. docs/internals/architecture.md gives the reason for each cap. */
 enum { MOST_CONDITIONS = 2048, MOST_WIDE_RULES = 64 };
 
 /* For one syscall, by the number of conditions in its longest rule. */

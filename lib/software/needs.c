@@ -1,4 +1,4 @@
-/* Measured as "What a runtime needs" in docs/audit.md says, which also names the versions. */
+/* docs/internals/testing.md says how these were measured, and on which versions. */
 #include "software/needs.h"
 
 #include <errno.h>

@@ -3,17 +3,18 @@ list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 target_compile_definitions(test_crun_example PRIVATE
   "SCBPF_COMMAND=\"${emulator} '$<TARGET_FILE:scbpf_cli>'\"")
 add_dependencies(test_crun_example scbpf_cli)
-scbpf_python_test(guide)
 
 # Built here for the project's warnings. The tests build the examples again, as a user would.
-add_library(guide_examples OBJECT
+add_library(guide_examples OBJECT ${PROJECT_SOURCE_DIR}/docs/examples/deny.c
   ${PROJECT_SOURCE_DIR}/docs/examples/crun.c ${PROJECT_SOURCE_DIR}/docs/examples/run.c)
-target_link_libraries(guide_examples PRIVATE scbpf scbpf_warnings)
+target_link_libraries(guide_examples PRIVATE scbpf PkgConfig::DEPS scbpf_warnings)
 
 # What go, cargo and pkg-config build links neither a sanitizer's runtime nor a foreign library.
 if(SCBPF_SANITIZE OR CMAKE_CROSSCOMPILING)
   return()
 endif()
+
+scbpf_python_test(guide LABELS kernel)
 
 add_executable(print_errno print_errno.c)
 set_target_properties(print_errno PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

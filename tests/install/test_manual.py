@@ -1,4 +1,4 @@
-"""Holds docs/cli.md, docs/api.md and the pages made of them against the product."""
+"""Holds the docs, and the manual pages made of them and of the header, against the product."""
 
 import json
 import re
@@ -10,6 +10,8 @@ from product import CC, FUNCTIONS, HEADER, commands, options, prototypes, run
 
 CLI = (SOURCE / "docs/cli.md").read_text()
 API = (SOURCE / "docs/api.md").read_text()
+COMMENTED_HEADER = (SOURCE / "include/scbpf.h").read_text()
+USER_PAGES = [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]
 CODE = re.compile(r"^```\w*\n(.*?)^```", re.M | re.S)
 
 
@@ -26,8 +28,9 @@ def listed_options(text):
     return set(re.findall(r"^- (?:`(-\w)`, )?`(--[\w-]+) ?(.*?)`", text, re.M))
 
 
-def squeezed_prototypes(text):
-    return ["".join(prototype.split()) for prototype in prototypes(text)]
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", CODE.sub("", page.read_text()), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def keys_of(value):
@@ -93,6 +96,20 @@ class Command(Case):
             self.assertEqual(keys_of(results) - described - shared, set(), command)
 
 
+class Docs(Case):
+    def test_the_user_pages_stay_short(self):
+        self.assertLessEqual(sum(len(page.read_text().split()) for page in USER_PAGES), 20_000)
+
+    def test_links_resolve(self):
+        for page in [*USER_PAGES, SOURCE / "CHANGELOG.md", *SOURCE.glob("docs/internals/*.md")]:
+            text = CODE.sub("", page.read_text())
+            for file, anchor in re.findall(r"\]\((?!\w+://)([^)#]*)#?([^)]*)\)", text):
+                target = page.parent / file if file else page
+                self.assertTrue(target.exists(), f"{page}: {file}")
+                if anchor:
+                    self.assertIn(anchor, anchors(target), f"{page}: {file}")
+
+
 class Architecture(Case):
     def test_the_listing_is_the_profiles_program(self):
         page = (SOURCE / "docs/internals/architecture.md").read_text()
@@ -102,28 +119,9 @@ class Architecture(Case):
 
 
 class Library(Case):
-    def test_prototypes_are_the_header_s(self):
-        self.assertEqual(len(prototypes(HEADER)), len(FUNCTIONS))
-        self.assertCountEqual(squeezed_prototypes(API), squeezed_prototypes(HEADER))
-
-    def test_prose_covers_every_name_and_invents_none(self):
-        names = set(re.findall(r"\b(?:scbpf|SCBPF)_\w+", HEADER))
-        needless = {"SCBPF_H", "scbpf_context", "scbpf_filter", "scbpf_warm", "scbpf_source"}
-        described = {term for term in terms(API) if term.lower().startswith("scbpf_")}
-        self.assertEqual(described - {"SCBPF_CACHE_DIR", "SCBPF_SYSTEM_DIR"}, names - needless)
-
-    def test_prose_covers_every_member(self):
-        structs = re.findall(r"^struct (scbpf_\w+) \{(.*?)^\};", HEADER, re.M | re.S)
-        self.assertIn("scbpf_target", dict(structs))
-        for name, body in structs:
-            members = set(re.findall(r"(\w+)(?:\[\d+\]|\)\(.*)?;", body)) - {"size"}
-            text = API[API.index(f"`struct {name}`") :].partition("\n## ")[0]
-            self.assertEqual(members - terms(text), set(), name)
-
-    def test_prose_covers_every_errno(self):
-        errnos = set(re.findall(r" -(E[A-Z0-9]+)\b", (SOURCE / "include/scbpf.h").read_text()))
-        self.assertIn("EINVAL", errnos)
-        self.assertEqual(errnos - terms(API), set())
+    def test_each_function_has_a_comment(self):
+        described = re.findall(r"\*/\n((?:\w[^;{]*\);\n)+)", COMMENTED_HEADER)
+        self.assertEqual(set(re.findall(r"\b(scbpf_\w+)\(", "".join(described))), FUNCTIONS)
 
     def test_example_compiles(self):
         source = self.write("example.c", CODE.search(API)[1])
@@ -152,6 +150,15 @@ class Pages(Case):
     def test_library_page_and_its_links(self):
         page = self.render(3, "scbpf")
         self.assertEqual(set(re.findall(r"\b(scbpf_\w+)\(", page)), FUNCTIONS)
+        for prototype in prototypes(HEADER):
+            self.assertIn("".join(prototype.split()), "".join(page.split()))
+        # But for the licence and what guards the header, no word of it is lost.
+        text = re.sub(
+            r"^(/\* SPDX|#(?!define)|#define SCBPF_H$|extern).*", "", COMMENTED_HEADER, flags=re.M
+        )
+        self.assertEqual(
+            set(re.findall(r"\w+", text.lower())) - set(re.findall(r"\w+", page.lower())), set()
+        )
         self.assertEqual(self.render(3, "scbpf_compile"), page)
         for function in FUNCTIONS:
             self.assertEqual((BUILD / f"docs/man3/{function}.3").read_text(), ".so man3/scbpf.3\n")

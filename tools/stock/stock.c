@@ -17,7 +17,7 @@
 #include "names/verdict.h"
 #include "stock/stub.h"
 
-/* docs/limits.md states these. Only a library that blocks meets the second. */
+/* docs/software.md states these. Only a library that blocks meets the second. */
 enum { CPU_SECONDS = 5, WALL_SECONDS = 60, MEMORY_MIB = 512 };
 
 /* The cap counts from here, because sanitizers start with terabytes of address space. */

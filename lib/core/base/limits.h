@@ -1,4 +1,4 @@
-/* The limits that docs/limits.md states. */
+/* The limits that docs/limits.md and docs/internals/architecture.md state. */
 #pragma once
 
 enum {
