@@ -81,6 +81,11 @@ func TestStructsMeanWhatTheirJSONMeans(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		for i := range want.Diagnostics { // only text has lines
+			found := &want.Diagnostics[i]
+			expect(t, "has a place", found.Line > 0 && found.Column > 0, true)
+			found.Line, found.Column = 0, 0
+		}
 		profile := parse(t, string(each.Profile))
 		got := compile(t, string(each.Profile), options)
 		expect(t, string(each.Profile), got, want)

@@ -80,7 +80,7 @@ type Diagnostic struct {
 	Message string `json:"message"`
 	// Remedy is empty if there is nothing to do.
 	Remedy string `json:"remedy,omitempty"`
-	// Line and Column say where broken JSON breaks, from 1; otherwise they are 0.
+	// Line and Column are its place in JSON text, from 1; otherwise they are 0.
 	Line   int `json:"line,omitempty"`
 	Column int `json:"column,omitempty"`
 }

@@ -47,7 +47,7 @@ class Bench(harness.Case):
         results = self.dir / "results.json"
         run("commands.py", EXAMPLE, EXAMPLE, "--build", BUILD, "--runs", "1", "--json", results)
         rows = json.loads(results.read_text())
-        self.assertEqual(list(rows), ["check", "audit", "explain", "diff", "disasm"])
+        self.assertEqual(list(rows), ["check", "check --for", "audit", "explain", "diff", "disasm"])
         self.assertTrue(all(row["ms"] > 0 and row["MiB"] > 0 for row in rows.values()))
 
     def test_tracing_is_measured(self):

@@ -76,13 +76,14 @@ static size_t drain(int fd, char *buffer, size_t room)
 {
     char surplus[4096];
     for (size_t size = 0;;) {
-        const ssize_t got = TEMP_FAILURE_RETRY(size < room ? read(fd, buffer + size, room - size)
-                                                           : read(fd, surplus, sizeof surplus));
-        if (got < 0)
-            cannot_run();
+        const ssize_t got =
+            size < room ? read(fd, buffer + size, room - size) : read(fd, surplus, sizeof surplus);
         if (got == 0)
             return size;
-        size += (size_t)got;
+        if (got > 0)
+            size += (size_t)got;
+        else if (errno != EINTR)
+            cannot_run();
     }
 }
 
@@ -187,8 +188,9 @@ int finish_stock_job(struct stock_job *job, struct stock_filter *filter, struct 
     const size_t size = drain(job->pipe, (char *)(code + stub), sizeof code - stub * sizeof *code);
     close(job->pipe);
     int status;
-    if (TEMP_FAILURE_RETRY(waitpid(job->child, &status, 0)) < 0)
-        cannot_run();
+    while (waitpid(job->child, &status, 0) < 0)
+        if (errno != EINTR)
+            cannot_run();
 
     const struct program program = {code, stub + size / sizeof *code, job->profile->target};
     struct text problem = {0};

@@ -31,7 +31,7 @@ pub struct Diagnostic {
     pub message: String,
     /// How to fix it; empty if there is nothing to do.
     pub remedy: String,
-    /// The line and column where broken JSON breaks, from 1.
+    /// Its line and column in JSON text, from 1.
     pub position: Option<(u32, u32)>,
 }
 

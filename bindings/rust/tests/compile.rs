@@ -41,7 +41,11 @@ fn structs_mean_what_their_json_means() {
         let got = scbpf::compile(&profile, &no_stores()).unwrap();
         let want = scbpf::compile_json(case["profile"].to_string(), &no_stores()).unwrap();
         assert_eq!((got.key(), got.program()), (want.key(), want.program()), "{case}");
-        assert_eq!(got.diagnostics(), want.diagnostics());
+        let mut without_places = want.diagnostics().unwrap();
+        for found in &mut without_places {
+            assert!(found.position.take().is_some(), "{found:?}");
+        }
+        assert_eq!(got.diagnostics().unwrap(), without_places);
         assert_eq!(got.flags().bits(), case["flags"]);
         assert_eq!(got.listener_path(), profile.listener_path().as_deref());
         assert_eq!(
