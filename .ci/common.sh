@@ -12,7 +12,7 @@ STAGE_DIR=$BUILD_DIR/ci # what the stages build and fetch
 # Suites about documents, scripts, CMake, the bindings' own code and stock runtimes, which only
 # the ordinary build runs.
 # shellcheck disable=SC2034 # the stages use it
-SAME_IN_EVERY_BUILD='abi_check|completions|fix_corpus|guide|layers|layout|merge_oracle|skips|stock_(filters|remedies)|bindings_(go|rust|rust_package)'
+SAME_IN_EVERY_BUILD='abi_check|completions|fix_corpus|guide|layers|layout|merge_oracle|preview|skips|stock_(filters|remedies)|bindings_(go|rust|rust_package)'
 if [[ -e .ci/stages/${0##*/} ]]; then
     CI_STAGE=${0##*/}
 fi

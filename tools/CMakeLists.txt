@@ -25,7 +25,7 @@ add_library(scbpf_command STATIC
   recording/extend.c recording/recording.c
   bundle/annotation.c bundle/config.c bundle/edit.c
   launcher/fallbacks.c launcher/stamp.c
-  node/copy.c node/engines.c node/files.c node/folder.c node/runtimes.c node/status.c node/switch.c
+  node/copy.c node/enosys.c node/preview.c node/running.c node/engines.c node/files.c node/folder.c node/runtimes.c node/status.c node/switch.c
   commands/annotate.c commands/audit.c commands/cache.c commands/check.c commands/compile.c
   commands/diff.c commands/disasm.c commands/explain.c commands/flatten.c commands/merge.c
   commands/fix.c commands/node.c commands/record.c commands/resolve.c

@@ -65,6 +65,16 @@ bool fails_on_unknown_names(const struct node *config)
     return value && strcmp(value->text, "0") != 0;
 }
 
+char *launcher_problem(const struct document *document)
+{
+    if (document->root->source->laxity)
+        return text_of("the configuration is not standard JSON");
+    if (fails_on_unknown_names(document->root))
+        return text_of("the configuration sets " CRUN_FAIL_UNKNOWN_ANNOTATION);
+    char *problem = annotations_problem(document->root);
+    return problem ? problem : profile_problem(document);
+}
+
 char *annotated_text(const struct node *config, const char *program)
 {
     const struct node *annotations = member_of(config, "annotations");

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "cli/options.h"
+#include "node/preview.h"
 #include "node/runtimes.h"
 #include "node/status.h"
 #include "node/switch.h"
@@ -19,6 +20,12 @@ static int node(const struct arguments *arguments)
 {
     const struct words operands = arguments->operands;
     const char *action = operands.items[0];
+    if (strcmp(action, "preview") == 0)
+        return given(arguments, OPT_DIR) ? misuse(arguments, "preview has no option --dir")
+                                         : preview_switch(arguments);
+    if (given(arguments, OPT_FOR) || given(arguments, OPT_LIBSECCOMP) ||
+        given(arguments, OPT_CAPS) || given(arguments, OPT_BASE))
+        return misuse(arguments, "--for, --libseccomp, --caps and --base are for preview");
     if (strcmp(action, "status") == 0)
         return status(arguments);
     const bool enables = strcmp(action, "enable") == 0;
@@ -51,7 +58,7 @@ const struct command node_command = {
         "launcher, and prints the lines that point an engine at it. renew makes the launchers\n"
         "anew after an upgrade. disable replaces them by links to the stock runtimes.\n",
     .example = "scbpf node enable crun",
-    .options = WITH(DIR) | WITH(JSON),
+    .options = WITH(DIR) | WITH(FOR) | WITH(LIBSECCOMP) | WITH(CAPS) | WITH(BASE) | WITH(JSON),
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = node,

@@ -39,16 +39,6 @@ static struct document *read_config(const char *path, struct arena *arena)
     return need(scb_document_parse((struct span){text, size}, arena));
 }
 
-static const char *problem_of(const struct document *document)
-{
-    if (document->root->source->laxity)
-        return "the configuration is not standard JSON";
-    if (fails_on_unknown_names(document->root))
-        return "the configuration sets " CRUN_FAIL_UNKNOWN_ANNOTATION;
-    const char *problem = annotations_problem(document->root);
-    return problem ? problem : profile_problem(document);
-}
-
 /* The child frees nothing: it ends at once. */
 static enum outcome annotate(const char *folder, const char *config, int copy)
 {
@@ -61,7 +51,7 @@ static enum outcome annotate(const char *folder, const char *config, int copy)
     if (document->kind != DOCUMENT_CONFIG ||
         key_of(member_of(root, "annotations"), CRUN_PROGRAM_ANNOTATION))
         return LEFT_AS_IT_IS;
-    const char *problem = problem_of(document);
+    const char *problem = launcher_problem(document);
     if (problem)
         return decline(problem);
 
