@@ -30,6 +30,7 @@ def allow_list():
         "ERRNO",
         rule(" ".join([*old, "file_setattr"]), "ALLOW"),
         rule("socket", "ALLOW", (0, "NE", 40)),
+        architectures=["SCMP_ARCH_" + NATIVE.upper()],  # runc 1.1.5 adds its ENOSYS only for these
     )
 
 

@@ -137,15 +137,12 @@ static int add_option(struct arguments *arguments, int code, const char *word)
     return 0;
 }
 
-/* What follows the command that run or record starts is that command's, and node preview has
- * options of its own. */
+/* What follows the command that run or record starts is that command's. */
 static bool has_own_words_left(const struct arguments *arguments)
 {
     const struct words *operands = &arguments->operands;
     if (arguments->command == &run_command)
         return operands->count < 2;
-    if (arguments->command == &node_command)
-        return !operands->count || strcmp(operands->items[0], "preview") != 0;
     return arguments->command != &record_command || !operands->count;
 }
 
