@@ -49,7 +49,7 @@ static bdd run_rewrite(struct rewrite *rewrite, bdd diagram)
     struct sets *sets = rewrite->sets;
     struct bdds *bdds = &sets->bdds;
     if (!bdds->error && sets->memo_count < bdds->nodes.count) {
-        sets->memo_count = bdds->index_size / 2;
+        sets->memo_count = bdds->nodes.capacity;
         sets->memos = NEW(bdds->arena, struct memo, sets->memo_count);
         if (!sets->memos)
             bdds->error = -ENOMEM;

@@ -44,44 +44,74 @@ static size_t hash(uint32_t a, uint32_t b, uint32_t c)
     return (size_t)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15U >> 36);
 }
 
-static bdd *place_of(const struct bdds *bdds, struct bdd_node node)
+static bool is_node(const struct bdd_node *node, uint32_t variable, bdd if_clear, bdd if_set)
 {
-    for (size_t at = hash(node.variable, node.if_clear, node.if_set);; at++) {
+    return node->variable == variable && node->if_clear == if_clear && node->if_set == if_set;
+}
+
+static bdd *place_in_index(const struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set)
+{
+    for (size_t at = hash(variable, if_clear, if_set);; at++) {
         bdd *place = &bdds->index[at & (bdds->index_size - 1)];
-        if (!*place || memcmp(&bdds->nodes.items[*place], &node, sizeof node) == 0)
+        if (!*place || is_node(&bdds->nodes.items[*place], variable, if_clear, if_set))
             return place;
     }
 }
 
-static size_t result_count(const struct bdds *bdds)
+static bdd *first_above(const struct bdds *bdds, bdd if_clear, bdd if_set)
 {
-    return bdds->index_size / 8;
+    return &bdds->nodes.items[if_clear > if_set ? if_clear : if_set].first_above;
 }
 
-static int resize(struct bdds *bdds, size_t size)
+static bool is_indexed(const struct bdds *bdds, bdd id)
 {
-    scb_release(bdds->arena, bdds->results, result_count(bdds) * sizeof *bdds->results);
-    bdds->results = NULL;
-    TRY(RESERVE_AND_FREE(bdds->arena, &bdds->nodes, size / 2 - bdds->nodes.count));
+    const struct bdd_node *node = &bdds->nodes.items[id];
+    return node->variable == END || *first_above(bdds, node->if_clear, node->if_set) != id;
+}
+
+static int resize_index(struct bdds *bdds, size_t size)
+{
     bdd *index = NEW(bdds->arena, bdd, size);
     if (!index)
         return -ENOMEM;
     scb_release(bdds->arena, bdds->index, bdds->index_size * sizeof *index);
     bdds->index = index;
     bdds->index_size = size;
-    for (bdd id = BDD_OPEN + 1; id < bdds->nodes.count; id++)
-        *place_of(bdds, bdds->nodes.items[id]) = id;
+    for (bdd id = BDD_OPEN + 1; id < bdds->nodes.count; id++) {
+        const struct bdd_node *node = &bdds->nodes.items[id];
+        if (is_indexed(bdds, id))
+            *place_in_index(bdds, node->variable, node->if_clear, node->if_set) = id;
+    }
     return 0;
+}
+
+static size_t result_count(const struct bdds *bdds)
+{
+    return bdds->nodes.capacity / 4;
+}
+
+/* For one more node, wherever it is to be found. */
+static int make_room(struct bdds *bdds)
+{
+    if (bdds->nodes.count == bdds->nodes.capacity) {
+        if (bdds->nodes.count >= LIMIT_DIAGRAM_NODES)
+            return -E2BIG;
+        scb_release(bdds->arena, bdds->results, result_count(bdds) * sizeof *bdds->results);
+        bdds->results = NULL;
+        TRY(RESERVE_AND_FREE(bdds->arena, &bdds->nodes, 1));
+    }
+    return bdds->indexed < bdds->index_size / 2 ? 0 : resize_index(bdds, bdds->index_size * 2);
 }
 
 int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena)
 {
     *bdds = (struct bdds){.arena = arena, .step_limit = step_limit};
     scb_bdds_order(bdds, (const size_t[OPERAND_COUNT]){0});
-    TRY(resize(bdds, 2048));
-    bdds->nodes.items[BDD_NONE] = (struct bdd_node){END, END_VALUE, 0};
-    bdds->nodes.items[BDD_ALL] = (struct bdd_node){END, END_VALUE, 1};
-    bdds->nodes.items[BDD_OPEN] = (struct bdd_node){END, END_OPEN, 0};
+    TRY(RESERVE(arena, &bdds->nodes, 1024));
+    TRY(resize_index(bdds, 256));
+    bdds->nodes.items[BDD_NONE] = (struct bdd_node){END, END_VALUE, 0, 0};
+    bdds->nodes.items[BDD_ALL] = (struct bdd_node){END, END_VALUE, 1, 0};
+    bdds->nodes.items[BDD_OPEN] = (struct bdd_node){END, END_OPEN, 0, 0};
     bdds->nodes.count = BDD_OPEN + 1;
     return 0;
 }
@@ -95,36 +125,56 @@ void scb_bdds_order(struct bdds *bdds, const size_t weights[OPERAND_COUNT])
             bdds->order.place[weights[j] > weights[i] ? j : i]++;
 }
 
-bool scb_bdds_work(struct bdds *bdds, size_t steps)
+static bdd add_node(struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set)
 {
-    bdds->steps += steps;
-    if (bdds->steps > bdds->step_limit && !bdds->error)
-        bdds->error = -E2BIG;
-    return !bdds->error;
+    const bdd id = (bdd)bdds->nodes.count++;
+    bdds->nodes.items[id] = (struct bdd_node){variable, if_clear, if_set, 0};
+    return id;
 }
 
-static bdd intern(struct bdds *bdds, struct bdd_node node)
+/* Gives the one node with these contents. */
+static bdd intern(struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set)
 {
-    if (!bdds->error && bdds->nodes.count == bdds->index_size / 2)
-        bdds->error =
-            bdds->nodes.count >= LIMIT_DIAGRAM_NODES ? -E2BIG : resize(bdds, bdds->index_size * 2);
+    if (!bdds->error)
+        bdds->error = make_room(bdds);
     if (bdds->error)
         return BDD_NONE;
-    bdd *place = place_of(bdds, node);
-    if (!*place) {
-        *place = (bdd)bdds->nodes.count;
-        bdds->nodes.items[bdds->nodes.count++] = node;
+    bdd *place = variable == END ? NULL : first_above(bdds, if_clear, if_set);
+    if (!place || (*place && !is_node(&bdds->nodes.items[*place], variable, if_clear, if_set))) {
+        place = place_in_index(bdds, variable, if_clear, if_set);
+        bdds->indexed += !*place;
     }
+    if (!*place)
+        *place = add_node(bdds, variable, if_clear, if_set);
     return *place;
 }
 
-static bdd branch(struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set)
+/* Most nodes need neither the index nor more room. */
+static inline bdd branch(struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set)
 {
-    return if_clear == if_set ? if_set
-                              : intern(bdds, (struct bdd_node){variable, if_clear, if_set});
+    if (if_clear == if_set)
+        return if_set;
+    bdd *first = first_above(bdds, if_clear, if_set);
+    if (!*first && bdds->nodes.count < bdds->nodes.capacity)
+        return *first = add_node(bdds, variable, if_clear, if_set);
+    if (is_node(&bdds->nodes.items[*first], variable, if_clear, if_set))
+        return *first;
+    return intern(bdds, variable, if_clear, if_set);
 }
 
-/* Takes the nodes from `mark` on out of the index, and makes anew those that `kept` leads to.
+/* Only for the newest node: that leaves no gap in a run of probes. */
+static void forget(struct bdds *bdds, bdd id)
+{
+    const struct bdd_node *node = &bdds->nodes.items[id];
+    if (is_indexed(bdds, id)) {
+        *place_in_index(bdds, node->variable, node->if_clear, node->if_set) = 0;
+        bdds->indexed--;
+    } else {
+        *first_above(bdds, node->if_clear, node->if_set) = 0;
+    }
+}
+
+/* Forgets the nodes from `mark` on, and makes anew those that `kept` leads to.
  * `moved` has an entry for each: 0 if it is not needed, and in the end its new number. */
 static bdd compact(struct bdds *bdds, size_t mark, bdd kept, bdd *moved)
 {
@@ -132,9 +182,9 @@ static bdd compact(struct bdds *bdds, size_t mark, bdd kept, bdd *moved)
     const size_t end = bdds->nodes.count;
     if (kept >= mark)
         moved[kept - mark] = UNKNOWN;
-    /* A node is newer than those below it. Newest first also leaves no gap in a run of probes. */
+    /* A node is newer than those below it. */
     for (size_t id = end; id-- > mark;) {
-        *place_of(bdds, nodes[id]) = 0;
+        forget(bdds, (bdd)id);
         const bdd below[] = {nodes[id].if_clear, nodes[id].if_set};
         for (size_t i = 0; i < 2 && moved[id - mark] && nodes[id].variable != END; i++)
             if (below[i] >= mark)
@@ -149,7 +199,7 @@ static bdd compact(struct bdds *bdds, size_t mark, bdd kept, bdd *moved)
         for (size_t i = 0; i < 2 && node.variable != END; i++)
             if (*below[i] >= mark)
                 *below[i] = moved[*below[i] - mark];
-        moved[id - mark] = intern(bdds, node);
+        moved[id - mark] = intern(bdds, node.variable, node.if_clear, node.if_set);
     }
     return kept >= mark ? moved[kept - mark] : kept;
 }
@@ -158,7 +208,7 @@ bdd scb_bdds_collect(struct bdds *bdds, size_t mark, bdd kept)
 {
     /* Fewer are not worth forgetting the results for. */
     const size_t made = bdds->nodes.count - mark;
-    if (bdds->error || made < bdds->index_size / 16)
+    if (bdds->error || made < bdds->nodes.capacity / 8)
         return kept;
     SCOPED_ARENA scratch = {0};
     bdd *moved = NEW(&scratch, bdd, made);
@@ -168,23 +218,18 @@ bdd scb_bdds_collect(struct bdds *bdds, size_t mark, bdd kept)
     }
     if (bdds->results)
         memset(bdds->results, 0, result_count(bdds) * sizeof *bdds->results);
+    memset(bdds->recent, 0, sizeof bdds->recent);
     return compact(bdds, mark, kept, moved);
 }
 
-bdd scb_bdd_value(struct bdds *bdds, uint32_t value)
+bdd scb_bdd_find_value(struct bdds *bdds, uint32_t value)
 {
-    if (value <= BDD_ALL)
-        return value;
-    bdd *recent = &bdds->recent_values[value * 0x9e3779b1U >> 28];
-    if (*recent >= bdds->nodes.count || !scb_bdd_is_value(bdds, *recent) ||
-        bdds->nodes.items[*recent].if_set != value)
-        *recent = intern(bdds, (struct bdd_node){END, END_VALUE, value});
-    return *recent;
+    return value <= BDD_ALL ? value : intern(bdds, END, END_VALUE, value);
 }
 
 bdd scb_bdd_stop(struct bdds *bdds, uint32_t pc)
 {
-    return intern(bdds, (struct bdd_node){END, END_STOP, pc});
+    return intern(bdds, END, END_STOP, pc);
 }
 
 bool scb_bdd_is_end(const struct bdds *bdds, bdd diagram)

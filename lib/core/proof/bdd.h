@@ -21,6 +21,15 @@ enum { OPERAND_COUNT = 7 };
 struct bdd_node {
     uint32_t variable;
     bdd if_clear, if_set; /* at an end, its kind and its value */
+    /* The first node that has this one as its newer half, or 0. A comparison makes a long run of
+     * nodes, each on top of the last, and those need no place in the index. */
+    bdd first_above;
+};
+
+/* An end that was asked for lately. Zeroed, it says rightly that 0 is BDD_NONE. */
+struct bdd_recent {
+    uint32_t value;
+    bdd end;
 };
 
 struct bdd_order {
@@ -31,10 +40,10 @@ struct bdds {
     struct arena *arena;
     VECTOR(struct bdd_node) nodes;
     bdd *index;
-    bdd recent_values[16]; /* guesses, by a hash of the value */
+    size_t indexed, index_size;
+    struct bdd_recent recent[16]; /* by a hash of the value */
     struct bdd_result *results;
     VECTOR(struct bdd_split) splits; /* the stack of the operation at hand */
-    size_t index_size;
     struct bdd_order order;
     size_t steps, step_limit;
     int error; /* -ENOMEM or -E2BIG; sticky, and results mean nothing while it is set */
@@ -63,13 +72,28 @@ int scb_bdds_init(struct bdds *bdds, size_t step_limit, struct arena *arena);
 void scb_bdds_order(struct bdds *bdds, const size_t weights[OPERAND_COUNT]);
 
 /* Counts work against the limit; false once there is an error. */
-bool scb_bdds_work(struct bdds *bdds, size_t steps);
+static inline bool scb_bdds_work(struct bdds *bdds, size_t steps)
+{
+    bdds->steps += steps;
+    if (bdds->steps > bdds->step_limit && !bdds->error)
+        bdds->error = -E2BIG;
+    return !bdds->error;
+}
 
 /* May free the diagrams that were made since nodes.count was `mark`, but for `kept`, whose new
  * number it gives. Older diagrams stay as they are. */
 bdd scb_bdds_collect(struct bdds *bdds, size_t mark, bdd kept);
 
-bdd scb_bdd_value(struct bdds *bdds, uint32_t value);
+/* The end for a number. The second is quicker: a sweep asks for the same few again and again. */
+bdd scb_bdd_find_value(struct bdds *bdds, uint32_t value);
+
+static inline bdd scb_bdd_value(struct bdds *bdds, uint32_t value)
+{
+    struct bdd_recent *recent = &bdds->recent[value * 0xcc9e2d51U >> 28];
+    if (recent->value != value)
+        *recent = (struct bdd_recent){value, scb_bdd_find_value(bdds, value)};
+    return recent->end;
+}
 
 /* An end that stands for whatever a program does from this instruction on. */
 bdd scb_bdd_stop(struct bdds *bdds, uint32_t pc);

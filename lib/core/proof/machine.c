@@ -8,6 +8,9 @@
 
 #include "base/limits.h"
 
+/* More jumps on the number than these are a row of tests, not a search tree. */
+enum { DEEPEST_SEARCH = 24 };
+
 /* A fork whose ways are being explored: first the taken one, then the other. */
 struct fork {
     struct state state;
@@ -42,30 +45,39 @@ void scb_count_masks(const struct program *program, size_t masks[OPERAND_COUNT])
 
 int scb_machine_init(struct machine *machine, struct bdds *bdds, const struct program *program)
 {
-    *machine = (struct machine){.bdds = bdds,
-                                .program = program,
-                                .finished = NEW(bdds->arena, struct finished, program->length),
-                                .round = 1};
-    return machine->finished ? 0 : -ENOMEM;
+    struct sock_filter *code = NEW(bdds->arena, struct sock_filter, program->length);
+    struct finished *finished = NEW(bdds->arena, struct finished, program->length);
+    if (!code || !finished)
+        return -ENOMEM;
+    for (size_t pc = 0; pc < program->length; pc++)
+        code[pc] = instruction_at(program, pc);
+    *machine = (struct machine){
+        .bdds = bdds, .program = program, .code = code, .finished = finished, .round = 1};
+    return 0;
 }
 
-static bool is_taken(struct sock_filter jump, uint32_t value)
+static uint64_t least(uint64_t a, uint64_t b)
 {
-    if (jump.code == JEQ)
-        return value == jump.k;
-    if (jump.code == JGT)
-        return value > jump.k;
-    return value >= jump.k;
+    return a < b ? a : b;
 }
 
-/* How far a value can rise before a jump on it goes the other way. */
-static uint32_t room_to_rise(struct sock_filter jump, uint32_t value)
+/* Whether a comparison holds for a value. Narrows `*room` to how far the value can rise before that
+ * changes. The answer is as good as random, so this calculates where it could branch. */
+static inline bool holds_for(const struct sock_filter *jump, uint64_t value, uint64_t *room)
 {
-    if (value > jump.k || (value == jump.k && jump.code == JGE))
-        return UINT32_MAX;
-    if (value == jump.k || jump.code == JGT)
-        return jump.k - value;
-    return jump.k - value - 1;
+    /* It holds from `first` on, and no longer at `end`. */
+    const uint64_t first = (uint64_t)jump->k + (jump->code == JGT);
+    const uint64_t end = jump->code == JEQ ? first + 1 : UINT64_C(1) << 32;
+    /* The way to a boundary that is already passed wraps around, and is too long to count. */
+    *room = least(*room, least(first - value - 1, end - value - 1));
+    return value - first < end - first;
+}
+
+/* How far a word can rise with its masked value keeping step: until a carry leaves the mask's
+ * lowest run of ones. */
+static uint32_t room_in_step(uint32_t word, uint32_t mask)
+{
+    return mask & ~(mask + 1) & ~word;
 }
 
 /* Makes a jump on a known word, and narrows `*last` to the words that surely go the same way. */
@@ -75,100 +87,120 @@ static bool jump_on_known(struct sock_filter jump, uint32_t word, uint32_t mask,
         mask &= jump.k;
         jump = (struct sock_filter){.code = JGT, .k = 0};
     }
-    const uint32_t value = word & mask;
-    if (!(mask & 1)) {
-        /* The value stays as it is until a carry reaches the mask. */
-        const uint32_t bits_below_mask = (mask & -mask) - 1;
-        narrow(last, word | bits_below_mask);
-        return is_taken(jump, value);
-    }
-    /* The value rises with the word until a carry leaves the mask's lowest run of ones. */
-    const uint32_t lowest_run = mask & ~(mask + 1);
-    narrow(last, word | lowest_run);
-    const uint32_t room = room_to_rise(jump, value);
-    if (room <= UINT32_MAX - word)
-        narrow(last, word + room);
-    return is_taken(jump, value);
+    uint64_t room = room_in_step(word, mask);
+    const bool taken = holds_for(&jump, word & mask, &room);
+    /* Without the lowest bit, the value stays as it is until a carry reaches the mask. */
+    const uint32_t bits_below_mask = (mask & -mask) - 1;
+    narrow(last, mask & 1 ? word + (uint32_t)room : word | bits_below_mask);
+    return taken;
 }
 
-/* Passes the tests for other numbers that follow, as try_jump() would one by one. libseccomp makes
- * rows of hundreds, which every number has to walk. */
-static void pass_other_numbers(struct machine *machine, struct state *state)
+static uint32_t target_of(const struct sock_filter *jump, uint32_t pc, bool taken)
 {
-    const struct program program = *machine->program;
+    const uint8_t skipped[] = {jump->jf, jump->jt};
+    return pc + 1 + skipped[taken];
+}
+
+static bool is_stop(const struct machine *machine, uint32_t pc)
+{
+    return machine->stops && machine->stops[pc];
+}
+
+static bool is_comparison(const struct sock_filter *step)
+{
+    return step->code == JGE || step->code == JEQ || step->code == JGT;
+}
+
+/* Passes the tests for other numbers from `pc` on, as search() would one by one. libseccomp makes
+ * rows of hundreds, which every number has to walk. */
+static uint32_t pass_other_numbers(struct machine *machine, uint32_t pc)
+{
+    const struct sock_filter *code = machine->code;
     const uint32_t number = machine->number;
-    uint32_t last = machine->region.last_number;
-    uint32_t pc = state->pc;
-    for (;; pc++) {
-        const struct sock_filter next = instruction_at(&program, pc + 1);
-        if (next.code != JEQ || next.jf || next.k == number)
-            break;
-        if (next.k > number)
-            narrow(&last, next.k - 1);
-    }
-    machine->bdds->steps += pc - state->pc;
-    machine->region.last_number = last;
-    state->pc = pc;
+    uint32_t last = machine->last_number;
+    const uint32_t first = pc;
+    for (; code[pc].code == JEQ && !code[pc].jf && code[pc].k != number; pc++)
+        if (code[pc].k > number)
+            narrow(&last, code[pc].k - 1);
+    machine->bdds->steps += pc - first;
+    machine->last_number = last;
+    return pc;
+}
+
+/* Makes the comparisons of the number that start at `pc`, as jump_on_known() would one by one, and
+ * gives the pc after them. The mask has the lowest bit. */
+static uint32_t search(struct machine *machine, uint32_t pc, uint32_t mask)
+{
+    const struct sock_filter *code = machine->code;
+    const uint32_t number = machine->number;
+    struct waypoint *next = &machine->trail[machine->waypoints];
+    const struct waypoint *end = machine->forked ? next : &machine->trail[MOST_WAYPOINTS];
+    uint32_t last = machine->last_number;
+    uint64_t room = least(last - number, room_in_step(number, mask));
+    size_t jumps = 0;
+    do {
+        /* The trail has a spare place, so this is written first and kept if it is of use. */
+        *next = (struct waypoint){pc, mask, machine->last_arch, last};
+        pc = target_of(&code[pc], pc, holds_for(&code[pc], number & mask, &room));
+        next += (number + room < last) & (next < end);
+        last = number + (uint32_t)room;
+    } while (is_comparison(&code[pc]) && ++jumps < DEEPEST_SEARCH && !is_stop(machine, pc));
+    machine->waypoints = (size_t)(next - machine->trail);
+    machine->last_number = last;
+    machine->bdds->steps += jumps;
+    const bool is_row = jumps == DEEPEST_SEARCH && mask == UINT32_MAX && !machine->stops;
+    return is_row ? pass_other_numbers(machine, pc) : pc;
 }
 
 /* Makes a jump if it is on the number or the architecture. */
-static bool try_jump(struct machine *machine, struct state *state, struct sock_filter jump)
+static bool try_jump(struct machine *machine, struct state *state)
 {
-    bool taken;
-    struct region *region = &machine->region;
-    if (state->offset == offsetof(struct seccomp_data, nr)) {
-        if (!machine->forked && machine->waypoints < MOST_WAYPOINTS)
-            machine->trail[machine->waypoints++] =
-                (struct waypoint){*state, region->last_arch, region->last_number};
-        taken = jump_on_known(jump, machine->number, state->mask, &region->last_number);
-    } else if (state->offset == offsetof(struct seccomp_data, arch)) {
-        taken = jump_on_known(jump, machine->arch, state->mask, &region->last_arch);
-    } else {
+    const struct sock_filter *jump = &machine->code[state->pc];
+    const bool on_number = state->offset == offsetof(struct seccomp_data, nr);
+    if (!on_number && state->offset != offsetof(struct seccomp_data, arch))
         return false;
-    }
-    state->pc += taken ? jump.jt : jump.jf;
     machine->read_the_call = true;
-    if (machine->waypoints == MOST_WAYPOINTS && !machine->stops &&
-        state->offset == offsetof(struct seccomp_data, nr) && state->mask == UINT32_MAX)
-        pass_other_numbers(machine, state);
+    if (on_number && is_comparison(jump) && state->mask & 1) {
+        state->pc = search(machine, state->pc, state->mask);
+        return true;
+    }
+    const bool taken =
+        on_number ? jump_on_known(*jump, machine->number, state->mask, &machine->last_number)
+                  : jump_on_known(*jump, machine->arch, state->mask, &machine->last_arch);
+    state->pc = target_of(jump, state->pc, taken);
     return true;
 }
 
 /* Runs on to a fork. If the path ends first, this is false and gives its end. */
-static bool run_to_fork(struct machine *machine, struct state *state, bdd *end)
+static bool run_to_fork(struct machine *machine, struct state *from, bdd *end)
 {
-    for (;; state->pc++) {
-        if (machine->stops && machine->stops[state->pc]) {
-            *end = scb_bdd_stop(machine->bdds, state->pc);
+    struct state state = *from;
+    while (!is_stop(machine, state.pc)) {
+        const struct sock_filter *step = &machine->code[state.pc];
+        machine->bdds->steps++;
+        if (step->code == RET) {
+            *end = scb_bdd_value(machine->bdds, step->k);
             return false;
         }
-        const struct sock_filter step = instruction_at(machine->program, state->pc);
-        machine->bdds->steps++;
-        switch (step.code) {
-        case RET:
-            *end = scb_bdd_value(machine->bdds, step.k);
-            return false;
-        case LD:
-            state->offset = step.k;
-            state->mask = UINT32_MAX;
-            break;
-        case AND:
-            state->mask &= step.k;
-            break;
-        case JA:
-            state->pc += step.k;
-            break;
-        default:
-            if (!try_jump(machine, state, step))
-                return true;
+        if (step->code == LD) {
+            state = (struct state){state.pc + 1, step->k, UINT32_MAX};
+        } else if (step->code == AND) {
+            state = (struct state){state.pc + 1, state.offset, state.mask & step->k};
+        } else if (step->code == JA) {
+            state.pc += 1 + step->k;
+        } else if (!try_jump(machine, &state)) {
+            *from = state;
+            return true;
         }
     }
+    *end = scb_bdd_stop(machine->bdds, state.pc);
+    return false;
 }
 
 /* The calls for which a fork's jump is taken. */
 static struct bit_test taken_by(const struct machine *machine, const struct state *state)
 {
-    const struct sock_filter jump = instruction_at(machine->program, state->pc);
+    const struct sock_filter jump = machine->code[state->pc];
     const bool comes_first = state->offset % sizeof(uint64_t) == 0;
     const bool is_high_word = comes_first == machine->program->abi->public.big_endian;
     struct bit_field field = {state->mask, operand_at(state->offset), is_high_word ? 32 : 0};
@@ -187,8 +219,7 @@ static struct bit_test taken_by(const struct machine *machine, const struct stat
 
 static struct state after(const struct machine *machine, struct state state, bool taken)
 {
-    const struct sock_filter jump = instruction_at(machine->program, state.pc);
-    state.pc += 1U + (taken ? jump.jt : jump.jf);
+    state.pc = target_of(&machine->code[state.pc], state.pc, taken);
     return state;
 }
 
@@ -251,12 +282,26 @@ static struct state start_of(struct machine *machine, uint32_t arch, uint32_t nu
         machine->waypoints = 0;
     while (machine->waypoints) {
         const struct waypoint *last = &machine->trail[--machine->waypoints];
-        machine->region = (struct region){last->last_arch, last->last_number, BDD_NONE};
+        machine->last_arch = last->last_arch;
+        machine->last_number = last->last_number;
         if (number <= last->last_number)
-            return last->state;
+            return (struct state){last->pc, offsetof(struct seccomp_data, nr), last->mask};
     }
-    machine->region = (struct region){UINT32_MAX, UINT32_MAX, BDD_NONE};
+    machine->last_arch = machine->last_number = UINT32_MAX;
     return (struct state){0}; /* the accumulator starts at zero */
+}
+
+static bdd explore_afresh(struct machine *machine, struct state state)
+{
+    /* A fork's diagram serves other calls too, unless something below it looks at the call. */
+    machine->read_the_call = false;
+    const size_t mark = machine->bdds->nodes.count;
+    const bdd verdicts = explore(machine, state);
+    /* Nor are the forks kept if they would leave the next syscall little room. */
+    const bool crowds =
+        !machine->sketches && machine->bdds->nodes.count - mark > LIMIT_DIAGRAM_NODES / 8;
+    machine->round += machine->read_the_call || crowds;
+    return crowds ? scb_bdds_collect(machine->bdds, mark, verdicts) : verdicts;
 }
 
 struct region scb_machine_run(void *self, uint32_t arch, uint32_t number)
@@ -266,27 +311,17 @@ struct region scb_machine_run(void *self, uint32_t arch, uint32_t number)
     machine->arch = arch;
     machine->number = number;
     machine->forked = false;
-    if (settle(machine, &state, &machine->region.verdicts))
-        return machine->region;
-
-    /* A fork's diagram serves other calls too, unless something below it looks at the call. */
-    machine->read_the_call = false;
-    const size_t mark = machine->bdds->nodes.count;
-    machine->region.verdicts = explore(machine, state);
-    /* Nor are the forks kept if they would leave the next syscall little room. */
-    const bool crowds =
-        !machine->sketches && machine->bdds->nodes.count - mark > LIMIT_DIAGRAM_NODES / 8;
-    if (crowds)
-        machine->region.verdicts = scb_bdds_collect(machine->bdds, mark, machine->region.verdicts);
-    machine->round += machine->read_the_call || crowds;
-    return machine->region;
+    bdd verdicts;
+    if (!settle(machine, &state, &verdicts))
+        verdicts = explore_afresh(machine, state);
+    return (struct region){machine->last_arch, machine->last_number, verdicts};
 }
 
 bool scb_machine_resume(struct machine *machine, uint32_t pc, bdd *verdicts)
 {
     /* Starting with a load, the code cannot depend on what the accumulator held before. A load is
      * never the last instruction. */
-    const struct sock_filter load = instruction_at(machine->program, pc);
+    const struct sock_filter load = machine->code[pc];
     if (load.code != LD)
         return false;
     machine->round++;

@@ -10,10 +10,10 @@ struct state {
     uint32_t pc, offset, mask;
 };
 
-/* A jump on the number that the last run made before any fork. Every call from that run's up to
- * both of these comes there too. */
+/* A comparison of the number that the last run made before any fork, and at which a higher number
+ * may turn off. Every call from that run's up to both of these comes there too. */
 struct waypoint {
-    struct state state;
+    uint32_t pc, mask;
     uint32_t last_arch, last_number;
 };
 
@@ -26,12 +26,13 @@ struct machine {
     const bool *stops;
     bool sketches; /* it joins forks with scb_bdd_sketch() */
 
+    const struct sock_filter *code; /* in the host's byte order */
     VECTOR(struct fork) stack;
     struct finished *finished; /* by pc */
     uint32_t round;            /* entries of `finished` from other rounds are void */
     uint32_t arch, number;
-    struct region region;
-    struct waypoint trail[MOST_WAYPOINTS];
+    uint32_t last_arch, last_number; /* calls up to these go the same way so far */
+    struct waypoint trail[MOST_WAYPOINTS + 1];
     size_t waypoints;
     bool forked;        /* in this run */
     bool read_the_call; /* a jump has tested the architecture or the number */

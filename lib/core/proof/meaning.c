@@ -15,6 +15,11 @@ struct answer {
     bdd verdicts;
 };
 
+struct slot_facts {
+    bool has_rules;
+    uint8_t alike; /* so many of the next numbers, at least, have its verdict and no rules */
+};
+
 static bool same_rule(const struct rule *a, const struct rule *b)
 {
     if (a->verdict != b->verdict || a->count != b->count)
@@ -52,11 +57,21 @@ static int scan_part(struct meaning *meaning, const struct abi_policy *part)
 {
     if (meaning->scanned == part)
         return 0;
-    meaning->has_rules = NEW(meaning->bdds->arena, bool, part->table.count);
-    if (!meaning->has_rules)
+    struct slot_facts *slots = NEW(meaning->bdds->arena, struct slot_facts, part->table.count);
+    if (!slots)
         return -ENOMEM;
     for (size_t i = 0; i < part->rules.count; i++)
-        meaning->has_rules[part->rules.items[i].syscall] = true;
+        slots[part->rules.items[i].syscall].has_rules = true;
+    const struct table_row *rows = part->table.rows;
+    const uint32_t *verdicts = part->verdicts;
+    unsigned alike = 0;
+    for (size_t slot = part->table.count; slot-- > 1;) {
+        const uint32_t change = (rows[slot].number - rows[slot - 1].number - 1) |
+                                (verdicts[slot] ^ verdicts[slot - 1]) | slots[slot].has_rules;
+        alike = (alike + 1) * !change % (UINT8_MAX + 1);
+        slots[slot - 1].alike = (uint8_t)alike;
+    }
+    meaning->slots = slots;
     meaning->scanned = part;
     meaning->slot = 0;
     return 0;
@@ -125,8 +140,8 @@ static void answer_by_chain(struct meaning *meaning, const struct chain *chain,
         answer->verdicts = scb_bdd_stop(meaning->bdds, answer->first_link->pc);
 }
 
-static int ask_rules(struct meaning *meaning, const struct abi_policy *part, uint32_t slot,
-                     uint32_t otherwise, bdd *verdicts)
+OWN_FRAME static int ask_rules(struct meaning *meaning, const struct abi_policy *part,
+                               uint32_t slot, uint32_t otherwise, bdd *verdicts)
 {
     struct bdds *bdds = meaning->bdds;
     *verdicts = BDD_OPEN;
@@ -163,20 +178,20 @@ static int ask_rules(struct meaning *meaning, const struct abi_policy *part, uin
 
 /* The part that a call falls to, or NULL. */
 static const struct abi_policy *find_part(const struct policy *policy, uint32_t arch,
-                                          uint32_t number, struct region *region)
+                                          uint32_t number, struct stretch *stretch)
 {
     const struct abi_policy *found = NULL;
     for (size_t i = 0; i < policy->abi_count; i++) {
         const struct abi *abi = policy->abis[i].abi;
         if (arch < abi->public.audit_arch)
-            narrow(&region->last_arch, abi->public.audit_arch - 1);
+            narrow(&stretch->last_arch, abi->public.audit_arch - 1);
         if (arch != abi->public.audit_arch)
             continue;
-        narrow(&region->last_arch, arch);
+        narrow(&stretch->last_arch, arch);
         bool owns = true;
         if (abi->id == ABI_X86_64 || abi->id == ABI_X32) {
             if (number != NO_SYSCALL)
-                narrow(&region->last_number, number < X32_BIT ? X32_BIT - 1 : NO_SYSCALL - 1);
+                narrow(&stretch->last_number, number < X32_BIT ? X32_BIT - 1 : NO_SYSCALL - 1);
             /* Number -1 is x86_64's if the filter covers that, else x32's. */
             owns = number == NO_SYSCALL ? abi->id == ABI_X86_64 || !found
                                         : (number >= X32_BIT) == (abi->id == ABI_X32);
@@ -199,56 +214,65 @@ static uint32_t seek(struct meaning *meaning, uint32_t number)
     return meaning->slot = slot;
 }
 
-/* `unnamed` is what a syscall gets that has no unconditional rule and matches no other. */
-static int ask_table(struct meaning *meaning, const struct abi_policy *part, uint32_t number,
-                     uint32_t unnamed, struct region *region)
+/* The verdicts of a number in the stretch. Narrows `*last` to the numbers that have the same. */
+static bdd ask_table(struct meaning *meaning, uint32_t number, uint32_t *last)
 {
+    const struct abi_policy *part = meaning->stretch.part;
+    const uint32_t unnamed = meaning->stretch.unnamed;
     const struct table_row *rows = part->table.rows;
-    TRY(scan_part(meaning, part));
-    uint32_t slot = seek(meaning, number);
+    const uint32_t slot = seek(meaning, number);
     if (slot == part->table.count || rows[slot].number != number) {
         if (slot < part->table.count)
-            narrow(&region->last_number, rows[slot].number - 1);
-        region->verdicts = scb_bdd_value(meaning->bdds, unnamed);
-        return 0;
+            narrow(last, rows[slot].number - 1);
+        return scb_bdd_value(meaning->bdds, unnamed);
     }
 
     const uint32_t verdict = part->verdicts[slot];
     const uint32_t otherwise = verdict == meaning->policy->default_verdict ? unnamed : verdict;
-    if (meaning->has_rules[slot]) {
-        narrow(&region->last_number, number);
-        return ask_rules(meaning, part, slot, otherwise, &region->verdicts);
+    const struct slot_facts facts = meaning->slots[slot];
+    if (facts.has_rules) {
+        bdd verdicts;
+        if (ask_rules(meaning, part, slot, otherwise, &verdicts) < 0)
+            meaning->bdds->error = -ENOMEM;
+        narrow(last, number);
+        return verdicts;
     }
-    region->verdicts = scb_bdd_value(meaning->bdds, otherwise);
-    /* The answer holds for the following numbers that are alike. */
-    const uint32_t *verdicts = part->verdicts;
-    const bool *has_rules = meaning->has_rules;
-    for (slot++; slot < part->table.count; slot++, number++)
-        if (rows[slot].number != number + 1 || verdicts[slot] != verdict || has_rules[slot])
-            break;
-    meaning->slot = slot;
-    narrow(&region->last_number, number);
-    return 0;
+    narrow(last, number + facts.alike);
+    meaning->slot = slot + facts.alike + 1;
+    return scb_bdd_value(meaning->bdds, otherwise);
+}
+
+static struct stretch stretch_from(const struct policy *policy, uint32_t arch, uint32_t number)
+{
+    struct stretch stretch = {NULL, arch, UINT32_MAX, number, UINT32_MAX, policy->foreign_verdict};
+    const struct abi_policy *part = stretch.part = find_part(policy, arch, number, &stretch);
+    if (!part)
+        return stretch;
+    if (part->enosys_after && number <= part->enosys_after)
+        narrow(&stretch.last_number, part->enosys_after);
+    const bool s390_unknown = part->abi->family == ABI_S390 && number == 0;
+    if (s390_unknown)
+        narrow(&stretch.last_number, 0);
+    stretch.unnamed = policy->default_verdict;
+    if (part->enosys_after && (number > part->enosys_after || s390_unknown))
+        stretch.unnamed = SECCOMP_RET_ERRNO | scb_enosys(part->abi);
+    return stretch;
 }
 
 struct region scb_meaning_ask(void *self, uint32_t arch, uint32_t number)
 {
     struct meaning *meaning = self;
-    struct region region = {UINT32_MAX, UINT32_MAX, BDD_NONE};
-    const struct abi_policy *part = find_part(meaning->policy, arch, number, &region);
-    if (!part) {
-        region.verdicts = scb_bdd_value(meaning->bdds, meaning->policy->foreign_verdict);
-        return region;
+    struct stretch *stretch = &meaning->stretch;
+    if (!stretch->part || arch != stretch->arch || number < stretch->number ||
+        number > stretch->last_number) {
+        *stretch = stretch_from(meaning->policy, arch, number);
+        if (stretch->part && scan_part(meaning, stretch->part) < 0) {
+            meaning->bdds->error = -ENOMEM;
+            stretch->part = NULL;
+        }
     }
-    if (part->enosys_after && number <= part->enosys_after)
-        narrow(&region.last_number, part->enosys_after);
-    const bool s390_unknown = part->abi->family == ABI_S390 && number == 0;
-    if (s390_unknown)
-        narrow(&region.last_number, 0);
-    uint32_t unnamed = meaning->policy->default_verdict;
-    if (part->enosys_after && (number > part->enosys_after || s390_unknown))
-        unnamed = SECCOMP_RET_ERRNO | scb_enosys(part->abi);
-    if (ask_table(meaning, part, number, unnamed, &region) < 0)
-        meaning->bdds->error = -ENOMEM;
-    return region;
+    uint32_t last = stretch->last_number;
+    const bdd verdicts = stretch->part ? ask_table(meaning, number, &last)
+                                       : scb_bdd_value(meaning->bdds, stretch->unnamed);
+    return (struct region){stretch->last_arch, last, verdicts};
 }

@@ -5,6 +5,13 @@
 #include "proof/chain.h"
 #include "proof/readings.h"
 
+/* Some numbers that fall to one part of the policy, and get the same if no rule decides. */
+struct stretch {
+    const struct abi_policy *part; /* NULL for a foreign ABI */
+    uint32_t arch, last_arch, number, last_number;
+    uint32_t unnamed; /* for a syscall that has no unconditional rule and matches no other */
+};
+
 struct meaning {
     struct bdds *bdds;
     const struct policy *policy;
@@ -14,11 +21,12 @@ struct meaning {
     struct machine *chain_machine;
 
     /* Zero at first. */
-    const struct abi_policy *scanned; /* the part that has_rules is for */
-    bool *has_rules;                  /* by slot */
-    uint32_t slot;                    /* where the last answer ended */
-    VECTOR(struct rule) rules;        /* of the syscall at hand */
-    struct outcomes outcomes;         /* of those rules, under READING_BOTH */
+    struct stretch stretch;           /* of the last answer */
+    const struct abi_policy *scanned; /* the part that `slots` is for */
+    struct slot_facts *slots;
+    uint32_t slot;             /* where the last answer ended */
+    VECTOR(struct rule) rules; /* of the syscall at hand */
+    struct outcomes outcomes;  /* of those rules, under READING_BOTH */
     VECTOR(struct answer) answers;
 };
 

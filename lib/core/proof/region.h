@@ -32,6 +32,5 @@ int scb_sweep(struct bdds *bdds, const struct subject subjects[2],
 
 static inline void narrow(uint32_t *last, uint32_t bound)
 {
-    if (bound < *last)
-        *last = bound;
+    *last = bound < *last ? bound : *last;
 }

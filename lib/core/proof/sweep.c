@@ -12,28 +12,29 @@ struct sweeper {
 /* Covers every number for one architecture value, and finds how far the answers hold. */
 static int sweep_numbers(struct sweeper *sweeper, uint32_t arch, uint32_t *last_arch)
 {
-    struct region regions[2] = {0};
+    const struct subject *subjects = sweeper->subjects;
+    struct region a = subjects[0].ask(subjects[0].self, arch, 0);
+    struct region b = subjects[1].ask(subjects[1].self, arch, 0);
     for (uint32_t number = 0;;) {
-        uint32_t last = UINT32_MAX;
-        for (size_t i = 0; i < 2; i++) {
-            if (number == 0 || number > regions[i].last_number)
-                regions[i] = sweeper->subjects[i].ask(sweeper->subjects[i].self, arch, number);
-            narrow(last_arch, regions[i].last_arch);
-            narrow(&last, regions[i].last_number);
-        }
+        const uint32_t last = a.last_number < b.last_number ? a.last_number : b.last_number;
+        narrow(last_arch, a.last_arch);
+        narrow(last_arch, b.last_arch);
         if (!scb_bdds_work(sweeper->bdds, 1)) {
             *sweeper->reached = (struct culprit){scb_abi_of_call(arch, number), number};
             return sweeper->bdds->error;
         }
-        if (regions[0].verdicts != regions[1].verdicts) {
-            const struct disagreement found = {
-                arch, arch, number, last, {regions[0].verdicts, regions[1].verdicts}};
+        if (a.verdicts != b.verdicts) {
+            const struct disagreement found = {arch, arch, number, last, {a.verdicts, b.verdicts}};
             TRY(PUSH(sweeper->bdds->arena, &sweeper->found, found));
             scb_bdds_work(sweeper->bdds, 16);
         }
         if (last == UINT32_MAX)
             return 0;
         number = last + 1;
+        if (number > a.last_number)
+            a = subjects[0].ask(subjects[0].self, arch, number);
+        if (number > b.last_number)
+            b = subjects[1].ask(subjects[1].self, arch, number);
     }
 }
 
