@@ -36,7 +36,8 @@ static label emit_node(struct emitter *emitter, node_id id);
 static label emit_run(struct emitter *emitter, const struct edge *edges, const struct run *run)
 {
     label next = emit_node(emitter, run->target);
-    for (int urgent = 0; urgent <= 1; urgent++)
+    const bool has_urgent = run[1].urgent > run->urgent;
+    for (int urgent = 0; urgent <= has_urgent; urgent++)
         for (uint32_t i = run->first; i < run->end; i++)
             if (edges[i].to != run->target &&
                 emitter->graph->nodes.items[edges[i].to].tests_args == urgent)
@@ -48,22 +49,11 @@ static label emit_run(struct emitter *emitter, const struct edge *edges, const s
 /* The first run of the upper half, by weight. Each half has at least one. */
 static size_t balance(const struct run *runs, size_t count)
 {
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += runs[i].weight;
+    const uint32_t ends = runs[0].weight + runs[count].weight;
     size_t split = 1;
-    uint64_t below = runs[0].weight;
-    while (split + 1 < count && 2 * below + runs[split].weight < total)
-        below += runs[split++].weight;
+    while (split + 1 < count && runs[split].weight + runs[split + 1].weight < ends)
+        split++;
     return split;
-}
-
-static int count_urgent(const struct run *runs, size_t count)
-{
-    int urgent = 0;
-    for (size_t i = 0; i < count; i++)
-        urgent += runs[i].urgent;
-    return urgent;
 }
 
 /* A binary search over the runs. The half with more argument tests falls through. */
@@ -75,7 +65,7 @@ static label emit_search(struct emitter *emitter, const struct edge *edges, cons
     const size_t split = balance(runs, count);
     label low;
     label high;
-    if (count_urgent(runs + split, count - split) > count_urgent(runs, split)) {
+    if (runs[count].urgent - runs[split].urgent > runs[split].urgent - runs[0].urgent) {
         low = emit_search(emitter, edges, runs, split);
         high = emit_search(emitter, edges, runs + split, count - split);
     } else {
@@ -97,6 +87,10 @@ static label emit_tests(struct emitter *emitter, const struct graph_node *node)
         const label if_set = emit_node(emitter, edges[1].to);
         return scb_asm_branch(assembler, JSET, node->mask, if_set, emit_node(emitter, edges[0].to));
     }
+    if (node->edge_count > MOST_EDGES && !assembler->error)
+        assembler->error = -E2BIG;
+    if (assembler->error)
+        return 0;
     size_t count;
     const struct run *runs =
         scb_plan_runs(emitter->graph, node, emitter->longest_chain, assembler->arena, &count);

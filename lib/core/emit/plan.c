@@ -5,47 +5,56 @@ enum {
     URGENT_WEIGHT = 128, /* a syscall whose arguments are tested walks its path on every call */
 };
 
-/* The cheapest way found to cover the edges before this one: its cost, and its last run. */
-struct cut {
-    uint64_t cost; /* 0 until one is found */
-    node_id target;
-    uint32_t first : 31;
-    bool single : 1; /* this edge holds one value */
-};
+/* A way to cover the edges before some edge: its cost, and the first edge of its last run. They
+ * share a word, so that taking the better of two needs no branch. */
+typedef uint64_t cut;
 
-/* Offers each run that starts at `first` and has this target. */
-static void extend(const struct graph_node *node, const struct edge *edges, struct cut *cuts,
-                   uint32_t first, node_id target, uint32_t longest_chain)
+enum { COST_SHIFT = 16 };
+_Static_assert(MOST_EDGES <= UINT16_MAX, "an edge's index fits");
+
+static uint32_t first_of(cut way)
+{
+    return (uint16_t)way;
+}
+
+/* Offers each run that starts at `first`. Its target is that edge's: a single value in front is
+ * cheaper as a run of its own. */
+static void extend(const struct graph_node *node, const struct edge *edges, cut *best,
+                   uint32_t first, uint64_t longest_chain)
 {
     /* Against 1 for each step down a chain, an instruction costs more than the longest. */
-    const uint64_t instruction = (uint64_t)(longest_chain + 2) * (longest_chain + 2);
-    uint64_t cost = cuts[first].cost + instruction;
-    uint32_t chain = 0;
+    const uint64_t instruction = (longest_chain + 2) * (longest_chain + 2);
+    uint64_t cost = (best[first] >> COST_SHIFT) + instruction;
+    uint64_t chain = 0;
     for (uint32_t i = first; i < node->edge_count; i++) {
-        if (edges[i].to != target) {
-            if (++chain > longest_chain || !cuts[i].single)
-                return;
+        if (edges[i].to == edges[first].to) {
+            const cut way = cost << COST_SHIFT | first;
+            best[i + 1] = way < best[i + 1] ? way : best[i + 1];
+        } else if (++chain <= longest_chain && holds_one_value(node, edges, i)) {
             cost += instruction + chain;
+        } else {
+            return;
         }
-        if (!cuts[i + 1].cost || cost < cuts[i + 1].cost)
-            cuts[i + 1] = (struct cut){cost, target, first & INT32_MAX, cuts[i + 1].single};
     }
 }
 
-static void weigh(struct run *run, const struct graph *graph, const struct graph_node *node)
+static void weigh(struct run *runs, const struct graph *graph, const struct graph_node *node)
 {
     const struct edge *edges = edges_of(graph, node);
-    for (uint32_t i = run->first; i < run->end; i++) {
-        const bool urgent = graph->nodes.items[edges[i].to].tests_args;
-        run->urgent += urgent;
-        run->weight++;
-        if (node->word != WORD_NUMBER)
-            continue;
-        if (urgent)
-            run->weight += URGENT_WEIGHT;
-        const bool is_last = i + 1 == node->edge_count;
-        if (!is_last && edges[i + 1].from - edges[i].from <= WIDEST_TRIED)
-            run->weight += edges[i + 1].from - edges[i].from;
+    uint32_t urgent = 0;
+    uint32_t weight = 0;
+    for (uint32_t i = 0; i < node->edge_count; i++) {
+        const bool is_urgent = graph->nodes.items[edges[i].to].tests_args;
+        urgent += is_urgent;
+        weight++;
+        if (node->word == WORD_NUMBER) {
+            const bool is_last = i + 1 == node->edge_count;
+            const uint32_t width = is_last ? 0 : edges[i + 1].from - edges[i].from;
+            weight += is_urgent * (uint32_t)URGENT_WEIGHT + (width <= WIDEST_TRIED ? width : 0);
+        }
+        runs[1].urgent = urgent;
+        runs[1].weight = weight;
+        runs += i + 1 == runs->end;
     }
 }
 
@@ -54,31 +63,23 @@ struct run *scb_plan_runs(const struct graph *graph, const struct graph_node *no
 {
     const struct edge *edges = edges_of(graph, node);
     SCOPED_ARENA scratch = {0};
-    struct cut *cuts = NEW(&scratch, struct cut, node->edge_count + 1);
-    if (!cuts)
+    cut *best = NEW(&scratch, cut, node->edge_count + 1);
+    if (!best)
         return NULL;
-    for (uint32_t i = 0; i < node->edge_count; i++)
-        cuts[i].single = holds_one_value(node, edges, i);
-    for (uint32_t first = 0; first < node->edge_count; first++) {
-        /* A run's target is that of one of its edges, with only single values before it. */
-        for (uint32_t i = first; i < node->edge_count && i <= first + USUAL_CHAIN; i++) {
-            const bool tried = i >= first + 2 && edges[i].to == edges[i - 2].to;
-            if (!tried)
-                extend(node, edges, cuts, first, edges[i].to, longest_chain);
-            if (!cuts[i].single)
-                break;
-        }
-    }
+    memset(best + 1, 0xff, node->edge_count * sizeof *best);
+    for (uint32_t first = 0; first < node->edge_count; first++)
+        extend(node, edges, best, first, longest_chain);
 
     /* The cheapest runs are found by walking back from the end. */
     *count = 0;
-    for (uint32_t end = node->edge_count; end; end = cuts[end].first)
+    for (uint32_t end = node->edge_count; end; end = first_of(best[end]))
         ++*count;
-    struct run *runs = NEW(arena, struct run, *count);
+    struct run *runs = NEW(arena, struct run, *count + 1);
+    if (!runs)
+        return NULL;
     size_t at = *count;
-    for (uint32_t end = node->edge_count; runs && end; end = cuts[end].first) {
-        runs[--at] = (struct run){cuts[end].first, end, cuts[end].target, 0, 0};
-        weigh(&runs[at], graph, node);
-    }
+    for (uint32_t end = node->edge_count; end; end = first_of(best[end]))
+        runs[--at] = (struct run){first_of(best[end]), end, edges[first_of(best[end])].to, 0, 0};
+    weigh(runs, graph, node);
     return runs;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "bpf/program.h"
 #include "graph/graph.h"
 
 /* A run's jeq are a chain, which a call goes down one by one. Longer chains save boundaries. */
@@ -12,10 +13,15 @@ enum { USUAL_CHAIN = 6 };
 struct run {
     uint32_t first, end; /* edges of the node */
     node_id target;
-    int urgent;      /* how many of its edges lead to argument tests */
-    uint64_t weight; /* how often the kernel is expected to come this way */
+    /* Sums over the runs before this one. */
+    uint32_t urgent; /* how many edges lead to argument tests */
+    uint32_t weight; /* how often the kernel is expected to come that way */
 };
 
-/* Gives the runs that need the fewest instructions, or NULL when memory runs out. */
+/* A jump makes at most two boundaries, so a node with more edges fits in no program. */
+enum { MOST_EDGES = 2 * BPF_MAXINSNS };
+
+/* Gives the runs that need the fewest instructions, and behind them an empty one with the sums of
+ * all. NULL when memory runs out. */
 struct run *scb_plan_runs(const struct graph *graph, const struct graph_node *node,
                           uint32_t longest_chain, struct arena *arena, size_t *count);

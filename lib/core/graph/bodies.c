@@ -241,10 +241,8 @@ static int outline_chain(struct builder *builder, const struct task *task, uint3
 static int build_part(struct builder *builder, const struct abi_policy *part, node_id *starts)
 {
     struct graph *graph = builder->cutter.graph;
-    for (uint32_t slot = 0; slot < part->table.count; slot++) {
-        const bool as_before = slot && part->verdicts[slot] == part->verdicts[slot - 1];
-        starts[slot] = as_before ? starts[slot - 1] : scb_graph_leaf(graph, part->verdicts[slot]);
-    }
+    for (uint32_t slot = 0; slot < part->table.count; slot++)
+        starts[slot] = scb_graph_leaf(graph, part->verdicts[slot]);
     for (size_t done = 0; done < part->rules.count;) {
         const uint32_t slot = part->rules.items[done].syscall;
         const struct table_row *row = &part->table.rows[slot];

@@ -84,11 +84,7 @@ static node_id share_with_x32(const struct dispatcher *dispatcher, const struct 
     add_numbers(dispatcher, x32, 0, ~X32_BIT);
     scb_graph_edge(graph, NO_SYSCALL & ~X32_BIT, for_minus_one(dispatcher, wide));
     const node_id if_set = scb_graph_finish(graph, mark, WORD_NUMBER, ~X32_BIT);
-
-    const node_id clear = scb_graph_leaf(graph, HOLE_FAIL);
-    const node_id set = scb_graph_leaf(graph, HOLE_PASS);
-    const node_id test = scb_graph_compare(graph, WORD_NUMBER, X32_BIT, 0, clear, clear, set);
-    return scb_graph_fill(graph, scb_graph_fill(graph, test, clear, if_clear), set, if_set);
+    return scb_graph_by_bit(graph, X32_BIT, if_clear, if_set);
 }
 
 /* One search over x86_64's numbers and then x32's. One of the two may be NULL. */

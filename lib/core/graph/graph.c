@@ -78,11 +78,13 @@ bool scb_graph_end_attempt(struct graph *graph)
 }
 
 /* Gives the one node that has this test and these edges. */
-static node_id intern(struct graph *graph, struct graph_node node, const struct edge *edges)
+static inline node_id intern(struct graph *graph, struct graph_node node, const struct edge *edges)
 {
-    node.hash = mix(mix(0, node.word), node.mask);
+    /* A sum, so that one edge need not wait for the hash of the last. */
+    uint32_t sum = node.word;
     for (uint32_t i = 0; i < node.edge_count; i++)
-        node.hash = mix(mix(node.hash, edges[i].from), edges[i].to);
+        sum += mix(mix(0, edges[i].from), edges[i].to);
+    node.hash = mix(mix(0, node.mask), sum);
     const size_t bytes = node.edge_count * sizeof *edges;
 
     if (graph->nodes.count * 2 > graph->index_size &&
@@ -158,19 +160,15 @@ node_id scb_graph_collect(struct graph *graph, size_t mark, node_id kept)
     if (!moved)
         return scb_graph_fail(graph, -ENOMEM);
     memset(graph->filled, 0, graph->index_size / 4 * sizeof *graph->filled);
+    memset(graph->recent, 0, sizeof graph->recent);
     return compact(graph, mark, kept, moved);
 }
 
-node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
+node_id scb_graph_find_leaf(struct graph *graph, uint32_t verdict)
 {
-    node_id *recent = &graph->recent_leaves[mix(0, verdict) >> 28];
-    const struct graph_node *guess =
-        *recent < graph->nodes.count ? &graph->nodes.items[*recent] : NULL;
-    if (*recent && guess && guess->word == WORD_LEAF && guess->mask == verdict)
-        return *recent;
     const struct graph_node leaf = {
         .word = WORD_LEAF, .mask = verdict, .has_hole = verdict >= HOLE_MATCH};
-    return *recent = intern(graph, leaf, graph->pending.items);
+    return intern(graph, leaf, graph->pending.items);
 }
 
 node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outline)
@@ -180,17 +178,6 @@ node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outlin
     if (PUSH(graph->arena, &graph->links, link) < 0)
         return scb_graph_fail(graph, -ENOMEM);
     return link.node;
-}
-
-void scb_graph_edge(struct graph *graph, uint32_t from, node_id to)
-{
-    if (graph->steps == graph->step_limit) {
-        scb_graph_fail(graph, -E2BIG);
-        return;
-    }
-    graph->steps++;
-    if (PUSH(graph->arena, &graph->pending, ((struct edge){from, to})) < 0)
-        scb_graph_fail(graph, -ENOMEM);
 }
 
 /* Starts each edge at a value that the mask can give, then drops empty and redundant ones. */
@@ -220,13 +207,14 @@ node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32
     node.edge_count = normalise(edges, count, mask);
     if (node.edge_count == 1)
         return edges[0].to;
+    uint8_t deepest = 0;
     for (uint32_t i = 0; i < node.edge_count; i++) {
         const struct graph_node *next = &graph->nodes.items[edges[i].to];
         node.tests_args |= next->tests_args;
         node.has_hole |= next->has_hole;
-        if (next->depth >= node.depth)
-            node.depth = (uint8_t)(next->depth + 1);
+        deepest = next->depth > deepest ? next->depth : deepest;
     }
+    node.depth = (uint8_t)(deepest + 1);
     const bool too_deep = word >= WORD_ARGS && node.depth > LIMIT_DEPTH;
     if (too_deep || graph->edges.count > graph->edge_limit)
         return scb_graph_fail(graph, -E2BIG);
@@ -310,6 +298,23 @@ node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id
     if (!graph->error)
         *memory_of(graph, outer, inner) = (struct filled){outer, hole, inner, result};
     return result;
+}
+
+node_id scb_graph_by_bit(struct graph *graph, uint32_t bit, node_id if_clear, node_id if_set)
+{
+    const struct graph_node variable = {.word = WORD_NUMBER, .mask = ~bit, .edge_count = 1};
+    struct cursor a = cursor_on(graph, if_clear, &variable);
+    struct cursor b = cursor_on(graph, if_set, &variable);
+    const size_t mark = graph->pending.count;
+    for (uint64_t from = 0; from != UINT64_MAX && !graph->error;) {
+        const uint64_t a_ends = seek(graph, &a, from);
+        const uint64_t b_ends = seek(graph, &b, from);
+        const node_id to =
+            a.to == b.to ? a.to : scb_graph_compare(graph, WORD_NUMBER, bit, 0, a.to, a.to, b.to);
+        scb_graph_edge(graph, (uint32_t)from, to);
+        from = a_ends < b_ends ? a_ends : b_ends;
+    }
+    return scb_graph_finish(graph, mark, variable.word, variable.mask);
 }
 
 static size_t own_length(const struct graph_node *node, const struct edge *edges)

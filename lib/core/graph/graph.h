@@ -53,6 +53,11 @@ struct graph_link {
 #define HOLE_PASS 0xfffffffeU
 #define HOLE_FAIL 0xffffffffU
 
+struct recent_leaf {
+    uint32_t verdict;
+    node_id leaf; /* or 0 */
+};
+
 struct graph {
     struct arena *arena;
     struct arena *results; /* for the program and its outline, which outlive the graph */
@@ -61,7 +66,7 @@ struct graph {
     VECTOR(struct edge) pending;     /* a stack of the edges of unfinished nodes */
     VECTOR(struct graph_link) links; /* each leads only to earlier ones */
     node_id *index;
-    node_id recent_leaves[16]; /* guesses, by a hash of the verdict */
+    struct recent_leaf recent[16]; /* by a hash of the verdict */
     struct filled *filled;
     size_t index_size;
     size_t steps, step_limit; /* a step is an edge */
@@ -84,12 +89,32 @@ bool scb_graph_end_attempt(struct graph *graph);
  * new id it gives. None of them may be a link. */
 node_id scb_graph_collect(struct graph *graph, size_t mark, node_id kept);
 
-node_id scb_graph_leaf(struct graph *graph, uint32_t verdict);
+/* The leaf for a verdict. The second is quicker: a policy has the same few again and again. */
+node_id scb_graph_find_leaf(struct graph *graph, uint32_t verdict);
+
+static inline node_id scb_graph_leaf(struct graph *graph, uint32_t verdict)
+{
+    struct recent_leaf *recent = &graph->recent[verdict * 0xcc9e2d51U >> 28];
+    if (recent->verdict != verdict || !recent->leaf)
+        *recent = (struct recent_leaf){verdict, scb_graph_find_leaf(graph, verdict)};
+    return recent->leaf;
+}
+
 node_id scb_graph_link(struct graph *graph, node_id diagram, struct link *outline);
 
 /* To make a node: note pending.count, add edges in rising order from 0, then finish with that
  * mark. An edge replaces an earlier one that starts at the same value. */
-void scb_graph_edge(struct graph *graph, uint32_t from, node_id to);
+static inline void scb_graph_edge(struct graph *graph, uint32_t from, node_id to)
+{
+    if (graph->steps == graph->step_limit) {
+        scb_graph_fail(graph, -E2BIG);
+        return;
+    }
+    graph->steps++;
+    if (PUSH(graph->arena, &graph->pending, ((struct edge){from, to})) < 0)
+        scb_graph_fail(graph, -ENOMEM);
+}
+
 node_id scb_graph_finish(struct graph *graph, size_t mark, unsigned word, uint32_t mask);
 
 /* Goes one of three ways as (word & mask) is below, at or above `value`. The three may test only
@@ -99,6 +124,10 @@ node_id scb_graph_compare(struct graph *graph, unsigned word, uint32_t mask, uin
 
 /* `outer`, with every path that ends in the leaf `hole` going on to `inner`. */
 node_id scb_graph_fill(struct graph *graph, node_id outer, node_id hole, node_id inner);
+
+/* Two searches over the number without one of its bits, as one: `if_clear` and `if_set` say where
+ * that bit leads. It is tested only where they differ. */
+node_id scb_graph_by_bit(struct graph *graph, uint32_t bit, node_id if_clear, node_id if_set);
 
 /* How many instructions a diagram would take if each node tried its edges one after another. */
 size_t scb_graph_length(struct graph *graph, node_id id);

@@ -35,20 +35,22 @@ node_id scb_lower_condition(struct graph *graph, const struct condition *conditi
     const bool is_deferred = group.deferred >> condition->index & 1;
     const unsigned arg = condition->index + (is_deferred ? DEFERRED : 0U);
 
-    /* The tests start out with holes, since filling one puts the variables in order. */
-    const node_id hole = scb_graph_leaf(graph, HOLE_PASS);
-    const struct ways ways = ways_of(condition->op, hole, scb_graph_leaf(graph, HOLE_FAIL));
+    /* Filling a hole puts the variables in order. What tests only later ones needs none. */
+    const node_id match =
+        graph->nodes.items[pass].edge_count ? scb_graph_leaf(graph, HOLE_PASS) : pass;
+    const struct ways ways = ways_of(condition->op, match, scb_graph_leaf(graph, HOLE_FAIL));
     node_id test = scb_graph_compare(graph, LOW_WORD(arg), (uint32_t)mask, (uint32_t)value,
                                      ways.below, ways.at, ways.above);
     if (group.bits == 64 && compared_bits(condition) > UINT32_MAX) {
         /* The low word decides only where the high words are equal. */
-        const node_id equal = scb_graph_leaf(graph, HOLE_EQUAL);
+        const uint32_t high_mask = (uint32_t)(mask >> 32);
+        const node_id equal = high_mask == UINT32_MAX ? test : scb_graph_leaf(graph, HOLE_EQUAL);
         const node_id high =
-            scb_graph_compare(graph, HIGH_WORD(arg), (uint32_t)(mask >> 32),
-                              (uint32_t)(value >> 32), ways.below, equal, ways.above);
-        test = scb_graph_fill(graph, high, equal, test);
+            scb_graph_compare(graph, HIGH_WORD(arg), high_mask, (uint32_t)(value >> 32), ways.below,
+                              equal, ways.above);
+        test = equal == test ? high : scb_graph_fill(graph, high, equal, test);
     }
-    return scb_graph_fill(graph, test, hole, pass);
+    return match == pass ? test : scb_graph_fill(graph, test, match, pass);
 }
 
 node_id scb_lower_group(struct graph *graph, struct group group)
