@@ -31,44 +31,25 @@ uint32_t seccomp_arch_resolve_name(const char *name)
     return 0;
 }
 
-const struct multiplexed *scb_multiplexed_on(const struct abi *abi, int name)
-{
-    return slot_of_index(abi, NAME_socketcall) < 0 ? NULL : scb_multiplexed_find(name);
-}
-
-int scb_number_of_name(const struct abi *abi, int name)
-{
-    const int slot = slot_of_index(abi, name);
-    if (slot < 0 || scb_multiplexed_on(abi, name))
-        return scb_table_pseudo_numbers()[name];
-    return (int)table_of(abi).rows[slot].number;
-}
-
-int scb_name_of_number(const struct abi *abi, int number)
-{
-    if (number < 0)
-        return scb_table_name_of_pseudo(number);
-    const struct syscall_table table = table_of(abi);
-    const uint32_t slot = scb_slot_from(table, (uint32_t)number);
-    const bool found = slot < table.count && table.rows[slot].number == (uint32_t)number;
-    return found ? table.rows[slot].name : -1;
-}
-
 static int find_name(const struct abi *abi, const char *text)
 {
     return abi && text ? scb_name_index(abi, text) : -1;
 }
 
-int seccomp_syscall_resolve_name_arch(uint32_t token, const char *name)
+static inline int resolve_name(const struct abi *abi, const char *name)
 {
-    const struct abi *abi = scb_abi_of_token(token);
     const int index = find_name(abi, name);
     return index < 0 ? UNKNOWN_NAME : scb_number_of_name(abi, index);
 }
 
+int seccomp_syscall_resolve_name_arch(uint32_t token, const char *name)
+{
+    return resolve_name(scb_abi_of_token(token), name);
+}
+
 int seccomp_syscall_resolve_name(const char *name)
 {
-    return seccomp_syscall_resolve_name_arch(0, name);
+    return resolve_name(scb_abi_native(), name);
 }
 
 int seccomp_syscall_resolve_name_rewrite(uint32_t token, const char *name)

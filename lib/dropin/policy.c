@@ -144,6 +144,9 @@ int scb_filter_policy(const struct filter *filter, enum reading reading, struct 
         struct syscall_table table;
         TRY(extend_table(&selection, &table));
         TRY(scb_policy_add_part(policy, abi, table, &book, report));
+        const bool is_last = filter->contents.abis >> abi->id == 1;
+        if (!uniform || is_last)
+            scb_rulebook_free_pages(&book);
     }
     return 0;
 }

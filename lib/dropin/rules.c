@@ -22,7 +22,7 @@ static bool is_syscall(const struct filter *filter, int number)
 }
 
 /* A number is the native ABI's, and reaches the others by its name. -1 is the same on all. */
-static int read_syscall(const struct filter *filter, int number, struct draft *draft)
+static inline int read_syscall(const struct filter *filter, int number, struct draft *draft)
 {
     const struct abi *native = scb_abi_native();
     const int name = scb_name_of_number(native, number);
@@ -149,7 +149,8 @@ static int add_rule(struct filter *filter, uint32_t action, int syscall, unsigne
                     const struct scmp_arg_cmp *args, bool exact)
 {
     if (count > ARG_COUNT || (count && !args) || !is_usable(filter) ||
-        !is_syscall(filter, syscall) || !scb_filter_takes(filter, action))
+        !is_syscall(filter, syscall) ||
+        (action != SECCOMP_RET_ALLOW && !scb_filter_takes(filter, action)))
         return -EINVAL;
     if (action == filter->attributes[ATTRIBUTE_DEFAULT_ACTION])
         return -EACCES;

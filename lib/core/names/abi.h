@@ -54,7 +54,53 @@ struct abi {
 
 extern const struct abi scb_abis[ABI_COUNT];
 
-const struct abi *scb_abi_native(void);
+#define BY_ORDER(little, big) (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? (little) : (big))
+
+#if defined(__x86_64__) && defined(__ILP32__)
+#define NATIVE_ABI ABI_X32
+#elif defined(__x86_64__)
+#define NATIVE_ABI ABI_X86_64
+#elif defined(__i386__)
+#define NATIVE_ABI ABI_X86
+#elif defined(__AARCH64EL__)
+#define NATIVE_ABI ABI_AARCH64
+#elif defined(__ARMEL__)
+#define NATIVE_ABI ABI_ARM
+#elif defined(__mips__) && _MIPS_SIM == _ABIO32
+#define NATIVE_ABI BY_ORDER(ABI_MIPSEL, ABI_MIPS)
+#elif defined(__mips__) && _MIPS_SIM == _ABIN32
+#define NATIVE_ABI BY_ORDER(ABI_MIPSEL64N32, ABI_MIPS64N32)
+#elif defined(__mips__)
+#define NATIVE_ABI BY_ORDER(ABI_MIPSEL64, ABI_MIPS64)
+#elif defined(__powerpc64__)
+#define NATIVE_ABI BY_ORDER(ABI_PPC64LE, ABI_PPC64)
+#elif defined(__powerpc__)
+#define NATIVE_ABI ABI_PPC
+#elif defined(__s390x__)
+#define NATIVE_ABI ABI_S390X
+#elif defined(__s390__)
+#define NATIVE_ABI ABI_S390
+#elif defined(__hppa__) && defined(__LP64__)
+#define NATIVE_ABI ABI_PARISC64
+#elif defined(__hppa__)
+#define NATIVE_ABI ABI_PARISC
+#elif defined(__riscv) && __riscv_xlen == 64
+#define NATIVE_ABI ABI_RISCV64
+#elif defined(__loongarch64)
+#define NATIVE_ABI ABI_LOONGARCH64
+#elif defined(__m68k__)
+#define NATIVE_ABI ABI_M68K
+#elif defined(__sh__)
+#define NATIVE_ABI BY_ORDER(ABI_SH, ABI_SHEB)
+#else
+#error "scbpf does not know this architecture"
+#endif
+
+static inline const struct abi *scb_abi_native(void)
+{
+    return &scb_abis[NATIVE_ABI];
+}
+
 const struct abi *scb_abi_find(const char *name);
 
 /* The OCI specification's name for it, such as "SCMP_ARCH_X86_64". */

@@ -31,10 +31,6 @@ const struct multiplexed *scb_multiplexed_find(int name)
 
 uint32_t scb_slot_from(struct syscall_table table, uint32_t number)
 {
-    /* Numbers mostly run on without gaps. */
-    const uint32_t guess = number - table.rows->number;
-    if (guess < table.count && table.rows[guess].number == number)
-        return guess;
     uint32_t low = 0;
     uint32_t high = table.count;
     while (low < high) {
@@ -65,13 +61,8 @@ int scb_name_find(const char *name)
 
 const char *scb_syscall_name(const struct abi *abi, uint32_t number)
 {
-    if (!abi)
-        return NULL;
-    const struct syscall_table table = table_of(abi);
-    const uint32_t slot = scb_slot_from(table, number);
-    if (slot == table.count || table.rows[slot].number != number)
-        return NULL;
-    return scb_table_name(table.rows[slot].name);
+    const int name = abi ? name_of_number(table_of(abi), number) : -1;
+    return name < 0 ? NULL : scb_table_name((size_t)name);
 }
 
 struct text scb_culprit_text(struct culprit culprit)

@@ -37,6 +37,16 @@ static inline const char *name_of_slot(const struct abi *abi, uint32_t slot)
 /* The first slot whose number is at least this one, or the table's count. */
 uint32_t scb_slot_from(struct syscall_table table, uint32_t number);
 
+/* The index of a number's name, or -1. */
+static inline int name_of_number(struct syscall_table table, uint32_t number)
+{
+    /* Numbers mostly run on without gaps. */
+    uint32_t slot = number - table.rows->number;
+    if (slot >= table.count || table.rows[slot].number != number)
+        slot = scb_slot_from(table, number);
+    return slot < table.count && table.rows[slot].number == number ? table.rows[slot].name : -1;
+}
+
 /* NULL if the ABI is, or has no such number. */
 const char *scb_syscall_name(const struct abi *abi, uint32_t number);
 
@@ -55,7 +65,7 @@ struct text scb_culprit_text(struct culprit culprit);
 /* The index of a name that any ABI has, or -1. */
 int scb_name_find(const char *name);
 
-/* The same, and quick for the names that this ABI has. One look-up serves every ABI: a fresh
+/* The same, and quick for the names that this ABI's hash has. One look-up serves every ABI: a fresh
  * process pays for each hash table that it touches. */
 static inline int scb_name_index(const struct abi *abi, const char *name)
 {

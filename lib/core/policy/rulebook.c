@@ -12,7 +12,8 @@ int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, enum read
     *book = (struct rulebook){.arena = arena,
                               .default_verdict = default_verdict,
                               .reading = reading,
-                              .pages = NEW(arena, struct page, names)};
+                              .pages = NEW(arena, struct page, names),
+                              .page_count = names};
     if (!book->pages)
         return -ENOMEM;
     for (size_t name = 0; name < names; name++)
@@ -48,6 +49,12 @@ int scb_rulebook_close(struct rulebook *book)
             rules[kept++] = rules[i];
     book->rules.count = kept;
     return scb_order_ladders(rules, kept, book->arena);
+}
+
+void scb_rulebook_free_pages(struct rulebook *book)
+{
+    scb_release(book->arena, book->pages, book->page_count * sizeof *book->pages);
+    book->pages = NULL;
 }
 
 static int add_entry(struct rulebook *book, const struct profile *profile, uint32_t index)

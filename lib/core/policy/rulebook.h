@@ -18,7 +18,8 @@ struct page {
 struct rulebook {
     struct arena *arena;
     uint32_t default_verdict;
-    struct page *pages;        /* by index in the table of names */
+    struct page *pages; /* by index in the table of names */
+    size_t page_count;
     VECTOR(struct rule) rules; /* those with conditions; `syscall` is a name's index */
     uint32_t places;
     /* Rulings are narrowed under READING_NARROW. Under READING_BOTH they are as written, in an
@@ -39,7 +40,10 @@ int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, enum read
 int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule);
 int scb_rulebook_close(struct rulebook *book);
 
-/* All three, for the entries that a profile selects. The book points into the profile. */
+/* Ends a book's use early, so that later stages find its memory. A policy made of it stays good. */
+void scb_rulebook_free_pages(struct rulebook *book);
+
+/* The first three, for the entries that a profile selects. The book points into the profile. */
 int scb_rulebook_of(struct rulebook *book, const struct profile *profile, enum reading reading,
                     struct arena *arena);
 
