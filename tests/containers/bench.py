@@ -1,4 +1,4 @@
-"""Times `crun run` of /bin/true with no filter, with a profile, and with the profile annotated.
+"""Times `crun run` of /bin/true with no filter, with a profile, through a launcher and annotated.
 
 Every crun and every case takes a turn in each round, in a shuffled order. "Added" is the median,
 over the rounds, of a case's time less that of "no filter" in the same crun. Intervals are 95%
@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import median
 
 import bundles
+import drop_in
 from harness import SCBPF
 
 WARM_UP_ROUNDS = 5
@@ -24,6 +25,7 @@ RESAMPLES = 400
 CASES = {
     "no filter": "no linux.seccomp",
     "profile": "linux.seccomp holds the resolved profile",
+    "launcher": "the same, through the launcher of scbpf node, with a cache hit",
     "annotated": "the same config.json, profile included, after scbpf annotate",
     "annotate + run": "the same, but each start first runs scbpf annotate, with a cache hit",
 }
@@ -47,10 +49,9 @@ def spawn(*commands):
 class Bench:
     def __init__(self, profile, programs):
         directory = bundles.enter_private_mounts()
-        # For annotate, and for a crun that links the library.
-        os.environ.update(SCBPF_CACHE_DIR=str(directory / "cache"), SCBPF_SYSTEM_DIR="")
         root = bundles.make_root(directory / "root")
         self.runtimes = [bundles.Runtime(program, directory, root) for program in programs]
+        self.launchers = {each: drop_in.make_launcher(each.path) for each in self.runtimes}
         self.config = bundles.configuration(root, ["true"], bundles.resolve(profile))
         self.bundles = {case: bundles.write_bundle(directory / case, self.config) for case in CASES}
         bundles.write_bundle(self.bundles["no filter"], bundles.configuration(root, ["true"]))
@@ -61,7 +62,8 @@ class Bench:
         if case == "annotate + run":
             bundles.write_bundle(bundle, self.config)
             elapsed = spawn([*SCBPF, "annotate", str(bundle)])
-        return elapsed + spawn(runtime.run_command(bundle))
+        program = self.launchers[runtime] if case == "launcher" else runtime.path
+        return elapsed + spawn([program, *runtime.run_command(bundle)[1:]])
 
     def measure(self, runs):
         turns = [(runtime, case) for runtime in self.runtimes for case in CASES]
@@ -70,6 +72,7 @@ class Bench:
             {turn: self.time_once(*turn) for turn in shuffler.sample(turns, len(turns))}
             for _ in range(WARM_UP_ROUNDS + runs)
         ]
+        drop_in.assert_no_fall_back()
         return rounds[WARM_UP_ROUNDS:]
 
     def describe(self):
@@ -105,7 +108,7 @@ def summarise_case(rounds, runtime, case, first):
     result = {"median_ms": median(times[runtime, case] for times in rounds)}
     if case != "no filter":
         result["added_ms"] = estimate(rounds, extra)
-    if case.startswith("annotate"):
+    if case not in ("no filter", "profile"):
         result["fraction_of_profile"] = fraction(runtime)
     if case == "profile" and runtime != first:
         result["fraction_of_first_crun"] = fraction(first)
@@ -121,10 +124,11 @@ def summarise(rounds, runtime, first):
     }
 
 
-def print_text(report):
-    def interval(figure):
-        return "{value:.2f} ({low:.2f} to {high:.2f})".format(**figure) if figure else ""
+def interval(figure):
+    return "{value:.2f} ({low:.2f} to {high:.2f})".format(**figure) if figure else ""
 
+
+def print_text(report):
     def row(*cells):
         print("  {:16}{:>9}  {:26}{}".format(*cells).rstrip())
 

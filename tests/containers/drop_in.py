@@ -1,12 +1,15 @@
-"""Puts the drop-in under the system's own programs, in this process's private mount namespace."""
+"""Puts scbpf under the system's own programs, in this process's private mount namespace."""
 
 import contextlib
+import functools
+import json
 import os
 import re
 import subprocess
+import time
 
 import bundles
-from harness import BUILD
+from harness import BUILD, SCBPF
 
 LIBRARY = BUILD / "lib/scbpf-seccomp/libseccomp.so.2"
 
@@ -39,13 +42,37 @@ class Switch:
         return {"libseccomp": contextlib.nullcontext, "drop-in": self.on}
 
 
+def make_launcher(runtime):
+    """On disk, as on a node."""
+    hide_node_state()
+    folder = bundles.scratch_directory()
+    bundles.output_of(*SCBPF, "node", "enable", runtime, "--dir", folder)
+    return str(folder / os.path.basename(runtime))
+
+
+@functools.cache
+def hide_node_state():
+    """For engines and launchers. The cache is on disk, as on a node."""
+    for place in ("/run", "/dev/shm", "/var/lib"):
+        bundles.mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", place)
+    os.environ.update(SCBPF_CACHE_DIR=str(bundles.scratch_directory()), SCBPF_SYSTEM_DIR="")
+
+
+def assert_no_fall_back():
+    status = json.loads(bundles.output_of(*SCBPF, "node", "status", "--json"))
+    assert not any(each["fallbacks"] for each in status["runtimes"]), status
+
+
 @contextlib.contextmanager
-def running(runtime, bundle, name):
+def started(command):
     """A container that lives until the block ends. Its command must be WAITING."""
-    command = runtime.command("run", "--bundle", bundle, name)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as container:
-        assert container.stdout.readline() == b"up\n", f"{name} did not start"
+        assert container.stdout.readline() == b"up\n", f"it did not start: {command}"
         yield
+
+
+def running(runtime, bundle, name):
+    return started(runtime.command("run", "--bundle", bundle, name))
 
 
 WAITING = ("sh", "-c", "echo up; cat")
@@ -54,16 +81,15 @@ WAITING = ("sh", "-c", "echo up; cat")
 class Podman:
     """Runs a root folder, with no image, no network and none of the machine's own state."""
 
-    def __init__(self, directory, root):
+    def __init__(self, directory, root, runtime="crun"):
+        hide_node_state()
         self.root = root
         self.words = [
             bundles.program_path("podman"),
             *("--root", directory / "podman/storage", "--runroot", "/run/podman"),
             *("--storage-driver", "vfs", "--cgroup-manager", "cgroupfs"),
-            *("--events-backend", "none", "--runtime", bundles.program_path("crun")),
+            *("--events-backend", "none", "--runtime", bundles.program_path(runtime)),
         ]
-        for place in ("/run", "/dev/shm", "/var/lib"):
-            bundles.mount("-t", "tmpfs", "tmpfs", place)
         bundles.output_of(*self.run_command("unconfined", "true"), stdin=subprocess.DEVNULL)
 
     def run_command(self, profile, *command):
@@ -76,3 +102,22 @@ class Podman:
             *("--rootfs", self.root, *command),
         ]
         return list(map(str, words))
+
+
+@contextlib.contextmanager
+def containerd(directory):
+    """Runs the daemon, and gives the path of ctr."""
+    hide_node_state()
+    settings = directory / "containerd.toml"
+    plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]
+    settings.write_text(f"version = 2\ndisabled_plugins = {json.dumps(plugins)}\n")
+    ctr = bundles.program_path("ctr")
+    command = [bundles.program_path("containerd"), "--config", settings]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
+        try:
+            while not os.path.exists("/run/containerd/containerd.sock") and daemon.poll() is None:
+                time.sleep(0.02)
+            bundles.output_of(ctr, "version")
+            yield ctr
+        finally:
+            daemon.terminate()

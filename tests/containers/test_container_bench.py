@@ -18,8 +18,10 @@ class Bench(Case):
     def test_reports_each_crun_and_case(self):
         report = json.loads(self.bench("--json", "--crun", "crun", "--crun", "crun"))
         self.assertEqual([list(crun["cases"]) for crun in report["cruns"]], [list(bench.CASES)] * 2)
-        none, profile, annotated, again = (b["config_bytes"] for b in report["bundles"].values())
-        self.assertTrue(none < profile < annotated == again)
+        none, profile, same, annotated, again = (
+            each["config_bytes"] for each in report["bundles"].values()
+        )
+        self.assertTrue(none < profile == same < annotated == again)
         self.assertEqual(
             report["instructions"], self.json("compile", "profile.json")["instructions"]
         )
