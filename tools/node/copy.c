@@ -1,8 +1,10 @@
 #include "node/copy.h"
 
 #include <glob.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
 
 #include "cli/terminal.h"
 #include "node/files.h"
@@ -91,6 +93,17 @@ static void warn_of_apparmor(struct arena *arena, const struct settings *setting
     globfree(&found);
 }
 
+/* runc 1.1 takes a program on a tmpfs for an unsealed file in memory. */
+static void warn_of_tmpfs(const char *folder, const struct settings *settings)
+{
+    struct statfs system;
+    if (strcmp(settings->name, "runc") == 0 && statfs(folder, &system) == 0 &&
+        system.f_type == TMPFS_MAGIC)
+        complain("%s is on a tmpfs, where runc may copy itself again at each start; a --dir on "
+                 "disk is faster",
+                 folder);
+}
+
 bool make_copy(struct arena *arena, const char *launcher, struct settings *settings)
 {
     const char *runtime = settings->runtime.path;
@@ -114,6 +127,7 @@ bool make_copy(struct arena *arena, const char *launcher, struct settings *setti
         return false;
     }
     warn_of_apparmor(arena, settings);
+    warn_of_tmpfs(folder, settings);
     return publish_draft(draft, settings->copy.path) && stamp(&settings->copy) &&
            stamp(&settings->drop_in);
 }
