@@ -13,8 +13,11 @@ import tempfile
 import textwrap
 import time
 from pathlib import Path
+from unittest import mock
 
 import nodes
+from guides import GuideCase
+from harness import BUILD, SOURCE
 from nodes import BIN, PROFILE, NodeCase, bundles, maker_of_filter
 
 CLONE_NEWNET = 0x40000000
@@ -32,12 +35,23 @@ restrict_oom_score_adj = true
 [plugins."io.containerd.grpc.v1.cri".containerd]
 snapshotter = "native"
 """
-PODMAN = "podman --storage-driver vfs --cgroup-manager cgroupfs --events-backend none".split()
-PODMAN_RUN = [
-    *PODMAN,
-    *"run --interactive --network none --pids-limit 0 --log-driver none".split(),
-    *"--ulimit nofile=1024 --ulimit nproc=1024".split(),
-]
+PODMAN_SETTINGS = """
+[containers]
+cgroups = "{cgroups}"
+pids_limit = 0
+netns = "none"
+log_driver = "none"
+default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
+[engine]
+cgroup_manager = "cgroupfs"
+events_logger = "none"
+"""
+STORAGE_SETTINGS = """
+[storage]
+driver = "vfs"
+graphroot = "/var/lib/containers/storage"
+runroot = "/run/containers/storage"
+"""
 
 
 def lines_for(engine, printed):
@@ -111,13 +125,24 @@ def eventually(action):
 
 
 class EngineCase(NodeCase):
+    # crun 1.8 needs CAP_SYS_RESOURCE to deny devices in a cgroup, as it would for a pod too.
+    cgroups = "disabled"
+
     def setUp(self):
         super().setUp()
         self.profile = self.write("profile.json", PROFILE)
-        for name in "upper", "work":
-            (self.dir / name).mkdir()
-        layers = f"lowerdir=/etc,upperdir={self.dir}/upper,workdir={self.dir}/work"
-        self.mount("-t", "overlay", "-o", layers, "overlay", "/etc")
+        self.overlay("/etc")
+
+    def overlay(self, folder):
+        upper, work = (tempfile.mkdtemp(dir=self.dir) for _ in range(2))
+        os.chmod(upper, 0o755)
+        layers = f"lowerdir={folder},upperdir={upper},workdir={work}"
+        self.mount("-t", "overlay", "-o", layers, "overlay", folder)
+
+    def configure_podman(self):
+        self.write("/etc/containers/storage.conf", STORAGE_SETTINGS)
+        settings = PODMAN_SETTINGS.format(cgroups=self.cgroups)
+        self.write("/etc/containers/containers.conf.d/test.conf", settings)
 
     def point(self, engine, printed, more=""):
         file, lines = lines_for(engine, printed)
@@ -151,7 +176,8 @@ class Engines:
         self.assertEqual(maker_of_filter([*run, *option, f"{NAME}-later"]), "libseccomp")
 
     def test_podman(self):
-        start = [*PODMAN_RUN, "--cgroups", self.cgroups]
+        self.configure_podman()
+        start = "podman", "run", "--interactive"
         run = [*start, "--rm", "--security-opt", f"seccomp={self.profile}"]
         probe = "--rootfs", root, "probe"
         self.assertEqual(maker_of_filter([*run, "--runtime", self.name, *probe]), "libseccomp")
@@ -160,10 +186,10 @@ class Engines:
 
         # With Podman's own profile.
         bundles.output_of(*start, "--detach", "--name", "web", "--rootfs", root, "cat")
-        self.addCleanup(bundles.output_of, *PODMAN, "rm", "--force", "--time", "0", "web")
+        self.addCleanup(bundles.output_of, "podman", "rm", "--force", "--time", "0", "web")
         self.assertEqual(self.status(BIN / self.name)["fallbacks"], 0)
         self.scbpf("node", "disable")
-        self.assertEqual(bundles.output_of(*PODMAN, "exec", "web", "sh", "-c", "echo up"), "up\n")
+        self.assertEqual(bundles.output_of("podman", "exec", "web", "sh", "-c", "echo up"), "up\n")
         self.assertEqual(maker_of_filter([*run, *probe]), "libseccomp")
 
     def test_the_lines_for_docker_are_json(self):
@@ -174,8 +200,6 @@ class Engines:
 
 class Crun(Engines, EngineCase):
     name = "crun"
-    # crun 1.8 needs CAP_SYS_RESOURCE to deny devices in a cgroup, as it would for a pod too.
-    cgroups = "disabled"
 
 
 class Runc(Engines, EngineCase):
@@ -207,6 +231,20 @@ class Runc(Engines, EngineCase):
         call_cri("StopPodSandbox", field(1, pod))
 
 
+class Guide(EngineCase, GuideCase):
+    def test_its_commands_print_what_it_shows(self):
+        if not Path("/usr/lib/x86_64-linux-gnu/libseccomp.so.2.5.4").exists():
+            self.skipTest("the guide shows the output of Debian 12 on x86_64")
+        self.overlay("/usr/lib")
+        self.configure_podman()
+        bundles.output_of("tar", "--create", "--file", self.dir / "image.tar", "-C", root, ".")
+        bundles.output_of("podman", "import", self.dir / "image.tar", "busybox")
+        self.addCleanup(bundles.output_of, "podman", "rm", "--all", "--force", "--time", "0")
+        with mock.patch.dict(os.environ, PATH=f"{BUILD}/bin:/usr/sbin:/usr/bin"):
+            del os.environ["SCBPF_SYSTEM_DIR"]
+            self.follow((SOURCE / "docs/operators.md").read_text())
+
+
 def prepare(directory):
     global root
     for program in "containerd", "ctr", "curl", "podman":
@@ -220,6 +258,8 @@ def prepare(directory):
     atexit.register(bundles.output_of, "find", subtree, "-type", "d", "-delete")
     bundles.mount("--bind", subtree, bundles.CGROUPS)
     root = bundles.make_root(directory / "root")
+    for name in "echo", "sleep":
+        (root / "bin" / name).symlink_to("busybox")
     bundles.Runtime("runc", directory, root)
 
 
