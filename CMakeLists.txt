@@ -7,6 +7,7 @@ project(scbpf VERSION ${version} LANGUAGES C
 
 include(GNUInstallDirs)
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
+option(SCBPF_DROP_IN_ONLY "Build only the drop-in libseccomp, which needs no other library" OFF)
 option(SCBPF_WERROR "Treat compiler warnings as errors" OFF)
 set(SCBPF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(SCBPF_SYSTEM_DIR /usr/lib/scbpf CACHE STRING "The built-in read-only system store")
@@ -31,6 +32,15 @@ target_compile_options(scbpf_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wcast-qual -Wformat=2 -Wundef -Wvla
   -Wmissing-prototypes -Wstrict-prototypes -Wwrite-strings $<$<BOOL:${SCBPF_WERROR}>:-Werror>)
 
+if(SCBPF_DROP_IN_ONLY)
+  add_subdirectory(gperf)
+  add_subdirectory(lib/core)
+  add_subdirectory(lib/dropin)
+  include(pkgconfig/drop-in.cmake)
+  include(pkgconfig/cpack.cmake)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
 set(SCBPF_REQUIRES "libseccomp>=2.5.0" lmdb "json-c>=0.15")
 pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET ${SCBPF_REQUIRES})
@@ -49,4 +59,6 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(pkgconfig/drop-in.cmake)
+include(pkgconfig/tarball.cmake)
 include(pkgconfig/cpack.cmake)

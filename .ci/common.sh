@@ -117,7 +117,7 @@ need_build() {
     build "$BUILD_DIR" -DBUILD_TESTING=ON
 }
 
-# The cross build that two stages share.
+# The cross build that three stages share.
 need_aarch64_build() {
     grep -qx arm64 <(dpkg --print-foreign-architectures) || as_root dpkg --add-architecture arm64
     need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \

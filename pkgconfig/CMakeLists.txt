@@ -22,22 +22,3 @@ install(FILES
 foreach(export scbpf-shared scbpf-static)
   install(EXPORT ${export} NAMESPACE scbpf:: DESTINATION ${package_dir} COMPONENT development)
 endforeach()
-
-# Builds choose by this version what to use from seccomp.h, so it is the header's. The drop-in has
-# nothing past 2.6.1.
-set(drop_in_pc_version ${DEPS_libseccomp_VERSION})
-if(drop_in_pc_version VERSION_GREATER 2.6.1)
-  set(drop_in_pc_version 2.6.1)
-endif()
-set(drop_in_dir ${CMAKE_INSTALL_LIBDIR}/scbpf-seccomp)
-configure_file(libseccomp.pc.in drop-in/libseccomp.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/drop-in/libseccomp.pc DESTINATION ${drop_in_dir}/pkgconfig
-  COMPONENT dropin)
-install(TARGETS scbpf_seccomp scbpf_seccomp_static DESTINATION ${drop_in_dir} COMPONENT dropin)
-
-# Only the package that switches the drop-in on holds this. ldconfig reads such files in the order
-# of their names, and the first folder with a library wins.
-cmake_path(ABSOLUTE_PATH drop_in_dir BASE_DIRECTORY /usr OUTPUT_VARIABLE packaged_drop_in_dir)
-file(CONFIGURE OUTPUT drop-in/00-scbpf-seccomp.conf CONTENT "@packaged_drop_in_dir@\n")
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/drop-in/00-scbpf-seccomp.conf DESTINATION /etc/ld.so.conf.d
-  COMPONENT switch EXCLUDE_FROM_ALL)

@@ -1,17 +1,20 @@
 # shellcheck shell=bash
-DROP_IN_GUIDE=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../docs/drop-in.md")
+DOCS=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../docs")
 
-# recipe HEADING prints the shell blocks under that heading of docs/drop-in.md.
+# recipe HEADING [TEXT] prints the shell blocks under that heading, or those of them that hold the
+# text. GUIDE names the page.
 recipe() {
-    awk -v heading="$1" '/^```/ { fenced = !fenced; wanted = here && $0 == "```sh"; next }
+    awk -v heading="$1" -v text="${2:-}" '
+        /^```/ && wanted && (text == "" || index(block, text)) { printf "%s", block; found = 1 }
+        /^```/ { fenced = !fenced; wanted = here && $0 == "```sh"; block = ""; next }
         !fenced && sub(/^#+ /, "") { here = $0 == heading }
-        wanted { print; found = 1 }
-        END { exit !found }' "$DROP_IN_GUIDE"
+        wanted { block = block $0 "\n" }
+        END { exit !found }' "$DOCS/${GUIDE:-drop-in.md}"
 }
 
-# follow HEADING runs them.
+# follow HEADING [TEXT] runs them.
 follow() {
     local commands
-    commands=$(recipe "$1") || commands="echo 'docs/drop-in.md has no recipe: $1' >&2; false"
+    commands=$(recipe "$@") || commands="echo '${GUIDE:-drop-in.md} has no recipe: $*' >&2; false"
     bash -e -o pipefail -c "$commands"
 }
