@@ -206,8 +206,8 @@ class Crun(LauncherCase):
             self.assert_stock("memory", prepare=limit(resource.RLIMIT_DATA, 2 << 20))
 
     @contextlib.contextmanager
-    def stuck_look_up(self):
-        """A lease stops whoever opens the file. Gives the pid of the launcher's child."""
+    def stuck_launcher(self):
+        """A lease stops whoever opens the file."""
         self.addCleanup(signal.signal, signal.SIGIO, signal.signal(signal.SIGIO, signal.SIG_IGN))
         with self.config.open() as held:
             fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
@@ -222,6 +222,12 @@ class Crun(LauncherCase):
             while fcntl.fcntl(held, fcntl.F_GETLEASE) == fcntl.F_WRLCK:
                 self.assertIsNone(process.poll())
                 time.sleep(0.002)
+            yield process
+
+    @contextlib.contextmanager
+    def stuck_look_up(self):
+        """Gives the pid of the launcher's child."""
+        with self.stuck_launcher() as process:
             yield int(bundles.output_of("pgrep", "--parent", str(process.pid)))
             output, errors = process.communicate(timeout=30)
         facts = nodes.facts_in(output)
@@ -233,6 +239,11 @@ class Crun(LauncherCase):
         with self.stuck_look_up() as child:
             os.kill(child, signal.SIGBUS)
         self.assert_logged(f"died of signal {signal.SIGBUS:d}")
+
+    def test_a_look_up_ends_with_its_launcher(self):
+        with self.stuck_launcher() as process:
+            process.kill()
+            process.communicate(timeout=30)
 
     def test_a_look_up_that_hangs(self):
         with self.stuck_look_up():

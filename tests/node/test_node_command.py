@@ -178,6 +178,11 @@ class Command(NodeCase):
             shutil.copy(BUILD / name, tree / name)
         enable = [*SCBPF[:-1], tree / "bin/scbpf", "node", "enable", self.install("youki")]
         bundles.output_of(*enable)
+        template = tree / "lib/scbpf-node/launcher"
+        template.write_bytes(b"JUNK" + template.read_bytes()[4:])
+        with self.assertRaisesRegex(bundles.Unavailable, "does not run"):
+            bundles.output_of(*enable[:-1], self.install("crun"))
+        self.assertFalse((BIN / "crun").exists())
         shutil.rmtree(tree / "lib")
         with self.assertRaisesRegex(bundles.Unavailable, "launcher is missing"):
             bundles.output_of(*enable)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -70,9 +71,11 @@ static enum outcome annotate(const char *folder, const char *config, int copy)
     return ANNOTATED;
 }
 
-/* The engine must not see a message of the child's, nor find its core in the bundle. */
-static void keep_quiet(void)
+/* The engine must not see a message of the child's, find its core in the bundle, or wait for it to
+ * close a pipe after the launcher was killed. */
+static void hide_child(void)
 {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(STDERR_FILENO);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
@@ -119,7 +122,7 @@ bool write_annotated(const char *folder, const char *config, int copy)
 
     const pid_t child = fork();
     if (child == 0) {
-        keep_quiet();
+        hide_child();
         _exit((int)annotate(folder, config, copy));
     }
     const enum outcome outcome =

@@ -46,9 +46,7 @@ static struct entry of_launcher(struct arena *arena, const char *launcher,
     return entry;
 }
 
-/* `is_first` says that the runtime's bare name would choose it. */
-static struct entry of_runtime(struct arena *arena, const char *path, bool is_first,
-                               const char *option)
+static struct entry of_runtime(struct arena *arena, const char *path, const char *option)
 {
     struct entry entry = {path, linkage_of(arena, path), .state = "unneeded"};
     if (entry.linkage.has_drop_in) {
@@ -57,8 +55,7 @@ static struct entry of_runtime(struct arena *arena, const char *path, bool is_fi
         entry.state = "unreachable";
     } else {
         entry.state = "off";
-        entry.advice = TAKE_TEXT(arena, "run 'scbpf node enable %s%s'",
-                                 is_first ? runtime_name_of(path) : path, option);
+        entry.advice = TAKE_TEXT(arena, "run 'scbpf node enable %s%s'", path, option);
     }
     return entry;
 }
@@ -82,9 +79,8 @@ static void add_entries(struct arena *arena, entry_list *entries, const char *na
         bool is_listed = false;
         for (size_t j = before; j < entries->count; j++)
             is_listed |= names_same_file(entries->items[j].path, paths.items[i]);
-        const bool is_first = entries->count == before;
         if (!is_listed)
-            must(PUSH(arena, entries, of_runtime(arena, paths.items[i], is_first, option)));
+            must(PUSH(arena, entries, of_runtime(arena, paths.items[i], option)));
     }
     free(paths.items);
 }

@@ -32,8 +32,16 @@ static int write_launcher(struct arena *arena, const char *launcher, const char 
     if (strcmp(settings->name, "crun") != 0 && !make_copy(arena, launcher, settings))
         return EXIT_FAILURE;
     const char *draft = TAKE_TEXT(arena, "%s/.draft", parent_of(arena, launcher));
-    return !(write_draft(draft, bytes) && label_draft(draft, runtime) &&
-             publish_draft(draft, launcher));
+    if (!write_draft(draft, bytes) || !label_draft(draft, runtime))
+        return EXIT_FAILURE;
+    /* Nothing stands behind a launcher that cannot start, as when a policy forbids unknown files.
+     */
+    const struct printed tried = output_of(arena, (const char *[]){draft, "--help", NULL});
+    if (!tried.succeeded) {
+        unlink(draft);
+        return complain("a launcher does not run at %s: %s", launcher, tried.text);
+    }
+    return publish_draft(draft, launcher) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* The absolute path that a link holds, or NULL. */
