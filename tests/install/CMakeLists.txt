@@ -4,7 +4,7 @@ set(environment CC=${CMAKE_C_COMPILER} CMAKE_COMMAND=${CMAKE_COMMAND} SCBPF_SANI
 foreach(suite installed drop_in_installed layout completions abi_check)
   scbpf_python_test(${suite} LABELS kernel ENVIRONMENT ${environment})
 endforeach()
-scbpf_python_test(manual ENVIRONMENT ${environment})
+scbpf_python_test(manual LABELS kernel ENVIRONMENT ${environment})
 scbpf_python_test(skips ENVIRONMENT ${environment})
 
 # The tests build these against an installed tree; this keeps them under the warnings and the linter.
