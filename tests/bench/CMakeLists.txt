@@ -6,16 +6,17 @@ if(SCBPF_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT HAVE_GLIBC_ALLOCATOR)
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# Bound at start, so that no contender is charged for the dynamic linker's lazy look-ups.
-function(add_probe name meter)
+# Bound `now`, a probe charges no contender for the dynamic linker's look-ups.
+function(add_probe name meter binding)
   add_executable(probe_${name} probe.c ${meter})
   target_link_libraries(probe_${name} PRIVATE scbpf scbpf_fixtures scbpf_warnings)
-  target_link_options(probe_${name} PRIVATE LINKER:-z,now)
+  target_link_options(probe_${name} PRIVATE LINKER:-z,${binding})
 endfunction()
 
-add_probe(heap meter_heap.c)
-add_probe(time meter_time.c)
-add_probe(cpu meter_time.c)
+add_probe(heap meter_heap.c now)
+add_probe(time meter_time.c now)
+add_probe(lazy meter_time.c lazy)
+add_probe(cpu meter_time.c now)
 target_compile_definitions(probe_cpu PRIVATE METER_CLOCK=CLOCK_THREAD_CPUTIME_ID)
 
 add_executable(peak peak.c)

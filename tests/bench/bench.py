@@ -193,6 +193,7 @@ class Bench:
             yield Contender("drop-in", f"start, {library}", start, "start, libseccomp")
         for name, meter, runtime, unit in (
             ("as crun calls it", "time", "crun", "us"),
+            ("bound lazily", "lazy", "crun", "us"),
             ("as runc calls it", "time", "runc", "us"),
             ("heap, as crun calls it", "heap", "crun", "KiB"),
         ):

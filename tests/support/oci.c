@@ -234,15 +234,40 @@ static struct sock_fprog compile_for(const struct library *library,
     return program;
 }
 
-static const struct library linked = {.init = seccomp_init,
-                                      .release = seccomp_release,
-                                      .attr_set = seccomp_attr_set,
-                                      .arch_resolve_name = seccomp_arch_resolve_name,
-                                      .arch_add = seccomp_arch_add,
-                                      .arch_remove = seccomp_arch_remove,
-                                      .syscall_resolve_name = seccomp_syscall_resolve_name,
-                                      .rule_add_array = seccomp_rule_add_array,
-                                      .export_bpf = seccomp_export_bpf};
+/* These call by name, as a runtime does: a function whose address is taken is never bound lazily. */
+#define CALL(type, name, parameters, ...)                                                          \
+    static type call_##name parameters                                                             \
+    {                                                                                              \
+        return seccomp_##name(__VA_ARGS__);                                                        \
+    }
+
+/* clang-format off */
+CALL(scmp_filter_ctx, init, (uint32_t action), action)
+CALL(uint32_t, arch_resolve_name, (const char *name), name)
+CALL(int, arch_add, (scmp_filter_ctx filter, uint32_t arch), filter, arch)
+CALL(int, arch_remove, (scmp_filter_ctx filter, uint32_t arch), filter, arch)
+CALL(int, attr_set, (scmp_filter_ctx filter, enum scmp_filter_attr attribute, uint32_t value),
+     filter, attribute, value)
+CALL(int, syscall_resolve_name, (const char *name), name)
+CALL(int, rule_add_array, (scmp_filter_ctx filter, uint32_t action, int syscall, unsigned count,
+                           const struct scmp_arg_cmp *args), filter, action, syscall, count, args)
+CALL(int, export_bpf, (scmp_filter_ctx filter, int fd), filter, fd)
+/* clang-format on */
+
+static void call_release(scmp_filter_ctx filter)
+{
+    seccomp_release(filter);
+}
+
+static const struct library linked = {.init = call_init,
+                                      .release = call_release,
+                                      .attr_set = call_attr_set,
+                                      .arch_resolve_name = call_arch_resolve_name,
+                                      .arch_add = call_arch_add,
+                                      .arch_remove = call_arch_remove,
+                                      .syscall_resolve_name = call_syscall_resolve_name,
+                                      .rule_add_array = call_rule_add_array,
+                                      .export_bpf = call_export_bpf};
 
 struct sock_fprog compile_as_runtime(const struct scbpf_profile *profile, bool tree)
 {
