@@ -131,6 +131,7 @@ function pseudo_numbers(    r, seen) {
 function hash(c,    r, other) {
     for (r = 1; r <= columns; r++) if (column[r] == compat[column[c]]) other = r
     print "%language=ANSI-C\n%struct-type\n%readonly-tables\n%global-table\n%pic\n%enum"
+    print "%compare-lengths"
     print "%define initializer-suffix ,0\n%define lookup-function-name find"
     print "%{\n#include <string.h>\n#include \"syscall_table.h\""
     print "struct word;\nstatic const struct word *find(const char *, size_t);\n%}"
@@ -140,7 +141,8 @@ function hash(c,    r, other) {
     printf "%%%%\nint scb_find_%s(const char *name, size_t length)\n{\n", column[c]
     print "    const struct word *word = find(name, length);\n    return word ? word->index : -1;\n}"
     printf "\nvoid scb_preload_%s(void)\n{\n", column[c]
-    print "    preload(stringpool, sizeof stringpool_contents);\n    preload(wordlist, sizeof wordlist);\n}"
+    print "    preload(stringpool, sizeof stringpool_contents);\n    preload(wordlist, sizeof wordlist);"
+    print "    preload(lengthtable, sizeof lengthtable);\n}"
 }
 
 END {

@@ -31,6 +31,10 @@ const struct multiplexed *scb_multiplexed_find(int name)
 
 uint32_t scb_slot_from(struct syscall_table table, uint32_t number)
 {
+    /* The newer syscalls run on without gaps up to the last. */
+    const uint32_t guess = table.count - 1 - (table.rows[table.count - 1].number - number);
+    if (guess < table.count && table.rows[guess].number == number)
+        return guess;
     uint32_t low = 0;
     uint32_t high = table.count;
     while (low < high) {

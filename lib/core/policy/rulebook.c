@@ -21,21 +21,12 @@ int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, enum read
     return 0;
 }
 
-int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule)
+int scb_rulebook_add_conditional(struct rulebook *book, uint32_t name, const struct rule *rule)
 {
-    struct page *page = &book->pages[name];
-    page->named = true;
-    if (rule->verdict == book->default_verdict || page->place)
-        return 0;
-    const uint32_t place = ++book->places;
-    if (!rule->count) {
-        *page = (struct page){rule->verdict, place, (uint16_t)rule->entry, true, false};
-        return 0;
-    }
-    page->conditional = true;
+    book->pages[name].conditional = true;
     struct rule placed = *rule;
     placed.syscall = name;
-    placed.place = place;
+    placed.place = book->places;
     return PUSH(book->arena, &book->rules, placed);
 }
 

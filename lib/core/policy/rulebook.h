@@ -37,7 +37,19 @@ struct ruling {
  * `extra_names` follow the table's, and stand for numbers that it lacks. */
 int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, enum reading reading,
                       size_t extra_names, struct arena *arena);
-int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule);
+int scb_rulebook_add_conditional(struct rulebook *book, uint32_t name, const struct rule *rule);
+static inline int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule)
+{
+    struct page *page = &book->pages[name];
+    page->named = true;
+    if (rule->verdict == book->default_verdict || page->place)
+        return 0;
+    const uint32_t place = ++book->places;
+    if (rule->count)
+        return scb_rulebook_add_conditional(book, name, rule);
+    *page = (struct page){rule->verdict, place, (uint16_t)rule->entry, true, false};
+    return 0;
+}
 int scb_rulebook_close(struct rulebook *book);
 
 /* Ends a book's use early, so that later stages find its memory. A policy made of it stays good. */

@@ -395,32 +395,43 @@ static bool select_along(struct bdds *bdds, struct bit_test test, bdd inside, bd
     const struct bit_field field = test.field;
     const uint64_t value = test.value;
     const uint32_t lowest = bdds->order.place[field.operand] * 64U + 63 - field.shift;
+    const bool below_is_inside = test.sides & BELOW;
+    const bool above_is_inside = test.sides & ABOVE;
     bdd off_path[64];
     uint64_t untested = field.mask;
-    for (uint32_t next = first_variable(bdds, inside, first_variable(bdds, outside, END));
-         untested && next <= lowest - (unsigned)__builtin_ctzll(untested);
-         next = first_variable(bdds, inside, first_variable(bdds, outside, END))) {
+    const uint32_t last = untested ? lowest - (unsigned)__builtin_ctzll(untested) : 0;
+    while (untested) {
+        const uint32_t next = first_variable(bdds, inside, first_variable(bdds, outside, END));
+        if (next > last)
+            break;
         const unsigned bit = 63U - (unsigned)__builtin_clzll(untested);
         untested ^= UINT64_C(1) << bit;
         const uint32_t variable = lowest - bit;
         if (next < variable)
             return false;
-        const bool in_value = value >> bit & 1;
-        const bool others_are_inside = test.sides & (in_value ? BELOW : ABOVE);
-        off_path[bit] = given(bdds, others_are_inside ? inside : outside, variable, !in_value);
-        inside = given(bdds, inside, variable, in_value);
-        outside = given(bdds, outside, variable, in_value);
+        if (value >> bit & 1) {
+            off_path[bit] = given(bdds, below_is_inside ? inside : outside, variable, false);
+            inside = given(bdds, inside, variable, true);
+            outside = given(bdds, outside, variable, true);
+        } else {
+            off_path[bit] = given(bdds, above_is_inside ? inside : outside, variable, true);
+            inside = given(bdds, inside, variable, false);
+            outside = given(bdds, outside, variable, false);
+        }
     }
     /* Neither diagram tests the bits that are left, so at those only the side counts. */
-    const bdd below = test.sides & BELOW ? inside : outside;
-    const bdd above = test.sides & ABOVE ? inside : outside;
+    const bdd below = below_is_inside ? inside : outside;
+    const bdd above = above_is_inside ? inside : outside;
     bdd on_path = test.sides & AT ? inside : outside;
-    for (uint64_t left = field.mask; left; left &= left - 1) {
+    for (uint64_t left = untested; left; left &= left - 1) {
         const unsigned bit = (unsigned)__builtin_ctzll(left);
-        const bool is_untested = untested >> bit & 1;
-        on_path = value >> bit & 1
-                      ? branch(bdds, lowest - bit, is_untested ? below : off_path[bit], on_path)
-                      : branch(bdds, lowest - bit, on_path, is_untested ? above : off_path[bit]);
+        on_path = value >> bit & 1 ? branch(bdds, lowest - bit, below, on_path)
+                                   : branch(bdds, lowest - bit, on_path, above);
+    }
+    for (uint64_t left = field.mask ^ untested; left; left &= left - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(left);
+        on_path = value >> bit & 1 ? branch(bdds, lowest - bit, off_path[bit], on_path)
+                                   : branch(bdds, lowest - bit, on_path, off_path[bit]);
     }
     *result = on_path;
     return true;
