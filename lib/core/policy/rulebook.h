@@ -37,6 +37,7 @@ struct ruling {
  * `extra_names` follow the table's, and stand for numbers that it lacks. */
 int scb_rulebook_open(struct rulebook *book, uint32_t default_verdict, enum reading reading,
                       size_t extra_names, struct arena *arena);
+/* For scb_rulebook_add() alone, which is inline: most rules only fill in a page. */
 int scb_rulebook_add_conditional(struct rulebook *book, uint32_t name, const struct rule *rule);
 static inline int scb_rulebook_add(struct rulebook *book, uint32_t name, const struct rule *rule)
 {

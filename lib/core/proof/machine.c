@@ -311,8 +311,16 @@ struct region scb_machine_run(void *self, uint32_t arch, uint32_t number)
     machine->arch = arch;
     machine->number = number;
     machine->forked = false;
+    /* Most runs are a few comparisons from a waypoint to a return. The first instruction is no
+     * waypoint, since nothing is loaded there. */
+    const bool is_waypoint = state.pc != 0;
+    if (is_waypoint)
+        state.pc = search(machine, state.pc, state.mask);
+    const struct sock_filter *next = &machine->code[state.pc];
     bdd verdicts;
-    if (!settle(machine, &state, &verdicts))
+    if (next->code == RET && !is_stop(machine, state.pc))
+        verdicts = scb_bdd_value(machine->bdds, next->k);
+    else if (!settle(machine, &state, &verdicts))
         verdicts = explore_afresh(machine, state);
     return (struct region){machine->last_arch, machine->last_number, verdicts};
 }

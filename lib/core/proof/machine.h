@@ -31,8 +31,8 @@ struct machine {
     struct finished *finished; /* by pc */
     uint32_t round;            /* entries of `finished` from other rounds are void */
     uint32_t arch, number;
-    uint32_t last_arch, last_number; /* calls up to these go the same way so far */
-    struct waypoint trail[MOST_WAYPOINTS + 1];
+    uint32_t last_arch, last_number;           /* calls up to these go the same way so far */
+    struct waypoint trail[MOST_WAYPOINTS + 1]; /* and a spare place */
     size_t waypoints;
     bool forked;        /* in this run */
     bool read_the_call; /* a jump has tested the architecture or the number */
