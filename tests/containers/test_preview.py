@@ -128,6 +128,9 @@ class Preview(harness.Case):
         self.scbpf("annotate", "--no-cache", bundle)
         (crun,) = self.preview("--for", "crun", bundle / "config.json", status=0)
         self.assertIn("annotation", crun["unchanged_because"])
+        listens = self.write("listens.json", profile("ALLOW", DENY_VSOCK, listenerPath="/agent"))
+        (crun,) = self.preview("--for", "crun", listens, status=0)
+        self.assertIn("listener", crun["unchanged_because"])
 
     def test_containers_that_cannot_be_seen_are_trouble(self):
         """Not "nothing changes"."""

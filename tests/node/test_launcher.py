@@ -169,6 +169,7 @@ class Crun(LauncherCase):
             ("repeated", text.replace('"action"', '"action": "SCMP_ACT_LOG", "action"')),
             ("template key", text.replace('"action"', '"includes": {"caps": ["X"]}, "action"')),
             ("appears twice", '{"annotations": {}, "annotations": {}, ' + text[1:]),
+            ("listener", '{"annotations": {"run.oci.seccomp.receiver": "/a"}, ' + text[1:]),
             ("expected an object", '{"annotations": 1, ' + text[1:]),
             ("SCMP_ACT_NOTHING", text.replace("SCMP_ACT_ERRNO", "SCMP_ACT_NOTHING")),
             (

@@ -76,8 +76,9 @@ class ThroughTheLauncher:
         seccomp = profile("ALLOW", rule("mkdir mkdirat", "NOTIFY"), listenerPath=str(path))
         bundle = self.bundle("notified", seccomp, "mkdir", "/tmp/new")
         self.assertIn("Too many links", self.control("run", "--bundle", bundle, self.id).stderr)
-        self.assertEqual(agent.result()[0]["state"]["bundle"], str(bundle))
-        self.assertEqual(self.status(self.launcher)["fallbacks"], 0)
+        state = agent.result()[0]["state"]
+        self.assertEqual((state["bundle"], state.get("annotations", {})), (str(bundle), {}))
+        self.assertEqual(self.status(self.launcher)["fallbacks"], self.name == "crun")
 
     def test_a_full_disk(self):
         for place in "/var/cache", "/run":

@@ -67,6 +67,13 @@ bool fails_on_unknown_names(const struct node *config)
 
 char *launcher_problem(const struct document *document)
 {
+    /* crun sends an agent all annotations, and runc's example, which most copy, takes 4 KiB. */
+    if (document->listener_path ||
+        member_of(member_of(document->root, "annotations"), "run.oci.seccomp.receiver"))
+        return text_of("the profile has a listener, whose agent may refuse so long an annotation");
+    /* An engine writes the configuration for a bare profile. */
+    if (document->kind != DOCUMENT_CONFIG)
+        return NULL;
     if (document->root->source->laxity)
         return text_of("the configuration is not standard JSON");
     if (fails_on_unknown_names(document->root))

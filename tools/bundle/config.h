@@ -20,7 +20,7 @@ char *profile_problem(const struct document *document);
 /* Whether crun is to refuse a syscall that it does not know. It checks only while it compiles. */
 bool fails_on_unknown_names(const struct node *config);
 
-/* Why the launcher leaves a configuration to stock crun, or NULL. */
+/* Why the launcher leaves a configuration or a profile to stock crun, or NULL. */
 char *launcher_problem(const struct document *document);
 
 /* The whole text with the annotation set. */

@@ -194,12 +194,11 @@ static json_object *start_result(struct preview *preview, const char *name, cons
     return json;
 }
 
-/* An engine writes the configuration for a bare profile, so only a given one can be at fault. */
 static char *why_left_to_crun(const struct document *document)
 {
     if (key_of(member_of(document->root, "annotations"), CRUN_PROGRAM_ANNOTATION))
         return text_of("crun loads the program in the annotation, with or without the launcher");
-    return document->kind == DOCUMENT_CONFIG ? launcher_problem(document) : NULL;
+    return launcher_problem(document);
 }
 
 static enum outcome preview_under(struct preview *preview, const char *name,
