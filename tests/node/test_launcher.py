@@ -108,6 +108,11 @@ class Crun(LauncherCase):
         self.assertEqual(os.listdir(self.config.parent), ["config.json"])
         self.assertEqual(self.config.read_text(), json.dumps(CONFIG))
 
+    def test_a_relative_store_is_not_in_the_bundle(self):
+        self.annotated(*RUN, env={"SCBPF_CACHE_DIR": "cache"})
+        self.assertEqual(os.listdir(self.config.parent), ["config.json"])
+        self.assertTrue((self.dir / "cache").is_dir())
+
     def test_other_commands_pass_exactly(self):
         for words in [
             (),

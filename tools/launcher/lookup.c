@@ -44,8 +44,8 @@ static struct document *read_config(const char *path, struct arena *arena)
 static enum outcome annotate(const char *folder, const char *config, int copy)
 {
     struct arena arena = {0};
-    const struct document *document =
-        folder && chdir(folder) < 0 ? NULL : read_config(config, &arena);
+    const char *path = folder ? TAKE_TEXT(&arena, "%s/%s", folder, config) : config;
+    const struct document *document = read_config(path, &arena);
     if (!document || !document->root)
         return decline("the configuration is no regular file of JSON, or is longer than 2 MiB");
     const struct node *root = document->root;
