@@ -176,7 +176,7 @@ class Crun(LauncherCase):
             ("appears twice", '{"annotations": {}, "annotations": {}, ' + text[1:]),
             ("listener", '{"annotations": {"run.oci.seccomp.receiver": "/a"}, ' + text[1:]),
             ("expected an object", '{"annotations": 1, ' + text[1:]),
-            ("SCMP_ACT_NOTHING", text.replace("SCMP_ACT_ERRNO", "SCMP_ACT_NOTHING")),
+            ('"SCMP_ACT_NOTHING"', text.replace("SCMP_ACT_ERRNO", "SCMP_ACT_NOTHING")),
             (
                 "fail_unknown",
                 '{"annotations": {"run.oci.seccomp_fail_unknown_syscall": "1"}, ' + text[1:],
@@ -308,6 +308,14 @@ class Youki(LauncherCase):
     def test_a_copy_that_cannot_run(self):
         self.mount("--bind", "-o", "noexec", BIN / "youki.d", BIN / "youki.d")
         self.assert_stock("cannot be executed")
+
+    def test_a_rootless_engine_with_a_run_folder_of_its_own(self):
+        nodes.upgrade(self.runtime)
+        environment = os.environ | {"XDG_RUNTIME_DIR": str(self.dir)}
+        script = 'mount -t tmpfs tmpfs /run && exec "$0"'
+        unshare = "unshare", "--map-root-user", "--mount"
+        self.facts(*unshare, "sh", "-c", script, self.launcher, env=environment)
+        self.assertEqual(self.status(self.launcher, env=environment)["fallbacks"], 1)
 
     def test_the_log_is_bounded(self):
         nodes.upgrade(self.runtime)

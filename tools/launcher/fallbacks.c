@@ -9,8 +9,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "store/directory.h"
 
-enum { LOG_LIMIT = 256 * 1024, BILLION = 1000000000 };
+enum { LOG_LIMIT = 256 * 1024, LINE_SIZE = sizeof(struct text), BILLION = 1000000000 };
 enum owner { ROOT, USER };
 
 static int open_log(enum owner owner, const char *runtime, int flags)
@@ -31,9 +32,12 @@ static long long nanoseconds(struct timespec time)
 
 void log_fallback(const char *runtime, const char *reason)
 {
-    SCOPED_FD fd = -1;
-    for (enum owner owner = ROOT; owner <= USER && fd < 0; owner++)
-        fd = open_log(owner, runtime, O_WRONLY | O_APPEND | O_CREAT);
+    /* A rootless Docker has a /run of its own, which status cannot see. */
+    const bool is_rootless = scb_in_user_namespace();
+    const int flags = O_WRONLY | O_APPEND | O_CREAT;
+    SCOPED_FD fd = open_log(is_rootless ? USER : ROOT, runtime, flags);
+    if (fd < 0)
+        fd = open_log(is_rootless ? ROOT : USER, runtime, flags);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) ||
         !scb_may_write(2 * (size_t)LOG_LIMIT) ||
@@ -41,8 +45,9 @@ void log_fallback(const char *runtime, const char *reason)
         return;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    char line[sizeof(struct text) + 32];
-    snprintf(line, sizeof line, "%lld %s\n", nanoseconds(now), scb_printable(reason).chars);
+    char line[LINE_SIZE];
+    const size_t length = strnlen(reason, LINE_SIZE - 32);
+    snprintf(line, sizeof line, "%lld %.*s\n", nanoseconds(now), (int)length, reason);
     scb_write(fd, line, strlen(line));
 }
 
@@ -52,7 +57,7 @@ struct fallbacks fallbacks_since(const char *runtime, struct timespec start)
     for (enum owner owner = ROOT; owner <= USER; owner++) {
         const int fd = open_log(owner, runtime, O_RDONLY);
         FILE *log = fd >= 0 ? fdopen(fd, "r") : NULL;
-        for (char line[sizeof(struct text) + 32]; log && fgets(line, sizeof line, log);) {
+        for (char line[LINE_SIZE]; log && fgets(line, sizeof line, log);) {
             char *reason;
             const long long time = strtoll(line, &reason, 10);
             if (time < nanoseconds(start) || *reason++ != ' ')

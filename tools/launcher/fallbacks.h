@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* Never fails, allocates or waits. */
+/* Never fails, allocates or waits. The reason is one line. */
 void log_fallback(const char *runtime, const char *reason);
 
 struct fallbacks {
