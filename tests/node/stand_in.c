@@ -59,8 +59,8 @@ static void print_copy(const char *path)
 
 int main(int argc, char **argv)
 {
-    if (argc == 3 && strcmp(argv[2], "--help") == 0)
-        return puts("  -f, --config=FILE") < 0;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        puts("crun version 0.18");
     print_descriptors();
     print_signals();
     print_link("cwd", "/proc/self/cwd");

@@ -88,12 +88,15 @@ class Command(NodeCase):
             self.found(self.install("runc", BIN / "youki.d/youki"))["switch"], "unneeded"
         )
 
-    def test_a_script_and_a_crun_without_the_option(self):
+    def test_a_script_and_a_crun_that_ignores_the_annotation(self):
         self.write("usr/youki", "#!/bin/sh\n").chmod(0o755)
         self.assertEqual(self.found(self.dir / "usr/youki")["linking"], "unknown")
         self.refused("script", "youki")
-        self.install("crun", shutil.which("true"))
-        self.refused("--config", "crun")
+        crun = self.install("crun")
+        self.enable(crun)
+        crun.write_bytes(crun.read_bytes().replace(b"version 0.18", b"version 0.17"))
+        self.assertEqual(self.found(crun)["switch"], "unreachable")
+        self.refused("upgrade it", "crun")
 
     def test_a_run_path_of_the_runtime_s_own_is_kept(self):
         youki = self.install("youki")
@@ -164,6 +167,15 @@ class Command(NodeCase):
         for option, says in ("ro", "Read-only"), ("rw,noexec", "noexec"):
             bundles.output_of("mount", "-o", f"remount,{option}", folder)
             self.refused(says, "youki", "--dir", folder)
+
+    def test_a_launcher_in_a_folder_that_has_become_noexec(self):
+        crun = self.install("crun")
+        launcher = self.enable(crun)
+        self.mount("--bind", "-o", "noexec", BIN, BIN)
+        entry = self.found(crun)
+        self.assertEqual(entry["switch"], "broken")
+        self.follow(entry["advice"])
+        self.assertEqual(self.facts(launcher)["exe"], [str(crun)])
 
     def test_without_patchelf(self):
         self.install("youki")

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
 #include "cli/terminal.h"
 #include "node/files.h"
@@ -55,9 +54,6 @@ static int check_folder(struct arena *arena, const char *folder)
         return complain("another user could replace the runtime in %s, by writing to %s: choose "
                         "another --dir",
                         folder, unsafe);
-    struct statvfs system;
-    if (statvfs(folder, &system) == 0 && system.f_flag & ST_NOEXEC)
-        return complain("%s is mounted with noexec: choose another --dir", folder);
     return EXIT_SUCCESS;
 }
 

@@ -8,7 +8,7 @@
 #define NODE_DEFAULT_DIR NODE_STATE_DIR "/bin"
 
 /* Makes a folder, and any above it, and returns its real path. Complains and returns NULL unless
- * programs can run there, and only root and the caller can change it. */
+ * only root and the caller can change it. */
 const char *make_folder(struct arena *arena, const char *path);
 
 /* Locks a folder until the descriptor is closed. Complains and returns -1 if it cannot. */

@@ -103,15 +103,22 @@ struct linkage linkage_of(struct arena *arena, const char *path)
     return (struct linkage){true, !*loader, library, has_drop_in};
 }
 
+static bool ignores_annotation(struct arena *arena, const char *crun)
+{
+    static const char early[] = "crun version 0.";
+    const char *text = output_of(arena, (const char *[]){crun, "--version", NULL}).text;
+    return strncmp(text, early, strlen(early)) == 0 && strtol(text + strlen(early), NULL, 10) < 18;
+}
+
 const char *why_unreachable(struct arena *arena, const char *path, struct linkage linkage)
 {
     if (!linkage.is_program)
         return "it is no program for this machine; if it is a script, give the path of the "
                "runtime that it starts";
-    if (strcmp(runtime_name_of(path), "crun") == 0) {
-        const char *help = output_of(arena, (const char *[]){path, "create", "--help", NULL}).text;
-        return strstr(help, "--config") ? NULL : "it has no option --config; upgrade crun";
-    }
+    if (strcmp(runtime_name_of(path), "crun") == 0)
+        return ignores_annotation(arena, path)
+                   ? "it takes no compiled filter; upgrade it to crun 0.18 or later"
+                   : NULL;
     if (!linkage.libseccomp)
         return "it loads no shared libseccomp; rebuild it with the drop-in (docs/drop-in.md), use "
                "crun, or keep it and mend your profiles with 'scbpf fix'";

@@ -31,17 +31,22 @@ static struct entry of_launcher(struct arena *arena, const char *launcher,
     if (stat(launcher, &status) == 0)
         entry.fallbacks = fallbacks_since(runtime_name_of(path), status.st_mtim);
     const char *problem = has_copy(settings) ? copy_problem(settings) : NULL;
-    if (access(path, X_OK) < 0) {
+    if (access(launcher, X_OK) < 0) {
+        entry.state = "broken";
+        entry.advice =
+            TAKE_TEXT(arena, "the launcher may not be executed; run 'scbpf node disable %s%s'",
+                      runtime_name_of(path), option);
+    } else if (access(path, X_OK) < 0) {
         entry.state = "broken";
         entry.advice = TAKE_TEXT(arena,
                                  "the runtime is gone; install it, then run 'scbpf node "
                                  "enable %s%s'",
                                  runtime_name_of(path), option);
+    } else if ((entry.advice = why_unreachable(arena, path, entry.linkage))) {
+        entry.state = "unreachable";
     } else if (problem) {
-        const char *obstacle = why_unreachable(arena, path, entry.linkage);
-        entry.state = obstacle ? "unreachable" : "stale";
-        entry.advice =
-            obstacle ? obstacle : TAKE_TEXT(arena, "%s; run 'scbpf node renew%s'", problem, option);
+        entry.state = "stale";
+        entry.advice = TAKE_TEXT(arena, "%s; run 'scbpf node renew%s'", problem, option);
     }
     return entry;
 }

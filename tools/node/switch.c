@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "cli/terminal.h"
 #include "node/copy.h"
@@ -14,8 +14,11 @@
 /* The folder must be locked. */
 static int write_launcher(struct arena *arena, const char *launcher, const char *runtime)
 {
-    struct stat status;
-    if (stat(runtime, &status) < 0 || access(runtime, X_OK) < 0)
+    const char *folder = parent_of(arena, launcher);
+    struct statvfs system;
+    if (statvfs(folder, &system) == 0 && system.f_flag & ST_NOEXEC)
+        return complain("%s is mounted with noexec: choose another --dir", folder);
+    if (access(runtime, X_OK) < 0)
         return complain("cannot run %s: %s", runtime, strerror(errno));
     const char *obstacle = why_unreachable(arena, runtime, linkage_of(arena, runtime));
     if (obstacle)
@@ -31,11 +34,10 @@ static int write_launcher(struct arena *arena, const char *launcher, const char 
     snprintf(settings->runtime.path, PATH_MAX, "%s", runtime);
     if (strcmp(settings->name, "crun") != 0 && !make_copy(arena, launcher, settings))
         return EXIT_FAILURE;
-    const char *draft = TAKE_TEXT(arena, "%s/.draft", parent_of(arena, launcher));
+    const char *draft = TAKE_TEXT(arena, "%s/.draft", folder);
     if (!write_draft(draft, bytes) || !label_draft(draft, runtime))
         return EXIT_FAILURE;
-    /* Nothing stands behind a launcher that cannot start, as when a policy forbids unknown files.
-     */
+    /* No fall-back helps a launcher that cannot start, as under a policy against new files. */
     const struct printed tried = output_of(arena, (const char *[]){draft, "--help", NULL});
     if (!tried.succeeded) {
         unlink(draft);
