@@ -47,6 +47,8 @@ class Command(NodeCase):
         for action in "renew", "disable":
             result = self.node(action)
             self.assertEqual(result.stdout + result.stderr, "")
+            for words in ["runc"], ["--dir", "mistyped"]:
+                self.assertIn("no such launcher", self.node(action, *words).stderr)
         self.assertFalse(BIN.parent.exists())
 
     def test_status_and_its_advice(self):

@@ -123,8 +123,6 @@ typedef int change(struct arena *arena, const char *launcher, const struct setti
 static int change_launcher(change *each, const char *folder, const char *name)
 {
     SCOPED_ARENA arena = {0};
-    if (!launcher_at(&arena, TAKE_TEXT(&arena, "%s/%s", folder, name)))
-        return EXIT_SUCCESS;
     folder = make_folder(&arena, folder);
     SCOPED_FD lock = folder ? lock_folder(folder) : -1;
     if (lock < 0)
@@ -140,11 +138,20 @@ static int change_launchers(change *each, const char *only_name, const char *onl
     SCOPED_ARENA arena = {0};
     const struct words folders = known_folders(&arena, only_folder);
     int status = EXIT_SUCCESS;
-    for (size_t i = 0; i < folders.count; i++)
-        for (const char *const *name = runtime_names; *name; name++)
-            if (!only_name || strcmp(only_name, *name) == 0)
-                status |= change_launcher(each, folders.items[i], *name);
+    bool found = false;
+    for (size_t i = 0; i < folders.count; i++) {
+        for (const char *const *name = runtime_names; *name; name++) {
+            if ((only_name && strcmp(only_name, *name) != 0) ||
+                !launcher_at(&arena, TAKE_TEXT(&arena, "%s/%s", folders.items[i], *name)))
+                continue;
+            found = true;
+            status |= change_launcher(each, folders.items[i], *name);
+        }
+    }
     free(folders.items);
+    /* Packages name neither, and most of their nodes have no launcher. */
+    if (!found && (only_name || only_folder))
+        complain("found no such launcher, so nothing has changed; 'scbpf node status' lists them");
     return status;
 }
 
