@@ -64,6 +64,8 @@ class Preview(harness.Case):
                 self.assertRegex(predicted["runtime"], rf"^{name}-\d")
                 with self.container(self.launcher(name), "after", allow_list()) as after:
                     real = self.json("diff", f"pid:{today}", f"pid:{after}", status=1)
+                    switched = self.preview(status=1)[0]
+                self.assertEqual(switched, predicted | {"name": "container after"})
                 calls = native_calls(predicted["differences"])
                 self.assertEqual(calls, native_calls(real["differences"]))
                 self.assertLessEqual({"socket", "file_setattr"}, {each[0] for each in calls})
@@ -111,15 +113,16 @@ class Preview(harness.Case):
         self.assertNotIn("unconfined", text)
 
     def test_a_start_that_fails_today_is_a_difference(self):
-        (crun,) = self.preview("--for", "crun", self.write("conflict.json", CONFLICT), status=1)
-        self.assertIn("no container starts", crun["refused_today"])
-        self.assertIsNone(crun["refused_after"])
-        bundle = bundles.write_bundle(
-            self.dir / "b", bundles.configuration(ROOT, ["true"], CONFLICT)
-        )
-        for program, starts in (("crun", False), (self.launcher("crun"), True)):
-            result = subprocess.run([program, "run", "--bundle", bundle, "b"], capture_output=True)
-            self.assertEqual(result.returncode == 0, starts, result.stderr)
+        idle_errno = profile("ALLOW", defaultErrnoRet=1)
+        for seccomp, says in (CONFLICT, "no container starts"), (idle_errno, "crun refuses"):
+            crun, _ = self.preview(self.write("profile.json", seccomp), status=1)
+            self.assertIn(says, crun["refused_today"])
+            self.assertIsNone(crun["refused_after"])
+            config = bundles.configuration(ROOT, ["true"], seccomp)
+            bundle = bundles.write_bundle(self.dir / "b", config)
+            for program, starts in (("crun", False), (self.launcher("crun"), True)):
+                result = subprocess.run([program, "run", "-b", bundle, "b"], capture_output=True)
+                self.assertEqual(result.returncode == 0, starts, result.stderr)
 
     def test_a_bundle_that_the_launcher_leaves_alone_does_not_change(self):
         config = bundles.configuration(ROOT, ["true"], profile("ALLOW", DENY_VSOCK))

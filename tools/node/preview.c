@@ -121,6 +121,21 @@ static struct loaded own_program(struct preview *preview, const struct scbpf_fil
     return (struct loaded){.program = {code, size}};
 }
 
+/* The launcher also spares a profile crun's own checks of the rules. runc keeps its checks. */
+static struct loaded load_with_crun(struct preview *preview, const struct stock *stock,
+                                    const struct subject *profile)
+{
+    const struct setup *setup = preview->setup;
+    struct scbpf_target target = setup->target;
+    target.software = TAKE_TEXT(&preview->arena, "%s%scrun", setup->engine.chars,
+                                setup->engine.length ? "," : "");
+    SCOPED_FILTER accepted = try_compile(setup, &profile->input, &target);
+    if (accepted)
+        return load_with(preview, stock, profile->filter);
+    return (struct loaded){
+        .refusal = TAKE_TEXT(&preview->arena, "%s", scbpf_context_error(setup->context))};
+}
+
 static bool is_same_program(struct scbpf_program a, struct scbpf_program b)
 {
     return a.size == b.size && memcmp(a.code, b.code, a.size) == 0;
@@ -213,13 +228,14 @@ static enum outcome preview_under(struct preview *preview, const char *name,
         return SAME;
 
     const struct stock switched = {stock->runtime, &preview->drop_in};
-    const struct loaded before = load_with(preview, stock, profile->filter);
+    const struct loaded before = is_crun ? load_with_crun(preview, stock, profile)
+                                         : load_with(preview, stock, profile->filter);
     const struct loaded after = is_crun ? own_program(preview, profile->filter)
                                         : load_with(preview, &switched, profile->filter);
     put_remark(json, "refused_today", "Today", before.refusal);
     put_remark(json, "refused_after", "After the switch", after.refusal);
     if (before.refusal && !after.refusal && !json)
-        puts("After the switch: it starts");
+        puts("After the switch: scbpf makes a filter of it");
     if (before.refusal || after.refusal)
         return before.refusal && after.refusal ? SAME : DIFFERENT;
     const struct reported pair = {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "comparison/phrase.h"
+#include "software/software.h"
 
 /* Those of Podman and CRI-O, containerd and Docker. The name need not tell the runtime. */
 static const char *const state_folders[] = {
@@ -47,11 +48,21 @@ static const char *bundle_of_runc(json_object *state, const char *otherwise)
     return otherwise;
 }
 
-/* crun keeps a copy of the configuration. runc keeps its own form of it, and the bundle's path. */
+/* crun's copy of the configuration, unless the launcher may have annotated it. */
+static const char *folder_of_crun(struct arena *arena, json_object *config, const char *folder,
+                                  bool *complete)
+{
+    if (!find(config, "annotations", CRUN_PROGRAM_ANNOTATION))
+        return folder;
+    SCOPED_JSON status = read_state(TAKE_TEXT(arena, "%s/status", folder), complete);
+    const char *bundle = json_object_get_string(json_object_object_get(status, "bundle"));
+    return bundle ? TAKE_TEXT(arena, "%s", bundle) : folder;
+}
+
+/* runc keeps its own form of the configuration, and the bundle's path. */
 static struct container *container_in(struct arena *arena, const char *folder, bool *complete)
 {
-    const char *copy = TAKE_TEXT(arena, "%s/config.json", folder);
-    SCOPED_JSON config = read_state(copy, complete);
+    SCOPED_JSON config = read_state(TAKE_TEXT(arena, "%s/config.json", folder), complete);
     SCOPED_JSON state = read_state(TAKE_TEXT(arena, "%s/state.json", folder), complete);
     if (!config && !state)
         return NULL;
@@ -59,7 +70,8 @@ static struct container *container_in(struct arena *arena, const char *folder, b
     container->id = TAKE_TEXT(arena, "%s", strrchr(folder, '/') + 1);
     container->runtime = config ? "crun" : "runc";
     if (find(config, "linux", "seccomp"))
-        container->config = copy;
+        container->config =
+            TAKE_TEXT(arena, "%s/config.json", folder_of_crun(arena, config, folder, complete));
     else if (find(state, "config", "seccomp"))
         container->config = TAKE_TEXT(arena, "%s/config.json", bundle_of_runc(state, folder));
     return container;
