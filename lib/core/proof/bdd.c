@@ -139,13 +139,18 @@ static bdd intern(struct bdds *bdds, uint32_t variable, bdd if_clear, bdd if_set
         bdds->error = make_room(bdds);
     if (bdds->error)
         return BDD_NONE;
-    bdd *place = variable == END ? NULL : first_above(bdds, if_clear, if_set);
-    if (!place || (*place && !is_node(&bdds->nodes.items[*place], variable, if_clear, if_set))) {
-        place = place_in_index(bdds, variable, if_clear, if_set);
-        bdds->indexed += !*place;
+    if (variable != END) {
+        bdd *first = first_above(bdds, if_clear, if_set);
+        if (!*first)
+            *first = add_node(bdds, variable, if_clear, if_set);
+        if (is_node(&bdds->nodes.items[*first], variable, if_clear, if_set))
+            return *first;
     }
-    if (!*place)
+    bdd *place = place_in_index(bdds, variable, if_clear, if_set);
+    if (!*place) {
         *place = add_node(bdds, variable, if_clear, if_set);
+        bdds->indexed++;
+    }
     return *place;
 }
 
