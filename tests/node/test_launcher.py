@@ -6,6 +6,7 @@ import fcntl
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -323,6 +324,27 @@ class Youki(LauncherCase):
         log.write_text("1 long ago\n" * 30000)
         self.facts(self.launcher)
         self.assertEqual(len(log.read_text().splitlines()), 1)
+
+    def overlay_usr_sbin(self):
+        for name in "upper", "work":
+            (self.dir / name).mkdir()
+        layers = f"lowerdir=/usr/sbin,upperdir={self.dir}/upper,workdir={self.dir}/work"
+        self.mount("-t", "overlay", "-o", layers, "overlay", "/usr/sbin")
+
+    def test_a_runtime_that_a_package_has_moved(self):
+        self.overlay_usr_sbin()
+        self.runtime = shutil.move(self.runtime, "/usr/sbin/youki")
+        self.assertEqual(self.library(), "libseccomp")
+        self.assert_logged("no longer where")
+        self.scbpf("node", "renew")
+        self.assertEqual(self.library(), "drop-in")
+
+    def test_a_launcher_does_not_take_itself_for_the_moved_runtime(self):
+        self.overlay_usr_sbin()
+        self.runtime.unlink()
+        os.symlink(self.launcher, "/usr/sbin/youki")
+        result = subprocess.run([self.launcher], capture_output=True, timeout=60)
+        self.assertEqual(result.returncode, 127)
 
     def test_a_missing_runtime_is_named(self):
         self.runtime.unlink()

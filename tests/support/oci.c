@@ -234,7 +234,7 @@ static struct sock_fprog compile_for(const struct library *library,
     return program;
 }
 
-/* These call by name, as a runtime does: a function whose address is taken is never bound lazily. */
+/* They call by name, as a runtime does: a function whose address is taken is not bound lazily. */
 #define CALL(type, name, parameters, ...)                                                          \
     static type call_##name parameters                                                             \
     {                                                                                              \

@@ -2,6 +2,7 @@
  * with the arguments, descriptors, environment and signals that the launcher was given. */
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "launcher/crun.h"
 #include "launcher/fallbacks.h"
@@ -16,6 +17,28 @@ static void exec_copy(const struct settings *settings, char **argv)
     if (!problem)
         execv(settings->copy.path, argv);
     log_fallback(settings->name, problem ? problem : "the copy cannot be executed");
+}
+
+/* Where that cannot be told, it may be. */
+static bool is_this_program(const char *path)
+{
+    struct stat own;
+    struct stat other;
+    return stat(path, &other) == 0 && (stat("/proc/self/exe", &own) < 0 ||
+                                       (own.st_dev == other.st_dev && own.st_ino == other.st_ino));
+}
+
+/* Packages move a runtime between these folders, where an engine would still find it. */
+static void exec_moved(const struct settings *settings, char **argv)
+{
+    char paths[2][32];
+    snprintf(paths[0], sizeof paths[0], "/usr/sbin/%s", settings->name);
+    snprintf(paths[1], sizeof paths[1], "/usr/bin/%s", settings->name);
+    if (is_this_program(paths[0]) || is_this_program(paths[1]))
+        return;
+    log_fallback(settings->name, "the runtime is no longer where it was");
+    execv(paths[0], argv);
+    execv(paths[1], argv);
 }
 
 int main(int argc, char **argv)
@@ -33,6 +56,8 @@ int main(int argc, char **argv)
         exec_annotated(runtime, argc, argv);
     execv(runtime, argv);
     const int error = errno;
+    if (error == ENOENT)
+        exec_moved(settings, argv);
     fprintf(stderr, "scbpf: cannot run %s: %s\n", runtime, strerror(error));
     return error == ENOENT ? 127 : 126;
 }

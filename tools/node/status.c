@@ -38,10 +38,11 @@ static struct entry of_launcher(struct arena *arena, const char *launcher,
                       runtime_name_of(path), option);
     } else if (access(path, X_OK) < 0) {
         entry.state = "broken";
-        entry.advice = TAKE_TEXT(arena,
-                                 "the runtime is gone; install it, then run 'scbpf node "
-                                 "enable %s%s'",
-                                 runtime_name_of(path), option);
+        entry.advice =
+            TAKE_TEXT(arena,
+                      "the runtime has moved or is gone; once it is installed, run 'scbpf node "
+                      "enable %s%s'",
+                      runtime_name_of(path), option);
     } else if ((entry.advice = why_unreachable(arena, path, entry.linkage))) {
         entry.state = "unreachable";
     } else if (problem) {

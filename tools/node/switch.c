@@ -155,9 +155,17 @@ static int change_launchers(change *each, const char *only_name, const char *onl
     return status;
 }
 
+/* An upgrade may have moved it. */
+static const char *runtime_of(struct arena *arena, const char *launcher,
+                              const struct settings *settings)
+{
+    const char *runtime = choose_runtime(arena, launcher);
+    return runtime ? runtime : settings->runtime.path;
+}
+
 static int renew(struct arena *arena, const char *launcher, const struct settings *settings)
 {
-    if (write_launcher(arena, launcher, settings->runtime.path))
+    if (write_launcher(arena, launcher, runtime_of(arena, launcher, settings)))
         return complain("%s is not renewed", launcher);
     printf("%s is renewed.\n", launcher);
     return EXIT_SUCCESS;
@@ -167,13 +175,14 @@ static int renew(struct arena *arena, const char *launcher, const struct setting
  */
 static int disable(struct arena *arena, const char *launcher, const struct settings *settings)
 {
+    const char *runtime = runtime_of(arena, launcher, settings);
     const char *draft = TAKE_TEXT(arena, "%s/.draft", parent_of(arena, launcher));
     unlink(draft);
-    if (symlink(settings->runtime.path, draft) < 0 || rename(draft, launcher) < 0)
+    if (symlink(runtime, draft) < 0 || rename(draft, launcher) < 0)
         return complain("cannot replace %s by a link: %s", launcher, strerror(errno));
     if (has_copy(settings))
         remove_copy(arena, settings);
-    show(stdout, PLAIN, "%s is now a link to %s.", launcher, settings->runtime.path);
+    show(stdout, PLAIN, "%s is now a link to %s.", launcher, runtime);
     puts("\nKeep it while an engine points there, or has a container that it started through it.");
     return EXIT_SUCCESS;
 }
