@@ -12,6 +12,7 @@ enum {
      * replace, is not going to be short. */
     STEPS_TO_JOIN = 16,
     STEPS_TO_COLLAPSE = 128,
+    SHORT_LIST = 8,
 };
 
 /* How many masked conditions the group has on arguments that it tests through several masks. */
@@ -200,11 +201,24 @@ static struct piece *cut_block(struct cutter *cutter, struct group block)
     return guard;
 }
 
+/* A few values and bounds of one argument make one search, which no chain can beat. */
+static bool is_short_list(struct group group)
+{
+    if (group.count > SHORT_LIST || group.rules->count != group.assumed + 1)
+        return false;
+    const uint8_t arg = group.rules->conditions[group.assumed].index;
+    for (const struct rule *rule = group.rules; rule < group.rules + group.count; rule++)
+        if (rule->count != group.assumed + 1 || rule->conditions[group.assumed].index != arg ||
+            rule->conditions[group.assumed].op == OP_MASKED_EQ)
+            return false;
+    return true;
+}
+
 /* Cuts each half, and then tries to close the cut between them. */
 static struct piece *cut_group(struct cutter *cutter, struct group group)
 {
     struct graph *graph = cutter->graph;
-    if (group.count == 1)
+    if (group.count == 1 || is_short_list(group))
         return new_piece(graph, group, scb_lower_group(graph, group));
     const size_t middle = middle_boundary(group);
     if (!middle)
