@@ -60,6 +60,24 @@ static long in_thread(void *(*job)(void *))
     return error ? error : pthread_join(thread, NULL);
 }
 
+static void *tell_id_and_call(void *id)
+{
+    *(_Atomic long *)id = syscall(SYS_gettid);
+    getsid(0);
+    return NULL;
+}
+
+/* musl's pthread_join() would wait for ever for a thread that the filter kills. */
+static long outlive_thread(void)
+{
+    static _Atomic long id;
+    pthread_t thread;
+    const int error = pthread_create(&thread, NULL, tell_id_and_call, (void *)&id);
+    while (!error && (!id || syscall(SYS_tgkill, getpid(), id, 0) == 0))
+        sched_yield();
+    return error;
+}
+
 /* How many calls failed under a fast timer. */
 static long under_timer(void)
 {
@@ -130,6 +148,8 @@ static long take_step(const char *step)
         return (int)result < 0 ? (int)result : 0;
     }
 #endif
+    if (IS("outlive_thread"))
+        return outlive_thread();
     if (IS("thread"))
         return in_thread(ask_session);
     if (IS("exec-in-thread"))
