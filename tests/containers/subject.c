@@ -60,20 +60,20 @@ static long in_thread(void *(*job)(void *))
     return error ? error : pthread_join(thread, NULL);
 }
 
-static void *tell_id_and_call(void *id)
+static _Atomic long doomed;
+
+static void *tell_id_and_ask(void *unused)
 {
-    *(_Atomic long *)id = syscall(SYS_gettid);
-    getsid(0);
-    return NULL;
+    doomed = syscall(SYS_gettid);
+    return ask_session(unused);
 }
 
 /* musl's pthread_join() would wait for ever for a thread that the filter kills. */
 static long outlive_thread(void)
 {
-    static _Atomic long id;
     pthread_t thread;
-    const int error = pthread_create(&thread, NULL, tell_id_and_call, (void *)&id);
-    while (!error && (!id || syscall(SYS_tgkill, getpid(), id, 0) == 0))
+    const int error = pthread_create(&thread, NULL, tell_id_and_ask, NULL);
+    while (!error && (!doomed || syscall(SYS_tgkill, getpid(), doomed, 0) == 0))
         sched_yield();
     return error;
 }
@@ -148,7 +148,7 @@ static long take_step(const char *step)
         return (int)result < 0 ? (int)result : 0;
     }
 #endif
-    if (IS("outlive_thread"))
+    if (IS("outlive-thread"))
         return outlive_thread();
     if (IS("thread"))
         return in_thread(ask_session);

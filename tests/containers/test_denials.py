@@ -40,7 +40,7 @@ class Denials(RecordingCase):
             (rule("getsid", "TRACE"), f"call={GETSID}", 0, f"-{errno.ENOSYS}\n"),
             (rule("getsid", "TRAP"), f"trap={GETSID}", 0, f"{GETSID}\n"),
             (rule("getsid", "TRAP"), f"call={GETSID}", -signal.SIGSYS, ""),
-            (rule("getsid", "KILL_THREAD"), "outlive_thread", 0, "0\n"),
+            (rule("getsid", "KILL_THREAD"), "outlive-thread", 0, "0\n"),
             (rule("getsid", "KILL_PROCESS"), "thread", -signal.SIGSYS, ""),
         ]:
             with self.subTest(action):
