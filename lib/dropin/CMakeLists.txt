@@ -1,18 +1,16 @@
 # libseccomp's ABI over the core. It has a folder of its own, where nothing finds it unasked.
 add_library(scbpf_seccomp_objects OBJECT
   listing.c notify.c since_2_6.c transaction.c filter.c kernel.c names.c policy.c program.c rules.c)
-add_library(scbpf_seccomp_code OBJECT code.c)
-foreach(part scbpf_seccomp_objects scbpf_seccomp_code)
-  set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-  target_include_directories(${part} PRIVATE ..)
-  target_link_libraries(${part} PRIVATE scbpf_core_objects scbpf_warnings)
-endforeach()
+set_target_properties(scbpf_seccomp_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(scbpf_seccomp_objects PRIVATE ..)
+target_link_libraries(scbpf_seccomp_objects PRIVATE scbpf_core_objects scbpf_warnings)
 
 # Every compile reads the arguments' widths, so they lie beside the other data that it reads.
 set(objects $<TARGET_OBJECTS:scbpf_seccomp_objects> $<TARGET_OBJECTS:scbpf_core_objects>
   $<FILTER:$<TARGET_OBJECTS:scbpf_table>,INCLUDE,argument_table>
   $<FILTER:$<TARGET_OBJECTS:scbpf_table>,EXCLUDE,argument_table>)
-add_library(scbpf_seccomp SHARED $<TARGET_OBJECTS:scbpf_seccomp_code> ${objects})
+add_library(scbpf_seccomp SHARED ${objects})
 add_library(scbpf_seccomp_static STATIC ${objects})
 set(folder ${PROJECT_BINARY_DIR}/lib/scbpf-seccomp)
 set_target_properties(scbpf_seccomp scbpf_seccomp_static PROPERTIES

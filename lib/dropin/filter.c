@@ -78,8 +78,6 @@ static void free_retired(void)
 
 struct filter *seccomp_init(uint32_t default_action)
 {
-    if (scb_preload_code)
-        scb_preload_code();
     free_retired();
     /* Now, since a filter that is loaded later may forbid asking the kernel. */
     seccomp_api_get();

@@ -51,10 +51,6 @@ void scb_filter_changed(struct filter *filter);
 int scb_contents_append(struct contents *contents, const struct contents *from,
                         struct arena *arena);
 
-/* A compile runs most of its code once, and would wait for memory at each line of it. This reads
- * it all in one go. Null where the drop-in is linked statically, among other code. */
-void scb_preload_code(void) __attribute__((weak, visibility("hidden")));
-
 /* What since_2_6.c exports under libseccomp's names. */
 int scb_transaction_start(struct filter *filter);
 int scb_transaction_commit(struct filter *filter);

@@ -131,12 +131,27 @@ static bool contradicts(const struct contents *contents, const struct draft *dra
     return false;
 }
 
+/*
+ * A compile runs most of its code once, and would wait for memory at each line of it. So each rule
+ * asks for a few lines ahead of time; asking for all at once gains much less. Where the code lies
+ * is only a guess at the linker's order, which does no harm if wrong: a prefetch never faults.
+ * GCC would drop a call to this, as having no effect.
+ */
+__attribute__((always_inline)) static inline void prefetch_compiler(size_t rule)
+{
+    enum { LINE = 64, PER_RULE = 4 * LINE, CODE_SIZE = 80 * 1024 };
+    const uintptr_t start = (uintptr_t)scb_filter_policy + rule * PER_RULE % CODE_SIZE;
+    for (uintptr_t at = 0; at < PER_RULE; at += LINE)
+        __builtin_prefetch((const void *)(start + at)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static int keep(struct filter *filter, const struct draft *draft)
 {
     struct contents *contents = &filter->contents;
     TRY(RESERVE_AND_FREE(&filter->arena, &contents->rules,
                          contents->rules.capacity ? 1 : USUAL_RULES));
     TRY(RESERVE_AND_FREE(&filter->arena, &contents->conditions, draft->rule.condition_count));
+    prefetch_compiler(contents->rules.count);
     contents->rules.items[contents->rules.count++] = draft->rule;
     for (unsigned i = 0; i < draft->rule.condition_count; i++)
         contents->conditions.items[contents->conditions.count++] = draft->conditions[i];
