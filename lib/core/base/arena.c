@@ -10,7 +10,7 @@
 /* Small enough for malloc to find room among what the caller has freed, where no page fault is
  * due. Sanitizer and fault-injection builds set this to 0, so that each allocation stands alone. */
 #ifndef ARENA_CHUNK_SIZE
-#define ARENA_CHUNK_SIZE 4096
+#define ARENA_CHUNK_SIZE 2048
 #endif
 
 struct chunk {
