@@ -7,6 +7,7 @@ import random
 import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from commands import sample
@@ -51,6 +52,12 @@ def fill(folder: Path, flat: dict, count: int) -> None:
         (folder / f"yaml/{i}.yaml").write_text(as_resource(profile, f"app-{i}"))
 
 
+def real_ms(meter: Path, command: list[str]) -> float:
+    start = time.perf_counter()
+    sample(meter, command)
+    return (time.perf_counter() - start) * 1000
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profile")
@@ -71,7 +78,7 @@ def main() -> None:
             subprocess.run([scbpf, "check", folder], capture_output=True, check=True)
             for job, (words, kind) in JOBS.items():
                 command = [scbpf, *words, str(folder / kind)]
-                times = [sample(meter, command)[0] for _ in range(options.runs)]
+                times = [real_ms(meter, command) for _ in range(options.runs)]
                 rows[job][count] = statistics.median(times)
     for job, row in rows.items():
         first = row[options.counts[0]]

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@
 #include "stock/stub.h"
 
 /* docs/software.md states these. Only a library that blocks meets the second. */
-enum { CPU_SECONDS = 5, WALL_SECONDS = 60, MEMORY_MIB = 512 };
+enum { CPU_SECONDS = 5, WALL_SECONDS = 60, MEMORY_MIB = 512, STACK_MIB = 8 };
 
 /* The cap counts from here, because sanitizers start with terabytes of address space. */
 static rlim_t address_space_in_use(void)
@@ -51,6 +52,28 @@ static _Noreturn void cannot_run(void)
     give_up(text_of("cannot run libseccomp in a child process: %s", strerror(errno)));
 }
 
+static void *work(void *data)
+{
+    const struct stock_job *job = data;
+    make_calls(&job->stock, job->profile, job->pipe, job->progress);
+    return NULL;
+}
+
+/* glibc gives a new thread a heap of its own. In this process's, libseccomp would fill the gaps
+ * between hundreds of profiles, and have each of their pages copied. */
+static _Noreturn void work_on_fresh_heap(struct stock_job *job)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)STACK_MIB << 20);
+    if (pthread_create(&thread, &attributes, work, job) == 0)
+        pthread_join(thread, NULL);
+    else
+        work(job);
+    _exit(0);
+}
+
 struct stock_job start_stock_job(const struct stock *stock, const struct profile *profile)
 {
     struct stock_job job = {.stock = *stock, .profile = profile};
@@ -63,8 +86,8 @@ struct stock_job start_stock_job(const struct stock *stock, const struct profile
     if (job.child == 0) {
         close(ends[0]);
         cap_this_process();
-        make_calls(stock, profile, ends[1], job.progress);
-        _exit(0);
+        job.pipe = ends[1];
+        work_on_fresh_heap(&job);
     }
     close(ends[1]);
     job.pipe = ends[0];
