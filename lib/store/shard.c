@@ -65,7 +65,8 @@ static bool build_stable_path(char path[static PATH_ROOM], const struct store *s
     if (strlen(store->path) + strlen(name) + 2 > PATH_ROOM)
         return false;
     char *const store_end = stpcpy(path, store->path);
-    stpcpy(stpcpy(store_end, "/"), name);
+    *store_end = '/'; /* the linker would merge a literal into a page that a hit does not need */
+    stpcpy(store_end + 1, name);
     if (path[0] != '/' && !is_safe_directory(store, "."))
         return false;
     for (char *end = path + 1; end <= store_end; end++) {
